@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>workshop</groupId>
+    <artifactId>rabbitmq-workshop</artifactId>
+    <version>1.0</version>
+  </parent>
+  <artifactId>01-simple</artifactId>
+
+  <properties>
+    <!-- The default charset is the bug of an exercise; a suppression in its file would give it away. -->
+    <errorprone.module>-Xep:DefaultCharset:OFF</errorprone.module>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>workshop</groupId>
+      <artifactId>common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>workshop</groupId>
+      <artifactId>lab</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,62 @@
+package workshop.lab;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import workshop.lab.server.Backend;
+import workshop.lab.server.Node;
+import workshop.lab.server.Plan;
+import workshop.lab.server.Server;
+
+/** This JVM's private servers, each started on first use. They are never the ones at {@code RABBITMQ_URL}. */
+public final class Lab {
+    private static final Map<Integer, List<Node>> clusters = new HashMap<>();
+    private static final Map<Integer, List<String>> unusedVhosts = new HashMap<>();
+    private static @Nullable Backend backend;
+    private static @Nullable Server redis;
+
+    private Lab() {}
+
+    public static synchronized Backend backend() {
+        if (backend == null) {
+            backend = Backend.choose();
+        }
+        return backend;
+    }
+
+    /** The shared broker of that many nodes, running and free of faults. */
+    public static synchronized List<Node> rabbit(int size) {
+        List<Node> nodes = clusters.computeIfAbsent(size, n -> backend().rabbit(Plan.throwaway(n)));
+        Node.healAll(nodes);
+        if (size > 1) {
+            for (Node node : nodes) {
+                Wait.until(node + " sees the whole cluster", () -> seesRunning(node) == size);
+            }
+        }
+        List<String> unused = unusedVhosts.computeIfAbsent(size, n -> new ArrayList<>());
+        unused.forEach(nodes.get(0).management()::deleteVhost);
+        unused.clear();
+        return nodes;
+    }
+
+    /** Deleted before the next test, once the broker is whole again. The last test leaves its faults as they are. */
+    static synchronized void discard(List<Node> nodes, String vhost) {
+        unusedVhosts.computeIfAbsent(nodes.size(), n -> new ArrayList<>()).add(vhost);
+    }
+
+    static synchronized Server redis() {
+        if (redis == null) {
+            redis = backend().redis(Plan.throwaway(0));
+        }
+        redis.start();
+        return redis;
+    }
+
+    private static long seesRunning(Node node) {
+        return node.management().getNodes().stream()
+                .filter(peer -> peer.isRunning())
+                .count();
+    }
+}

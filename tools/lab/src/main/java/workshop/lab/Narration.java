@@ -1,0 +1,38 @@
+package workshop.lab;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The labelled output of {@code ./workshop run}. Off unless the command turns it on. */
+public final class Narration {
+    private static final List<String> labels = new ArrayList<>();
+    private static boolean on;
+    private static boolean colour;
+
+    private Narration() {}
+
+    public static synchronized void turnOn(boolean inColour) {
+        on = true;
+        colour = inColour;
+    }
+
+    static synchronized void say(String text) {
+        if (on) {
+            System.out.println("\n" + paint(1, "# " + text));
+        }
+    }
+
+    static synchronized void echo(String label, String line) {
+        if (on) {
+            if (!labels.contains(label)) {
+                labels.add(label);
+            }
+            String padded = label + " ".repeat(Math.max(0, 10 - label.length()));
+            System.out.println(paint(32 + labels.indexOf(label) % 5, padded + " | ") + line);
+        }
+    }
+
+    private static String paint(int code, String text) {
+        return colour ? "\033[" + code + "m" + text + "\033[0m" : text;
+    }
+}

@@ -1,0 +1,55 @@
+package workshop.lab.server;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A way to get real servers. What it returns is not started yet, and ends with this JVM. */
+public interface Backend {
+    String WAYS_TO_GET_A_BROKER = """
+            The workshop needs a real RabbitMQ, and found no way to get one. Any of these will do:
+              - start Docker;
+              - put rabbitmq-server 4.x and redis-server on PATH;
+              - put micromamba, mamba or conda on PATH, and the servers are installed for you.
+            See docs/setup.md.""";
+
+    /** The value of {@code WORKSHOP_BACKEND} that selects it. */
+    String name();
+
+    List<Node> rabbit(Plan plan);
+
+    Server redis(Plan plan);
+
+    /** The back end that {@code WORKSHOP_BACKEND} names, or else containers if a Docker engine answers. */
+    static Backend choose() {
+        String wanted = System.getenv().getOrDefault("WORKSHOP_BACKEND", "").strip();
+        return switch (wanted.toLowerCase(Locale.ROOT)) {
+            case "processes" -> new Processes();
+            case "containers" -> {
+                if (!Containers.engineAnswers()) {
+                    throw new LabException(
+                            "WORKSHOP_BACKEND is 'containers', but no Docker engine answers.\n" + WAYS_TO_GET_A_BROKER);
+                }
+                yield new Containers();
+            }
+            case "" -> signOfDocker() && Containers.engineAnswers() ? new Containers() : new Processes();
+            default -> throw new LabException("WORKSHOP_BACKEND is '" + wanted + "'. Use 'containers' or 'processes'.");
+        };
+    }
+
+    /** Testcontainers takes about a second to conclude that there is no engine. */
+    private static boolean signOfDocker() {
+        String home = System.getProperty("user.home");
+        return System.getenv("DOCKER_HOST") != null
+                || !System.getProperty("os.name").equals("Linux")
+                || Stream.of(
+                                Path.of("/var/run/docker.sock"),
+                                Path.of(System.getenv().getOrDefault("XDG_RUNTIME_DIR", home), "docker.sock"),
+                                Path.of(home, ".docker", "run"),
+                                Path.of(home, ".docker", "desktop"),
+                                Path.of(home, ".testcontainers.properties"))
+                        .anyMatch(Files::exists);
+    }
+}

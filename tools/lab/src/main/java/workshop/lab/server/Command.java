@@ -1,0 +1,24 @@
+package workshop.lab.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+
+/** Runs a short command to its end. */
+public final class Command {
+    private Command() {}
+
+    /** Returns what it printed. Throws, with that text, if it fails. */
+    public static String run(ProcessBuilder command) {
+        try {
+            Process process = command.redirectErrorStream(true).start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (process.onExit().join().exitValue() != 0) {
+                throw new LabException("A command failed:\n" + output);
+            }
+            return output;
+        } catch (IOException e) {
+            throw new LabException("Could not run " + command.command().get(0) + ": " + e.getMessage(), e);
+        }
+    }
+}

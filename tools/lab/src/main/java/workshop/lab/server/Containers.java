@@ -1,0 +1,115 @@
+package workshop.lab.server;
+
+import com.github.dockerjava.api.model.Bind;
+import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.PortBinding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.testcontainers.DockerClientFactory;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.Network;
+import org.testcontainers.containers.wait.strategy.AbstractWaitStrategy;
+import org.testcontainers.images.builder.Transferable;
+import org.testcontainers.rabbitmq.RabbitMQContainer;
+import org.testcontainers.utility.DockerImageName;
+import workshop.lab.server.ContainerHost.Peer;
+
+/** The back end that runs the servers with Testcontainers. */
+final class Containers implements Backend {
+    static boolean engineAnswers() {
+        return DockerClientFactory.instance().isDockerAvailable();
+    }
+
+    @Override
+    public String name() {
+        return "containers";
+    }
+
+    @Override
+    public List<Node> rabbit(Plan plan) {
+        String networkId = plan.nodes() > 1 ? peerNetwork() : null;
+        String cookie = "-setcookie c" + UUID.randomUUID().toString().replace("-", "");
+        List<Node> nodes = new ArrayList<>();
+        for (int i = 0; i < plan.nodes(); i++) {
+            String hostName = plan.label(i);
+            Node.Ports ports = plan.ports(i);
+            Peer peer = networkId == null ? null : new Peer(networkId, hostName);
+            String config = String.join("\n", plan.config(n -> "rabbit@" + plan.label(n))) + "\n";
+            RabbitMQContainer container = rabbitContainer(peer)
+                    .withCopyToContainer(Transferable.of(config), "/etc/rabbitmq/conf.d/20-workshop.conf")
+                    .withCopyToContainer(Transferable.of(Plan.PLUGINS), "/etc/rabbitmq/enabled_plugins")
+                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + Plan.erlangArguments())
+                    .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
+                    .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")
+                    .withCreateContainerCmdModifier(create -> create.withHostName(hostName));
+            Map<Integer, Integer> bindings =
+                    Map.of(5672, ports.amqp(), 15_672, ports.management(), 15_692, ports.prometheus());
+            configure(container, bindings, volume(plan, hostName, "/var/lib/rabbitmq"));
+            nodes.add(new Node("rabbit@" + hostName, new ContainerHost(container, peer), ports));
+        }
+        return nodes;
+    }
+
+    @Override
+    public Server redis(Plan plan) {
+        int port = plan.port(6379);
+        GenericContainer<?> container = new GenericContainer<>(image("WORKSHOP_REDIS_IMAGE", "redis:8.8.0"));
+        container.setCommand("redis-server", "--appendonly", "yes", "--save", "");
+        configure(container, Map.of(6379, port), volume(plan, "redis", "/data"));
+        return Server.redis(new ContainerHost(container, null), port);
+    }
+
+    private static RabbitMQContainer rabbitContainer(@Nullable Peer peer) {
+        DockerImageName image = image("WORKSHOP_RABBITMQ_IMAGE", "rabbitmq:4.2.5-management");
+        return new RabbitMQContainer(image.asCompatibleSubstituteFor("rabbitmq")) {
+            @Override
+            protected void containerIsCreated(String containerId) {
+                if (peer != null) {
+                    peer.connect(containerId);
+                }
+            }
+        };
+    }
+
+    /** Internal, so published ports never go through it and clients still reach a partitioned node. */
+    private static String peerNetwork() {
+        Network network = Network.builder()
+                .createNetworkCmdModifier(create -> create.withInternal(true))
+                .build();
+        Shutdown.add(network::close);
+        return network.getId();
+    }
+
+    /** Fixed ports on loopback: Docker's own choice would listen everywhere, and change on each restart. */
+    private static void configure(GenericContainer<?> container, Map<Integer, Integer> ports, List<Bind> volumes) {
+        container.setExposedPorts(List.copyOf(ports.keySet()));
+        container.withCreateContainerCmdModifier(create -> {
+            HostConfig host = Objects.requireNonNull(create.getHostConfig());
+            host.withBinds(volumes)
+                    .withPortBindings(ports.entrySet().stream()
+                            .map(port -> PortBinding.parse(Ports.HOST + ":" + port.getValue() + ":" + port.getKey()))
+                            .toList());
+        });
+        container.waitingFor(new AbstractWaitStrategy() {
+            @Override
+            protected void waitUntilReady() {
+                // Server waits instead, so that the nodes of a cluster can boot side by side.
+            }
+        });
+    }
+
+    private static List<Bind> volume(Plan plan, String name, String mountPoint) {
+        return plan.keptIn() == null
+                ? List.of()
+                : List.of(Bind.parse("rabbitmq-workshop-up-" + name + ":" + mountPoint));
+    }
+
+    private static DockerImageName image(String variable, String usual) {
+        return DockerImageName.parse(
+                System.getenv().getOrDefault(variable, usual).strip());
+    }
+}

@@ -1,0 +1,23 @@
+package workshop.lab.server;
+
+import java.util.List;
+
+/** The process or container that one server runs in: all that differs between the back ends. */
+interface Host {
+    /** Returns at once; the server boots afterwards. */
+    void launch();
+
+    boolean isAlive();
+
+    /** Ends it with SIGKILL, or politely with SIGTERM, and waits. */
+    void end(boolean politely);
+
+    void setFrozen(boolean frozen);
+
+    void setPartitioned(boolean partitioned);
+
+    /** Runs a command beside the server, and returns its output. Throws if it fails. */
+    String run(List<String> command);
+
+    String log();
+}

@@ -1,0 +1,86 @@
+package workshop.lab.server;
+
+import com.rabbitmq.http.client.Client;
+import com.rabbitmq.http.client.ClientParameters;
+import java.net.MalformedURLException;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One RabbitMQ node. Its {@link #name()} is the one that RabbitMQ reports, such as {@code rabbit1@localhost}. */
+public final class Node extends Server {
+    record Ports(int amqp, int management, int prometheus) {}
+
+    private final Ports ports;
+    private @Nullable Client management;
+    private volatile boolean alarmed;
+    private volatile boolean partitioned;
+
+    Node(String name, Host host, Ports ports) {
+        super(name, host, ports.amqp(), "AMQP\0\0\11\1", /* a method frame */ 1);
+        this.ports = ports;
+    }
+
+    public String managementUrl() {
+        return "http://127.0.0.1:" + ports.management();
+    }
+
+    public String prometheusUrl() {
+        return "http://127.0.0.1:" + ports.prometheus() + "/metrics";
+    }
+
+    /** The management API, as guest. Its statistics lag by a second or two. */
+    public synchronized Client management() {
+        if (management == null) {
+            try {
+                management = new Client(new ClientParameters()
+                        .url(managementUrl() + "/api/")
+                        .username("guest")
+                        .password("guest"));
+            } catch (MalformedURLException | URISyntaxException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return management;
+    }
+
+    /** Runs {@code rabbitmqctl}, {@code rabbitmq-queues} or the like against this node. Each call costs about a second. */
+    public String run(String tool, String... arguments) {
+        return host.run(Stream.concat(Stream.of(tool), Stream.of(arguments)).toList());
+    }
+
+    /** Blocks every connection that publishes. */
+    public void raiseMemoryAlarm() {
+        alarmed = true;
+        run("rabbitmqctl", "set_vm_memory_high_watermark", "0");
+    }
+
+    public void clearMemoryAlarm() {
+        if (alarmed) {
+            run("rabbitmqctl", "set_vm_memory_high_watermark", "0.6");
+            alarmed = false;
+        }
+    }
+
+    /** Cuts it off from the other nodes, while clients still reach it. Containers only. */
+    public void partition() {
+        host.setPartitioned(true);
+        partitioned = true;
+    }
+
+    public void rejoin() {
+        if (partitioned) {
+            host.setPartitioned(false);
+            partitioned = false;
+        }
+    }
+
+    /** Undoes every fault on these nodes. */
+    public static void healAll(List<Node> nodes) {
+        nodes.forEach(Node::thaw);
+        nodes.forEach(Node::rejoin);
+        startAll(nodes);
+        nodes.forEach(Node::clearMemoryAlarm);
+    }
+}

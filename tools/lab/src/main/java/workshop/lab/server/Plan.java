@@ -1,0 +1,63 @@
+package workshop.lab.server;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which servers to make.
+ *
+ * @param keptIn where data is kept between runs, on the standard ports; null for throwaway servers on free ports
+ */
+public record Plan(int nodes, @Nullable Path keptIn) {
+    static final String PLUGINS = "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing].";
+
+    public static Plan throwaway(int nodes) {
+        return new Plan(nodes, null);
+    }
+
+    int port(int standard) {
+        return keptIn == null ? Ports.free() : Ports.require(standard);
+    }
+
+    Node.Ports ports(int index) {
+        return new Node.Ports(port(5672 + index), port(15_672 + index), port(15_692 + index));
+    }
+
+    /** Names a node's stored data, so it must never change. */
+    String label(int index) {
+        return nodes == 1 ? "rabbit" : "rabbit" + (index + 1);
+    }
+
+    /** The part of rabbitmq.conf that both back ends share. */
+    List<String> config(IntFunction<String> nodeName) {
+        List<String> lines = new ArrayList<>(List.of(
+                // RabbitMQ 4.3 refuses these, so the lessons must not lean on them.
+                "deprecated_features.permit.transient_nonexcl_queues = false",
+                "deprecated_features.permit.global_qos = false",
+                "collect_statistics_interval = 500"));
+        for (String section : List.of("global", "basic", "detailed")) {
+            // The management API's figures are as fresh as its finest samples, by default 5 seconds.
+            lines.add("management.sample_retention_policies." + section + ".minute = 1");
+            lines.add("management.sample_retention_policies." + section + ".hour = 10");
+        }
+        if (nodes > 1) {
+            lines.add("net_ticktime = 8");
+            lines.add("raft.adaptive_failure_detector.poll_interval = 1000");
+            lines.add("cluster_formation.peer_discovery_backend = classic_config");
+            lines.add("cluster_formation.discovery_retry_interval = 200");
+            lines.add("cluster_formation.discovery_retry_limit = 300");
+            for (int i = 0; i < nodes; i++) {
+                lines.add("cluster_formation.classic_config.nodes." + (i + 1) + " = " + nodeName.apply(i));
+            }
+        }
+        return lines;
+    }
+
+    /** Consumer timeouts are checked on this tick, by default once a minute. It is not a rabbitmq.conf key. */
+    static String erlangArguments() {
+        return "-rabbit channel_tick_interval 200";
+    }
+}

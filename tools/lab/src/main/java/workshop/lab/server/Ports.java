@@ -1,0 +1,63 @@
+package workshop.lab.server;
+
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Loopback ports for servers. */
+public final class Ports {
+    public static final String HOST = "127.0.0.1";
+
+    /** The UDP twin of each port handed out. Holding it tells other JVMs that the TCP port is spoken for. */
+    private static final List<DatagramSocket> claims = new CopyOnWriteArrayList<>();
+
+    private Ports() {}
+
+    /** A port below the range that outgoing connections use, so none takes it while its server restarts. */
+    public static int free() {
+        for (int attempt = 0; attempt < 1_000; attempt++) {
+            int port = ThreadLocalRandom.current().nextInt(20_000, 25_000);
+            try {
+                claims.add(new DatagramSocket(address(port)));
+                if (isFree(port)) {
+                    return port;
+                }
+            } catch (IOException claimedByAnother) {
+                // try another
+            }
+        }
+        throw new LabException("Found no free port on " + HOST + " between 20000 and 25000.");
+    }
+
+    static int require(int port) {
+        if (!isFree(port)) {
+            throw new LabException(
+                    "Port " + port + " is already taken, perhaps by another ./workshop up, by docker compose"
+                            + " or by a server of your own.\nNext: stop that one, or just run the lessons against it");
+        }
+        return port;
+    }
+
+    public static boolean isFree(int port) {
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.bind(address(port));
+            return true;
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+
+    public static Socket connect(int port) throws IOException {
+        return new Socket(address(port).getAddress(), port);
+    }
+
+    @SuppressWarnings("AddressSelection") // HOST is an address, not a name that might have several
+    public static InetSocketAddress address(int port) {
+        return new InetSocketAddress(HOST, port);
+    }
+}

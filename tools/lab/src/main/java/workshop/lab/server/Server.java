@@ -1,0 +1,124 @@
+package workshop.lab.server;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import workshop.lab.Wait;
+
+/** A real server and the faults that it can suffer. It keeps its port and its data across a restart. */
+public class Server {
+    final Host host;
+    private final String name;
+    private final int port;
+    private final String greeting;
+    private final int firstByteWhenReady;
+    private volatile boolean frozen;
+
+    Server(String name, Host host, int port, String greeting, int firstByteWhenReady) {
+        this.name = name;
+        this.host = host;
+        this.port = port;
+        this.greeting = greeting;
+        this.firstByteWhenReady = firstByteWhenReady;
+    }
+
+    static Server redis(Host host, int port) {
+        return new Server("redis", host, port, "PING\r\n", '+');
+    }
+
+    /** Starts several at once. The nodes of a cluster need that: none finishes booting without a majority. */
+    public static void startAll(List<? extends Server> servers) {
+        servers.forEach(Server::beginStart);
+        servers.forEach(Server::awaitReady);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public boolean isRunning() {
+        return host.isAlive();
+    }
+
+    /** Starts it unless it is running, and waits until it serves clients. */
+    public void start() {
+        beginStart();
+        awaitReady();
+    }
+
+    /** Starts it unless it is running, without waiting. */
+    public synchronized void beginStart() {
+        thaw();
+        if (!host.isAlive()) {
+            host.launch();
+        }
+    }
+
+    /** A crash: {@code kill -9}. */
+    public void kill() {
+        end(/* politely= */ false);
+    }
+
+    /** A clean shutdown. */
+    public void stop() {
+        end(/* politely= */ true);
+    }
+
+    /** Suspends it. Its sockets stay open and nothing answers, as with a long pause or a dead switch. */
+    public synchronized void freeze() {
+        if (!frozen) {
+            host.setFrozen(true);
+            frozen = true;
+        }
+    }
+
+    public synchronized void thaw() {
+        if (frozen) {
+            host.setFrozen(false);
+            frozen = false;
+        }
+    }
+
+    /** What it has logged so far. */
+    public String log() {
+        return host.log();
+    }
+
+    private synchronized void end(boolean politely) {
+        thaw();
+        if (host.isAlive()) {
+            host.end(politely);
+        }
+    }
+
+    private void awaitReady() {
+        Wait.upTo(Duration.ofMinutes(2), Duration.ofMillis(40), () -> answers() || !host.isAlive());
+        if (!answers()) {
+            List<String> lines = log().lines().toList();
+            throw new LabException(name + " did not start. The end of its log:\n"
+                    + String.join("\n", lines.subList(Math.max(0, lines.size() - 25), lines.size())));
+        }
+    }
+
+    private boolean answers() {
+        try (Socket socket = Ports.connect(port)) {
+            socket.setSoTimeout(5_000);
+            socket.getOutputStream().write(greeting.getBytes(US_ASCII));
+            return socket.getInputStream().read() == firstByteWhenReady;
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}
