@@ -1,0 +1,31 @@
+package workshop.simple.solution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.MessageProperties;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import workshop.simple.Hello;
+
+/** Sends a batch of orders over one connection and one channel. */
+public final class Checkout {
+    private Checkout() {}
+
+    /** Returns once the broker has every order, and leaves nothing open. */
+    public static void send(ConnectionFactory factory, List<String> orders)
+            throws IOException, InterruptedException, TimeoutException {
+        try (Connection connection = factory.newConnection()) {
+            Channel channel = connection.createChannel();
+            Hello.declare(channel);
+            channel.confirmSelect();
+            for (String order : orders) {
+                channel.basicPublish("", Hello.QUEUE, MessageProperties.PERSISTENT_TEXT_PLAIN, order.getBytes(UTF_8));
+            }
+            channel.waitForConfirmsOrDie(10_000);
+        }
+    }
+}

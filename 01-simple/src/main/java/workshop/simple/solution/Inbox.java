@@ -1,0 +1,22 @@
+package workshop.simple.solution;
+
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
+import workshop.simple.Consumer;
+
+/** The shop's order inbox. Consuming happens in the background, so this thread holds the connection open. */
+public final class Inbox {
+    private Inbox() {}
+
+    /** Handles orders until {@code closingTime} reaches zero. Then closes its connection and returns. */
+    public static void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime)
+            throws IOException, InterruptedException, TimeoutException {
+        try (Connection connection = factory.newConnection()) {
+            Consumer.consume(connection.createChannel(), handler);
+            closingTime.await();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Lesson 05: durability, confirms and prefetch. */
+@NullMarked
+package workshop.durability;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The exercises, fixed. */
+@NullMarked
+package workshop.durability.solution;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The exercises, fixed. */
+@NullMarked
+package workshop.cluster.solution;
+
+import org.jspecify.annotations.NullMarked;
