@@ -1,0 +1,135 @@
+package workshop.idempotency;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import workshop.common.Subscription;
+import workshop.idempotency.Store.Result;
+
+/** Gives a store whatever has already arrived as one batch, and acks once the store has it. */
+public final class BatchConsumer implements AutoCloseable {
+    /** Bounds a batch, and so the memory in use. */
+    public static final int PREFETCH = 1_000;
+
+    private static final Logger log = LoggerFactory.getLogger(BatchConsumer.class);
+
+    private record Arrival(long tag, Payment payment) {}
+
+    private final BlockingQueue<Arrival> arrived = new LinkedBlockingQueue<>();
+    private final Channel channel;
+    private final Store store;
+    private final Subscription subscription;
+    private final CompletableFuture<Void> finished;
+
+    /** Starts on a channel of its own, and closes the store when it ends. See {@link Topology#declareQueue}. */
+    public BatchConsumer(Connection connection, String queue, Store store) throws IOException {
+        this.store = store;
+        channel = connection.createChannel();
+        channel.addShutdownListener(signal -> arrived.clear()); // the broker has taken them back
+        channel.basicQos(PREFETCH);
+        subscription = new Subscription(channel, (consumerTag, delivery) -> receive(delivery));
+        channel.basicConsume(queue, /* autoAck= */ false, subscription);
+        finished = CompletableFuture.runAsync(this::work, job -> new Thread(job, queue + "-batches").start());
+    }
+
+    /** For {@code Program.awaitCtrlC}, or to learn why the consumer stopped. */
+    public Subscription subscription() {
+        return subscription;
+    }
+
+    private void receive(Delivery delivery) throws IOException {
+        long tag = delivery.getEnvelope().getDeliveryTag();
+        try {
+            arrived.add(new Arrival(tag, Payment.from(delivery.getProperties().getMessageId(), delivery.getBody())));
+        } catch (IllegalArgumentException e) {
+            park(tag, e.getMessage());
+        }
+    }
+
+    private void work() {
+        try (store) {
+            while (!subscription.ended().isDone() || !arrived.isEmpty()) {
+                Arrival first = arrived.poll(50, MILLISECONDS);
+                if (first != null) {
+                    List<Arrival> batch = new ArrayList<>(List.of(first));
+                    arrived.drainTo(batch); // takes what is there, and never waits for more
+                    settle(
+                            batch,
+                            applyPatiently(batch.stream().map(Arrival::payment).toList()));
+                }
+            }
+        } catch (Store.Unavailable | InterruptedException | RuntimeException | Error e) {
+            log.error("The consumer stopped: {}", e.toString());
+            subscription.ended().completeExceptionally(e);
+        }
+        try {
+            channel.abort(); // hands back whatever is not acked
+        } catch (IOException e) {
+            log.debug("The channel was gone already", e);
+        }
+    }
+
+    /** Holds on to the batch through an outage. Handing it back would use up its delivery limit. */
+    private List<Result> applyPatiently(List<Payment> payments) throws Store.Unavailable, InterruptedException {
+        for (int failures = 0; ; failures++) {
+            try {
+                return store.apply(payments);
+            } catch (Store.Unavailable e) {
+                if (subscription.ended().isDone()) {
+                    throw e;
+                } else if (failures % 30 == 0) {
+                    log.warn("The store is unavailable; waiting for it: {}", e.getMessage());
+                }
+                Thread.sleep(Math.min(1_000, 20L * failures));
+            }
+        }
+    }
+
+    private void settle(List<Arrival> batch, List<Result> results) {
+        try {
+            long highest = 0;
+            for (int i = 0; i < batch.size(); i++) {
+                Arrival arrival = batch.get(i);
+                if (results.get(i) == Result.REFUSED) {
+                    park(arrival.tag(), "the store refused " + arrival.payment());
+                } else {
+                    highest = Math.max(highest, arrival.tag()); // after a recovery, the last may be a stale one
+                }
+            }
+            if (highest > 0) {
+                // Safe because this one thread takes the channel's deliveries in order. The client skips stale tags.
+                channel.basicAck(highest, /* multiple= */ true);
+            }
+        } catch (IOException | ShutdownSignalException e) {
+            log.debug("The channel is gone. The batch will come again, and its markers will stop it.", e);
+        }
+    }
+
+    private void park(long tag, @Nullable String reason) throws IOException {
+        log.warn("Parking a message: {}", reason);
+        channel.basicReject(tag, /* requeue= */ false);
+    }
+
+    /** Takes no new deliveries and finishes those already here, unless the store is down. */
+    @Override
+    public void close() throws IOException {
+        try {
+            subscription.close();
+        } finally {
+            subscription.ended().complete(null);
+            finished.join();
+        }
+    }
+}
