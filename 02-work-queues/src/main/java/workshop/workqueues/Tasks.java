@@ -1,0 +1,26 @@
+package workshop.workqueues;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.Map;
+
+/** The queue of orders to pack, and the queue for those that keep failing. */
+public final class Tasks {
+    public static final String QUEUE = "lesson02.tasks";
+    public static final String FAILED = "lesson02.failed";
+
+    private Tasks() {}
+
+    /** A task is delivered at most four times, then moves to {@link #FAILED}. Lesson 06 explains each argument. */
+    public static void declare(Channel channel) throws IOException {
+        channel.queueDeclare(FAILED, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> arguments = Map.of(
+                "x-queue-type", "quorum", // the type of queue that counts deliveries
+                "x-delivery-limit", 3, // after the first
+                "x-dead-letter-exchange", "",
+                "x-dead-letter-routing-key", FAILED,
+                "x-dead-letter-strategy", "at-least-once",
+                "x-overflow", "reject-publish");
+        channel.queueDeclare(QUEUE, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
+    }
+}

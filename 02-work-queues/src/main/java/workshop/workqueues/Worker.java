@@ -1,0 +1,73 @@
+package workshop.workqueues;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import workshop.common.Problem;
+import workshop.common.Program;
+import workshop.common.Subscription;
+
+/** Packs orders until Ctrl-C. Run several. The argument is how many milliseconds one takes, by default 1000. */
+public final class Worker {
+    private static final Logger log = LoggerFactory.getLogger(Worker.class);
+
+    private Worker() {}
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            int millis = millisPerTask(args);
+            try (Connection connection = broker.connectConsumer("lesson02 worker")) {
+                Subscription subscription = consume(connection.createChannel(), task -> pack(task, millis));
+                System.out.println("Waiting for tasks. Ctrl-C stops.");
+                Program.awaitCtrlC(subscription);
+            }
+        });
+    }
+
+    /** Acknowledges a task only once it is done, so a crash hands it to another worker. */
+    static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
+        Tasks.declare(channel);
+        channel.basicQos(1); // the prefetch: no new task until this one is acknowledged
+        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
+            long tag = delivery.getEnvelope().getDeliveryTag();
+            try {
+                work.accept(Task.from(delivery));
+            } catch (RuntimeException e) {
+                log.warn("Handing the task back: {}", e.toString());
+                channel.basicReject(tag, /* requeue= */ true); // the queue's delivery limit ends the retries
+                return;
+            }
+            channel.basicAck(tag, /* multiple= */ false);
+        });
+        channel.basicConsume(Tasks.QUEUE, /* autoAck= */ false, subscription);
+        return subscription;
+    }
+
+    /** Stands in for real work. An order that says "no address" always fails. */
+    static void pack(Task task, int millis) {
+        System.out.println("Packing: " + task.text() + (task.redelivered() ? " (redelivered)" : ""));
+        if (task.text().contains("no address")) {
+            throw new IllegalArgumentException("nowhere to ship to");
+        }
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("interrupted while packing", e);
+        }
+        System.out.println("Done: " + task.text());
+    }
+
+    private static int millisPerTask(String[] args) {
+        String given = args.length == 0 ? "1000" : String.join(" ", args);
+        if (!given.matches("\\d{1,6}")) {
+            throw new Problem(
+                    "'" + given + "' is not a number of milliseconds from 0 to 999999.",
+                    "say how long one task takes, as in Worker 5000, or give no argument");
+        }
+        return Integer.parseInt(given);
+    }
+}

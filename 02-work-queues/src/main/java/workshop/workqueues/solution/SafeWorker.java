@@ -1,0 +1,36 @@
+package workshop.workqueues.solution;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import workshop.common.Subscription;
+import workshop.workqueues.Task;
+import workshop.workqueues.Tasks;
+
+/** Acknowledges a task that worked and hands back one that threw: each delivery gets one or the other. */
+public final class SafeWorker {
+    private static final Logger log = LoggerFactory.getLogger(SafeWorker.class);
+
+    private SafeWorker() {}
+
+    /** A task that throws is tried again. One that always throws ends in {@link Tasks#FAILED}. */
+    public static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
+        Tasks.declare(channel);
+        channel.basicQos(1);
+        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
+            long tag = delivery.getEnvelope().getDeliveryTag();
+            try {
+                work.accept(Task.from(delivery));
+            } catch (RuntimeException e) {
+                log.warn("Task failed: {}", e.toString());
+                channel.basicReject(tag, /* requeue= */ true);
+                return;
+            }
+            channel.basicAck(tag, /* multiple= */ false);
+        });
+        channel.basicConsume(Tasks.QUEUE, /* autoAck= */ false, subscription);
+        return subscription;
+    }
+}
