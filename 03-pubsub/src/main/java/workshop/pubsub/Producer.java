@@ -1,0 +1,48 @@
+package workshop.pubsub;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.MessageProperties;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import workshop.common.Program;
+
+/** Announces each argument as an event, or three sample orders. It knows of no queue and no subscriber. */
+public final class Producer {
+    private static final List<String> SAMPLES = List.of("order 1", "order 2", "order 3");
+
+    private final AtomicBoolean returned = new AtomicBoolean();
+    private final Channel channel;
+
+    /** One thread at a time may use a channel, and so a Producer. */
+    Producer(Channel channel) throws IOException {
+        this.channel = channel;
+        Orders.declare(channel);
+        channel.confirmSelect();
+        channel.addReturnListener(message -> returned.set(true));
+    }
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            try (Connection connection = broker.connectPublisher("lesson03 producer")) {
+                Producer producer = new Producer(connection.createChannel());
+                for (String event : args.length == 0 ? SAMPLES : List.of(args)) {
+                    System.out.println(
+                            (producer.announce(event) ? "Sent: " : "Not sent, nobody is subscribed: ") + event);
+                }
+            }
+        });
+    }
+
+    /** True once every subscribed queue has the event. False if there is no such queue, and so nothing was kept. */
+    boolean announce(String event) throws IOException, InterruptedException, TimeoutException {
+        byte[] body = event.getBytes(UTF_8);
+        channel.basicPublish(Orders.EXCHANGE, "", /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, body);
+        channel.waitForConfirmsOrDie(10_000); // a returned event is confirmed too, after its return
+        return !returned.getAndSet(false);
+    }
+}
