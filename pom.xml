@@ -20,6 +20,7 @@
     <module>06-dlx-delay</module>
     <module>07-idempotency</module>
     <module>08-cluster</module>
+    <module>tools/cli</module>
   </modules>
 
   <properties>

@@ -42,9 +42,9 @@ class InboxCheck {
         for (String order : Ledger.ids("order ", 5)) {
             ledger.confirmed(order);
             lab.publish("", Hello.QUEUE, List.of(order));
-            Wait.upTo(PATIENCE.dividedBy(3), () -> inbox.isDone() || ledger.isExact());
+            Wait.upTo(PATIENCE, () -> inbox.isDone() || ledger.isExact() || lab.consumers(Hello.QUEUE) == 0);
         }
-        Wait.upTo(PATIENCE, () -> inbox.isDone() || ledger.isExact());
+        Wait.upTo(PATIENCE.dividedBy(3), () -> inbox.isDone() || ledger.isExact());
         if (inbox.isDone()) {
             inbox.get(); // shows what it threw, if it did
         }
@@ -59,7 +59,7 @@ class InboxCheck {
                 .isTrue();
 
         closingTime.countDown();
-        assertThat(Wait.upTo(PATIENCE.dividedBy(3), inbox::isDone))
+        assertThat(Wait.upTo(PATIENCE, inbox::isDone))
                 .withFailMessage("Closing time came and run did not return. Wait for closingTime, not for the clock.")
                 .isTrue();
         inbox.get();

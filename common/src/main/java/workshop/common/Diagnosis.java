@@ -44,7 +44,11 @@ public final class Diagnosis {
         return Optional.empty();
     }
 
-    static Problem ofConnecting(Throwable e, Broker broker) {
+    /** For a failure to open a connection, whatever its kind. */
+    public static Problem ofConnecting(Throwable e, Broker broker) {
+        if (e instanceof Problem explained) {
+            return explained;
+        }
         ConnectionFactory settings = broker.factory();
         String user = settings.getUsername();
         if (has(e, AuthenticationFailureException.class)) {

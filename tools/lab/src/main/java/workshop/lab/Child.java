@@ -27,7 +27,6 @@ public final class Child implements AutoCloseable {
     Child(String label, Class<?> main, List<String> arguments, Map<String, String> settings, Path folder) {
         this.label = label;
         List<String> command = javaCommand(classPathOf(main));
-        command.addAll(List.of("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"));
         settings.forEach((key, value) -> {
             if (key.startsWith("-")) {
                 command.add(value.isEmpty() ? key : key + "=" + value);
@@ -48,7 +47,7 @@ public final class Child implements AutoCloseable {
         reader.start();
     }
 
-    /** The start of a command line for a JVM like this one, tuned to start quickly. */
+    /** The start of a command line for a JVM like this one, which starts quickly and prints UTF-8. */
     public static List<String> javaCommand(String classPath) {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         return new ArrayList<>(List.of(
@@ -57,6 +56,9 @@ public final class Child implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "--enable-native-access=ALL-UNNAMED",
+                "-Dfile.encoding=UTF-8",
+                "-Dstdout.encoding=UTF-8",
+                "-Dstderr.encoding=UTF-8",
                 "-cp",
                 classPath));
     }

@@ -98,7 +98,7 @@ public class Server {
         }
     }
 
-    private void awaitReady() {
+    public void awaitReady() {
         Wait.upTo(Duration.ofMinutes(2), Duration.ofMillis(40), () -> answers() || !host.isAlive());
         if (!answers()) {
             List<String> lines = log().lines().toList();

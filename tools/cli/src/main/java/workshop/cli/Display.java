@@ -1,0 +1,57 @@
+package workshop.cli;
+
+import java.util.List;
+import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.Lesson;
+import workshop.cli.course.Progress;
+import workshop.cli.judge.Verdict;
+
+/** How verdicts, hints and progress look, for the commands that show them. */
+final class Display {
+    private final Course course;
+    private final Progress progress;
+
+    Display(Course course) {
+        this.course = course;
+        this.progress = new Progress(course);
+    }
+
+    void verdict(Exercise exercise, Verdict verdict, String howToGetAHint) {
+        if (verdict.isSolved()) {
+            System.out.println(Terminal.green("✓ " + exercise));
+        } else if (verdict.kind() == Verdict.Kind.COULD_NOT_RUN) {
+            System.out.print(Terminal.red("! " + exercise + " could not be checked") + "\n"
+                    + verdict.message().indent(2));
+        } else {
+            System.out.print(
+                    Terminal.red("✗ " + exercise) + "\n" + verdict.message().indent(2));
+            System.out.println(Terminal.faint("  Edit: " + course.root().relativize(exercise.file())));
+            System.out.println(Terminal.faint("  Next: " + howToGetAHint) + "\n");
+        }
+    }
+
+    void nextHint(Exercise exercise) {
+        List<String> hints = progress.nextHint(exercise);
+        System.out.println(exercise);
+        for (int i = 0; i < hints.size(); i++) {
+            System.out.print("Hint " + (i + 1) + " of " + exercise.hints().size() + ":\n"
+                    + hints.get(i).indent(2));
+        }
+    }
+
+    void list() {
+        List<Exercise> open = progress.open(course.exercises());
+        for (Lesson lesson : course.lessons()) {
+            System.out.println(lesson.name());
+            lesson.exercises()
+                    .forEach(each ->
+                            System.out.println(open.contains(each) ? "  · " + each : Terminal.green("  ✓ " + each)));
+        }
+    }
+
+    String tally() {
+        List<Exercise> all = course.exercises();
+        return all.size() - progress.open(all).size() + " of " + all.size() + " solved.";
+    }
+}

@@ -1,0 +1,100 @@
+package workshop.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import workshop.cli.course.Course;
+import workshop.lab.server.Backend;
+import workshop.lab.server.LabException;
+import workshop.lab.server.Node;
+import workshop.lab.server.Plan;
+import workshop.lab.server.Server;
+import workshop.lab.server.Shutdown;
+
+@Command(
+        name = "up",
+        description = "Run RabbitMQ and Redis on the standard ports, for mains. Data is kept between runs.")
+final class Up implements Callable<Integer> {
+    @Option(names = "--cluster", description = "Three nodes instead of one, with data of their own.")
+    boolean cluster;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Plan plan = new Plan(cluster ? 3 : 1, Course.find().state().resolve("data"));
+        Backend backend = Backend.choose();
+        Server redis = backend.redis(plan);
+        List<Node> nodes = backend.rabbit(plan);
+        List<Server> all = new ArrayList<>(nodes);
+        all.add(redis);
+        Shutdown.add(() -> stopCleanly(all));
+        Terminal.progress("Starting RabbitMQ and Redis as " + backend.name());
+        Server.startAll(all);
+
+        String hosts = nodes.stream().map(node -> "localhost:" + node.port()).collect(joining(","));
+        System.out.println("RABBITMQ_URL=amqp://" + hosts + (cluster ? "" : "  (the default)"));
+        System.out.println("REDIS_URL=redis://localhost:" + redis.port() + "  (the default)");
+        System.out.println("Management UI: "
+                + nodes.stream().map(Node::managementUrl).collect(joining("  ")) + "  (log in as guest)");
+        System.out.println("Keys: " + (cluster ? "1 2 3 kill or restart that node" : "k kill RabbitMQ, r restart it")
+                + ", d kill or restart Redis, q quit.");
+
+        BlockingQueue<Character> keys = new LinkedBlockingQueue<>();
+        Terminal.onKey(keys::add);
+        for (char key = keys.take(); key != 'q'; key = keys.take()) {
+            if (key == 'd') {
+                toggle(redis);
+            } else if (key >= '1' && key < '1' + nodes.size()) {
+                toggle(nodes.get(key - '1'));
+            } else if (key == 'k' && !cluster) {
+                kill(nodes.get(0));
+            } else if (key == 'r' && !cluster) {
+                nodes.get(0).stop();
+                start(nodes.get(0));
+            }
+        }
+        return 0;
+    }
+
+    private static void toggle(Server server) {
+        if (server.isRunning()) {
+            kill(server);
+        } else {
+            start(server);
+        }
+    }
+
+    private static void kill(Server server) {
+        server.kill();
+        System.out.println(Terminal.red(server + " was killed."));
+    }
+
+    /** Waits in the background: a node may need the next key, for another node, before it can finish booting. */
+    private static void start(Server server) {
+        Terminal.progress("Starting " + server);
+        server.beginStart();
+        new Thread(() -> {
+                    try {
+                        server.awaitReady();
+                        System.out.println(Terminal.green(server + " is up."));
+                    } catch (LabException e) {
+                        System.err.println(e.getMessage());
+                    }
+                })
+                .start();
+    }
+
+    private static void stopCleanly(List<Server> servers) {
+        Terminal.progress("Stopping");
+        servers.stream()
+                .map(server -> CompletableFuture.runAsync(server::stop, job -> new Thread(job).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+}

@@ -1,0 +1,140 @@
+package workshop.cli;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.Progress;
+import workshop.cli.course.Saves;
+import workshop.cli.judge.Judge;
+import workshop.cli.judge.Verdict;
+
+@Command(name = "watch", description = "Check an exercise each time you save it, and move on when it is solved.")
+final class Watch implements Callable<Integer> {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "START",
+            description = "A lesson or exercise. Default: the first unsolved one.")
+    List<String> names = new ArrayList<>();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Course course = Course.find();
+        List<Exercise> named = course.exercises(names);
+        Exercise first = new Progress(course).open(named).stream().findFirst().orElse(named.get(0));
+        new Session(course, first).run();
+        return 0;
+    }
+
+    /** Keys and saves are read on one thread and checks run on another, so a check that hangs holds up neither. */
+    private static final class Session {
+        /** A save abandons a check that has run this long. Before that, waiting is quicker than new servers. */
+        private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+
+        private final ExecutorService worker = Executors.newSingleThreadExecutor();
+        private final Course course;
+        private final List<Exercise> all;
+        private final Judge judge;
+        private final Display display;
+        private volatile Exercise current;
+        private Future<?> job = CompletableFuture.completedFuture(null);
+        private long jobStarted;
+
+        Session(Course course, Exercise first) {
+            this.course = course;
+            all = course.exercises();
+            judge = new Judge(course);
+            display = new Display(course);
+            current = first;
+        }
+
+        void run() throws InterruptedException {
+            BlockingQueue<Character> keys = new LinkedBlockingQueue<>();
+            Terminal.onKey(keys::add);
+            Saves saves = new Saves(all);
+            Terminal.progress("Starting a private RabbitMQ");
+            Exercise first = current;
+            start(() -> checkFrom(first));
+            while (true) {
+                Character key = keys.poll(15, MILLISECONDS);
+                switch (key == null ? ' ' : key) {
+                    case 'q' -> {
+                        return;
+                    }
+                    case 'h' -> display.nextHint(current);
+                    case 'l' -> start(this::list);
+                    default -> {}
+                }
+                if (job.isDone() || System.nanoTime() - jobStarted > PATIENCE_NANOS) {
+                    saves.next().ifPresent(saved -> {
+                        job.cancel(/* mayInterruptIfRunning= */ true);
+                        start(() -> checkFrom(saved));
+                    });
+                }
+            }
+        }
+
+        private interface Job {
+            void run() throws InterruptedException;
+        }
+
+        private void start(Job work) {
+            jobStarted = System.nanoTime();
+            job = worker.submit(() -> {
+                try {
+                    work.run();
+                    System.out.println(display.tally()
+                            + Terminal.faint(" Save a file to check it. Keys: h hint, l list, q quit."));
+                    judge.prepareFor(current);
+                } catch (RuntimeException e) {
+                    System.err.println(e.getMessage());
+                }
+                return null;
+            });
+        }
+
+        private void list() throws InterruptedException {
+            judge.catchUp(all, Terminal::progress);
+            display.list();
+        }
+
+        /** Checks an exercise, and then the next unsolved ones until one fails. */
+        private void checkFrom(Exercise first) throws InterruptedException {
+            for (Optional<Exercise> next = Optional.of(first); next.isPresent(); next = nextOpen()) {
+                current = next.get();
+                System.out.println(Terminal.faint("\nChecking " + current.id() + " ..."));
+                Verdict verdict = judge.check(current);
+                display.verdict(current, verdict, "press h for a hint");
+                if (!verdict.isSolved()) {
+                    return;
+                }
+            }
+            System.out.println(Terminal.green("That was the last one. Now try ./workshop chaos."));
+        }
+
+        private Optional<Exercise> nextOpen() {
+            int place = all.indexOf(current);
+            List<Exercise> onwards = Stream.concat(
+                            all.stream().skip(place + 1L), all.stream().limit(place))
+                    .toList();
+            Progress progress = new Progress(course);
+            return onwards.stream()
+                    .filter(exercise -> !progress.isSolved(exercise).orElse(false))
+                    .findFirst();
+        }
+    }
+}

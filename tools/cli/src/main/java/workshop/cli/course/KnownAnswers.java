@@ -1,0 +1,65 @@
+package workshop.cli.course;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import workshop.common.Problem;
+
+/**
+ * An exercise's file in {@code src/test/answers}: why its starter must fail, and right and wrong answers as edits to its
+ * solution. The format is in docs/development.md.
+ */
+public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
+    private static final String STARTER = "starter fails with: ";
+
+    /** An answer's whole source text, and whether the check must accept it. */
+    public record Answer(String name, boolean right, String source) {}
+
+    public static KnownAnswers of(Exercise exercise) {
+        String starterFailsWith = "";
+        List<Answer> answers =
+                new ArrayList<>(List.of(new Answer("the solution", /* right= */ true, exercise.solution())));
+        for (String block : TextFiles.read(exercise.knownAnswers()).split("(?m)^=== ", -1)) {
+            List<String> lines = block.lines().filter(line -> !line.isBlank()).toList();
+            if (block.startsWith(STARTER)) {
+                starterFailsWith = lines.get(0).substring(STARTER.length()).strip();
+            } else if (block.matches("(?s)(right|wrong): .*") && lines.size() % 2 == 1) {
+                String source = exercise.solution();
+                for (int i = 1; i < lines.size(); i += 2) {
+                    source = replaceOnce(source, lines.get(i), lines.get(i + 1), exercise);
+                }
+                answers.add(new Answer(lines.get(0), block.startsWith("right"), source));
+            } else if (!block.isBlank()) {
+                throw malformed(exercise, "cannot read the block '" + lines.get(0) + "'");
+            }
+        }
+        if (starterFailsWith.isEmpty()) {
+            throw malformed(exercise, "it does not say what the starter fails with");
+        }
+        return new KnownAnswers(starterFailsWith, answers);
+    }
+
+    private static String replaceOnce(String source, String minus, String plus, Exercise exercise) {
+        String anySpacing = minus.substring(1)
+                .replaceAll("\\s", "")
+                .codePoints()
+                .mapToObj(c -> Pattern.quote(Character.toString(c)))
+                .collect(joining("\\s*"));
+        List<MatchResult> places =
+                Pattern.compile(anySpacing).matcher(source).results().toList();
+        if (!minus.startsWith("-") || !plus.startsWith("+") || places.size() != 1) {
+            throw malformed(
+                    exercise, "'" + minus + "' occurs " + places.size() + " times, or has no '+' line after it");
+        }
+        return source.substring(0, places.get(0).start())
+                + plus.substring(1)
+                + source.substring(places.get(0).end());
+    }
+
+    private static Problem malformed(Exercise exercise, String why) {
+        return new Problem(exercise.knownAnswers() + ": " + why + ".", "see docs/development.md");
+    }
+}

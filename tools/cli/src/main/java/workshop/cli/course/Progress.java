@@ -1,0 +1,85 @@
+package workshop.cli.course;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The learner's verdicts and hints, one small file each, so that two commands can run at once. A verdict is stored with
+ * a fingerprint of the code that earned it, and counts only while that code is unchanged.
+ */
+public final class Progress {
+    private final Course course;
+
+    public Progress(Course course) {
+        this.course = course;
+    }
+
+    /** Empty when only a check can tell. */
+    public Optional<Boolean> isSolved(Exercise exercise) {
+        String answer = exercise.answer();
+        if (stored(startersFile()).contains(starterLine(exercise, answer))) {
+            return Optional.of(false);
+        }
+        String stored = stored(file(exercise, "verdict"));
+        return !stored.isEmpty() && stored.endsWith(" " + fingerprint(exercise, answer))
+                ? Optional.of(stored.startsWith("solved "))
+                : Optional.empty();
+    }
+
+    /** Those that are not known to be solved. */
+    public List<Exercise> open(List<Exercise> exercises) {
+        return exercises.stream()
+                .filter(exercise -> !isSolved(exercise).orElse(false))
+                .toList();
+    }
+
+    public void record(Exercise exercise, String fingerprint, boolean solved) {
+        TextFiles.write(file(exercise, "verdict"), (solved ? "solved " : "unsolved ") + fingerprint + "\n");
+    }
+
+    /** Covers the answer and the rest of its lesson, but not the lesson's other exercises. */
+    public static String fingerprint(Exercise exercise, String answer) {
+        List<Path> answers =
+                exercise.lesson().exercises().stream().map(Exercise::file).toList();
+        return hash(answer
+                + TextFiles.below(exercise.lesson().folder().resolve("src"), ".java").stream()
+                        .filter(file -> !answers.contains(file))
+                        .map(TextFiles::read)
+                        .collect(joining()));
+    }
+
+    /** The hints given so far, after giving one more. */
+    public List<String> nextHint(Exercise exercise) {
+        String stored = stored(file(exercise, "hints"));
+        int given = Math.min(exercise.hints().size(), 1 + (stored.matches("\\d{1,3}") ? Integer.parseInt(stored) : 0));
+        TextFiles.write(file(exercise, "hints"), given + "\n");
+        return exercise.hints().subList(0, given);
+    }
+
+    /** Lists the untouched starters, which the gate has proved unsolved, so that they need no check. */
+    public Path startersFile() {
+        return course.root().resolve("tools/cli/starters.txt");
+    }
+
+    public static String starterLine(Exercise exercise, String starter) {
+        return exercise.id() + " " + hash(starter);
+    }
+
+    private Path file(Exercise exercise, String kind) {
+        return course.state().resolve("progress/" + exercise.id() + "." + kind);
+    }
+
+    private static String stored(Path file) {
+        return Files.exists(file) ? TextFiles.read(file).strip() : "";
+    }
+
+    private static String hash(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+    }
+}

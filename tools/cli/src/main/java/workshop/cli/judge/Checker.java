@@ -1,0 +1,125 @@
+package workshop.cli.judge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import workshop.cli.judge.Verdict.Kind;
+import workshop.lab.Child;
+import workshop.lab.server.Shutdown;
+
+/** A warm JVM with warm servers that runs checks, so that an answer can loop or exit without harming the command. */
+final class Checker {
+    private static final String GONE =
+            Kind.CRASHED + "\tIt ended the JVM, as System.exit does. Return or throw instead.";
+    private static final int LINES_KEPT = 10;
+
+    private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
+    private final Deque<String> printed = new ArrayDeque<>();
+    private final Process process;
+    private boolean owesCleanliness;
+
+    Checker(int nodes) {
+        List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
+        command.addAll(List.of(
+                "-Xmx1g",
+                "-Duser.language=en",
+                "-Duser.country=US",
+                CheckerMain.class.getName(),
+                Integer.toString(nodes)));
+        try {
+            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Shutdown.add(this::stop);
+        Thread reader = new Thread(this::read, "checker-output");
+        reader.setDaemon(true);
+        reader.start();
+    }
+
+    Verdict run(Compiled check) throws InterruptedException {
+        synchronized (printed) {
+            printed.clear();
+        }
+        String request = check.className() + "\t"
+                + check.classPath().stream().map(Path::toString).collect(joining("\t"));
+        try {
+            process.getOutputStream().write((request + "\n").getBytes(UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            return new Verdict(Kind.COULD_NOT_RUN, "The JVM that runs checks is gone." + printed());
+        }
+        owesCleanliness = true;
+        String reply = replies.poll(15, MINUTES); // a last resort: each test has its own, much shorter, limit
+        if (reply == null) {
+            return new Verdict(Kind.COULD_NOT_RUN, "The check gave no answer." + printed());
+        }
+        String[] parts = reply.split("\t", 2);
+        Kind kind = Kind.valueOf(parts[0]);
+        return new Verdict(kind, kind == Kind.SOLVED ? "" : parts[1].replace('\2', '\n') + printed());
+    }
+
+    /** Whether the last answer left nothing running, so that this JVM can take another. */
+    boolean isReusable() throws InterruptedException {
+        boolean clean = process.isAlive() && (!owesCleanliness || "true".equals(replies.poll(3, SECONDS)));
+        owesCleanliness = false;
+        return clean;
+    }
+
+    /** Politely at first, so that its shutdown hooks remove containers. */
+    void stop() {
+        process.toHandle().destroy();
+        process.onExit().completeOnTimeout(process, 20, SECONDS).join();
+        process.destroyForcibly();
+    }
+
+    private String printed() {
+        synchronized (printed) {
+            return printed.isEmpty()
+                    ? ""
+                    : "\nThe last that it printed:\n"
+                            + String.join("\n", printed).indent(2).stripTrailing();
+        }
+    }
+
+    private void read() {
+        try (BufferedReader output = process.inputReader(UTF_8)) {
+            for (String line; (line = output.readLine()) != null; ) {
+                int mark = line.indexOf(CheckerMain.MARK); // not always 0: the answer may have left a line unfinished
+                if (mark != 0) {
+                    keep(line.substring(0, Math.min(300, mark < 0 ? line.length() : mark)));
+                }
+                if (mark >= 0) {
+                    replies.add(line.substring(mark + CheckerMain.MARK.length()));
+                }
+            }
+        } catch (IOException closed) {
+            // stop() closed the pipe
+        }
+        replies.addAll(List.of(GONE, "false"));
+    }
+
+    private void keep(String line) {
+        if (line.startsWith("Installing ")) {
+            System.err.println(line); // the lab's one slow step, which the learner should see as it happens
+        } else if (!line.isBlank() && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+at .*")) {
+            synchronized (printed) {
+                printed.add(line);
+                if (printed.size() > LINES_KEPT) {
+                    printed.remove();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package workshop.cli.judge;
+
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A freshly compiled class, and what it needs beyond this program's own class path. */
+public record Compiled(String className, List<Path> classPath) {
+    static final String LOADER = "lesson";
+
+    /** Loads it in a loader of its own, which also becomes this thread's. */
+    public Class<?> load() throws IOException, ClassNotFoundException {
+        List<URL> urls = new ArrayList<>();
+        for (Path entry : classPath) {
+            urls.add(entry.toUri().toURL());
+        }
+        ClassLoader loader = new URLClassLoader(LOADER, urls.toArray(URL[]::new), Compiled.class.getClassLoader());
+        Thread.currentThread().setContextClassLoader(loader);
+        return loader.loadClass(className);
+    }
+
+    public void runMain(List<String> arguments) throws Exception {
+        try {
+            load().getMethod("main", String[].class).invoke(null, (Object) arguments.toArray(String[]::new));
+        } catch (InvocationTargetException e) {
+            throw e.getTargetException() instanceof Exception cause ? cause : e;
+        }
+    }
+}

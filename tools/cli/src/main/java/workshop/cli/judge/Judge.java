@@ -1,0 +1,77 @@
+package workshop.cli.judge;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.Progress;
+import workshop.lab.server.LabException;
+
+/** From an answer's text to a verdict. For one thread at a time. */
+public final class Judge {
+    private final Compiler compiler;
+    private final Progress progress;
+    private @Nullable Checker checker;
+
+    public Judge(Course course) {
+        compiler = new Compiler(course.root());
+        progress = new Progress(course);
+    }
+
+    /** Judges the learner's file, and records the verdict. */
+    public Verdict check(Exercise exercise) throws InterruptedException {
+        String answer = exercise.answer();
+        String fingerprint = Progress.fingerprint(exercise, answer);
+        Verdict verdict = check(exercise, answer);
+        if (verdict.kind() != Verdict.Kind.COULD_NOT_RUN) {
+            progress.record(exercise, fingerprint, verdict.isSolved());
+        }
+        return verdict;
+    }
+
+    /** Checks what was edited since its last verdict, so that the progress is true. */
+    public void catchUp(List<Exercise> exercises, Consumer<String> tell) throws InterruptedException {
+        for (Exercise exercise : exercises) {
+            if (progress.isSolved(exercise).isEmpty()) {
+                tell.accept("Checking " + exercise.id() + ", which has changed");
+                Verdict verdict = check(exercise);
+                if (verdict.kind() == Verdict.Kind.COULD_NOT_RUN) {
+                    throw new LabException(verdict.message());
+                }
+            }
+        }
+    }
+
+    /** Judges a text as if it were in the exercise's file. */
+    public Verdict check(Exercise exercise, String answer) throws InterruptedException {
+        Checker ready = warmUp(exercise);
+        try {
+            return ready.run(compiler.compile(
+                    exercise.check(), List.of(exercise.lesson().folder()), List.of(), Map.of(exercise.file(), answer)));
+        } catch (Compiler.Failure e) {
+            return new Verdict(Verdict.Kind.DOES_NOT_COMPILE, "It does not compile.\n" + e.getMessage());
+        } catch (InterruptedException e) {
+            ready.stop();
+            throw e;
+        }
+    }
+
+    /** Gets servers booting if there are none, or if the last answer spoiled the ones there were. */
+    public void prepareFor(Exercise exercise) throws InterruptedException {
+        warmUp(exercise);
+    }
+
+    private Checker warmUp(Exercise exercise) throws InterruptedException {
+        Checker last = checker;
+        if (last != null && last.isReusable()) {
+            return last;
+        }
+        if (last != null) {
+            last.stop();
+        }
+        checker = new Checker(TestRun.nodesFor(exercise.check()));
+        return checker;
+    }
+}

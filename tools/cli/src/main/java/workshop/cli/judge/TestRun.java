@@ -1,0 +1,101 @@
+package workshop.cli.judge;
+
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.platform.engine.CancellationToken;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import workshop.cli.course.TextFiles;
+import workshop.cli.judge.Verdict.Kind;
+import workshop.lab.Lab;
+import workshop.lab.server.LabException;
+
+/** Runs a test class in this JVM up to its first failure, and words the result. */
+public final class TestRun implements TestExecutionListener {
+    private static final Pattern NODES = Pattern.compile("@\\w+\\(nodes = (\\d)\\)");
+
+    private final CancellationToken rest = CancellationToken.create();
+    private Verdict verdict = new Verdict(Kind.COULD_NOT_RUN, "No test ran.");
+
+    private TestRun() {}
+
+    public static Verdict of(Compiled tests) throws IOException, ClassNotFoundException {
+        TestRun run = new TestRun();
+        LauncherFactory.create()
+                .execute(LauncherDiscoveryRequestBuilder.request()
+                        .selectors(selectClass(tests.load()))
+                        .forExecution()
+                        .listeners(run)
+                        .cancellationToken(run.rest)
+                        .build());
+        return run.verdict;
+    }
+
+    /** How many nodes a test will ask for, read from its source so that they can boot while it compiles. */
+    public static int nodesFor(Path test) {
+        Matcher nodes = NODES.matcher(TextFiles.read(test));
+        return nodes.find() ? Integer.parseInt(nodes.group(1)) : 1;
+    }
+
+    public static void bootInBackground(int nodes) {
+        Thread boot = new Thread(() -> {
+            try {
+                Lab.rabbit(nodes);
+            } catch (RuntimeException e) {
+                // The test that needs the broker meets the same failure, and reports it.
+            }
+        });
+        boot.setDaemon(true);
+        boot.start();
+    }
+
+    @Override
+    public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+        if (rest.isCancellationRequested()) {
+            return;
+        }
+        if (result.getThrowable().isPresent()) {
+            verdict = explain(result.getThrowable().get());
+            rest.cancel();
+        } else if (test.isTest()) {
+            verdict = new Verdict(Kind.SOLVED, "");
+        }
+    }
+
+    private static Verdict explain(Throwable failure) {
+        List<Throwable> causes =
+                Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
+        for (Throwable cause : causes) {
+            if (cause instanceof LabException) {
+                return new Verdict(Kind.COULD_NOT_RUN, String.valueOf(cause.getMessage()));
+            }
+        }
+        if (failure instanceof AssertionError) {
+            return new Verdict(Kind.WRONG, String.valueOf(failure.getMessage()).strip());
+        }
+        String place = causes.stream()
+                .flatMap(cause -> Stream.of(cause.getStackTrace()))
+                .filter(frame -> frame.getClassName().contains(".exercise."))
+                .findFirst()
+                .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+                .orElse("");
+        boolean hung = failure instanceof TimeoutException
+                && String.valueOf(failure.getMessage()).contains("timed out after");
+        return new Verdict(
+                Kind.CRASHED,
+                hung
+                        ? "It was still running" + place + " when time ran out. Is there an endless loop or wait?"
+                        : "An exception ended it" + place + ":\n" + causes.get(causes.size() - 1));
+    }
+}
