@@ -1,19 +1,15 @@
 package workshop.common;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -22,18 +18,15 @@ import workshop.common.Unconfirmed.Message;
 
 /**
  * Publishes with confirms, from any number of threads, and resends after a lost connection. A resend can arrive twice,
- * with the same message id. Futures complete on the I/O thread: chain slow work with an {@code ...Async} method.
+ * with the same message id. Callbacks run on the I/O thread: they may publish, but not wait; use {@code ...Async}.
  */
 public final class ConfirmedPublisher implements AutoCloseable {
     private final Unconfirmed unconfirmed = new Unconfirmed();
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final PublisherConnection connection;
     private final Semaphore window;
-    private final int windowSize;
     private final long timeoutNanos;
     private final Thread sender;
-    private volatile boolean accepting = true;
-    private volatile boolean sending = true;
+    private final Thread timer;
 
     /** Up to 1,000 messages may be unconfirmed at once, each for up to 30 seconds. */
     public ConfirmedPublisher(Broker broker, String name) {
@@ -44,26 +37,19 @@ public final class ConfirmedPublisher implements AutoCloseable {
         if (windowSize < 1 || timeout.toMillis() < 1) {
             throw new IllegalArgumentException("The window and the timeout must be positive");
         }
-        this.windowSize = windowSize;
-        this.window = new Semaphore(windowSize);
-        this.timeoutNanos = timeout.toNanos();
-        this.connection = new PublisherConnection(broker, name, timeout);
-        this.sender = new Thread(this::sendUntilClosed, name + "-sender");
-        sender.setDaemon(true);
+        window = new Semaphore(windowSize);
+        timeoutNanos = timeout.toNanos();
+        connection = new PublisherConnection(broker, name);
+        sender = new Thread(this::sendUntilDone, name + " sender");
+        timer = new Thread(this::expireUntilDone, name + " timer");
         sender.start();
-        var unused = timer.scheduleWithFixedDelay(() -> expire(System.nanoTime()), 100, 100, MILLISECONDS);
+        timer.start();
     }
 
     /** Publishes a persistent message with this id. */
     public CompletableFuture<Outcome> publish(String exchange, String routingKey, String id, byte[] body) {
-        return publish(
-                exchange,
-                routingKey,
-                MessageProperties.MINIMAL_PERSISTENT_BASIC
-                        .builder()
-                        .messageId(id)
-                        .build(),
-                body);
+        var properties = new AMQP.BasicProperties.Builder().messageId(id);
+        return publish(exchange, routingKey, properties.build(), body);
     }
 
     /**
@@ -72,43 +58,42 @@ public final class ConfirmedPublisher implements AutoCloseable {
      */
     public CompletableFuture<Outcome> publish(
             String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body) {
-        Message message =
-                new Message(exchange, routingKey, withDefaults(properties), body, System.nanoTime() + timeoutNanos);
-        if (!accepting || !acquire(1)) {
-            String why = accepting ? connection.trouble() : "the publisher is closed";
-            return CompletableFuture.completedFuture(new Outcome(Status.REFUSED, "not sent: " + why));
+        long deadline = System.nanoTime() + timeoutNanos;
+        Message message = new Message(exchange, routingKey, withDefaults(properties), body, deadline);
+        message.places = inCallback() ? 0 : 1; // a callback that waited for room would hold up the confirms
+        try {
+            if (!window.tryAcquire(message.places, timeoutNanos, NANOSECONDS)) {
+                return notSent("the window stayed full; " + connection.trouble());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return notSent("the thread was interrupted");
         }
-        unconfirmed.add(message);
+        if (!unconfirmed.add(message)) {
+            window.release(message.places);
+            return notSent("the publisher is closed");
+        }
         LockSupport.unpark(sender);
-        if (!sending) {
-            expire(message.deadline); // close() overtook us
-        }
         return message.future;
     }
 
     /** Only this thread touches the channel, so messages go out in order and a blocked socket holds up no caller. */
-    private void sendUntilClosed() {
-        while (sending) {
-            String refusal = null;
+    private void sendUntilDone() {
+        while (!unconfirmed.isDone()) {
             try {
                 Channel channel = connection.openChannel();
                 listenTo(channel);
-                refusal = sendOn(channel);
-                channel.abort();
+                complete(unconfirmed.channelLost(sendOn(channel)));
             } catch (IOException | TimeoutException | RuntimeException e) {
-                connection.failed(e);
+                complete(unconfirmed.channelLost(/* refusal= */ null));
+                pause(unconfirmed.isDone() ? 0 : connection.failed(e));
             }
-            complete(unconfirmed.channelLost(refusal));
         }
     }
 
     private void listenTo(Channel channel) throws IOException {
         int id = unconfirmed.channel();
-        channel.addReturnListener(back -> unconfirmed.returned(
-                id,
-                back.getExchange(),
-                back.getRoutingKey(),
-                back.getProperties().getMessageId()));
+        channel.addReturnListener(back -> unconfirmed.returned(id, back));
         channel.addConfirmListener(
                 (upTo, multiple) -> complete(unconfirmed.answered(id, upTo, multiple, /* ack= */ true)),
                 (upTo, multiple) -> complete(unconfirmed.answered(id, upTo, multiple, /* ack= */ false)));
@@ -116,74 +101,79 @@ public final class ConfirmedPublisher implements AutoCloseable {
         channel.confirmSelect();
     }
 
-    /** Sends until a message spoils the channel, and returns the reason. Throws if it is the connection that ends. */
+    /** Sends until the broker closes the channel, and returns its reason. Throws if it is the connection that ends. */
     private String sendOn(Channel channel) throws IOException {
-        try {
-            while (sending) {
-                if (!channel.isOpen()) {
-                    throw channel.getCloseReason();
-                }
-                Message next = unconfirmed.next();
-                if (next == null) {
-                    LockSupport.park();
-                } else {
-                    channel.basicPublish(
-                            next.exchange, next.routingKey, /* mandatory= */ true, next.properties, next.body);
-                }
+        while (channel.isOpen() && !unconfirmed.isDone()) {
+            Message next = connection.hasRoom() ? unconfirmed.next() : null;
+            if (next == null) {
+                LockSupport.park(); // until a publish, an answer or the timer
+                continue;
             }
-            throw new IOException("the publisher is closed");
-        } catch (ShutdownSignalException e) {
-            if (e.isHardError()) {
-                throw e;
+            try {
+                channel.basicPublish(next.exchange, next.routingKey, /* mandatory= */ true, next.properties, next.body);
+            } catch (ShutdownSignalException closed) {
+                break;
+            } catch (RuntimeException e) {
+                complete(unconfirmed.notEncoded(e.toString()));
             }
-            return Diagnosis.brokerSaid(e).orElse(e.toString()); // such as a missing exchange or an oversized body
-        } catch (RuntimeException e) {
-            return e.toString(); // the client could not encode it, and has used up a sequence number all the same
         }
+        ShutdownSignalException signal = channel.getCloseReason();
+        if (signal == null || signal.isHardError()) {
+            throw new IOException(signal);
+        }
+        return Diagnosis.brokerSaid(signal).orElse(signal.toString()); // such as a missing exchange
     }
 
-    private void expire(long now) {
-        complete(unconfirmed.expire(now, connection.trouble()));
-    }
-
-    private void complete(List<Message> settled) {
-        window.release(settled.size()); // first, so that a callback may publish
-        settled.forEach(message -> message.future.complete(message.outcome));
+    private void expireUntilDone() {
+        while (!unconfirmed.isDone()) {
+            pause(100);
+            complete(unconfirmed.expire(System.nanoTime(), connection.trouble()));
+        }
+        connection.close();
         LockSupport.unpark(sender);
     }
 
-    private boolean acquire(int places) {
-        try {
-            return window.tryAcquire(places, timeoutNanos, NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
+    private void complete(List<Message> settled) {
+        settled.forEach(message -> message.future.complete(message.outcome));
+        window.release(settled.stream().mapToInt(message -> message.places).sum());
+        LockSupport.unpark(unconfirmed.isDone() ? timer : sender);
+    }
+
+    private void pause(long millis) {
+        long until = System.nanoTime() + millis * 1_000_000;
+        while (!unconfirmed.isDone() && until - System.nanoTime() > 0) {
+            LockSupport.parkNanos(until - System.nanoTime());
         }
     }
 
+    private boolean inCallback() {
+        return connection.isIoThread() || Thread.currentThread() == sender || Thread.currentThread() == timer;
+    }
+
+    private static CompletableFuture<Outcome> notSent(String why) {
+        return CompletableFuture.completedFuture(new Outcome(Status.REFUSED, "not sent: " + why));
+    }
+
     private static AMQP.BasicProperties withDefaults(AMQP.BasicProperties given) {
-        if (given.getMessageId() != null && given.getDeliveryMode() != null) {
-            return given;
-        }
         return given.builder()
                 .messageId(given.getMessageId() == null ? UUID.randomUUID().toString() : given.getMessageId())
                 .deliveryMode(given.getDeliveryMode() == null ? 2 : given.getDeliveryMode())
                 .build();
     }
 
-    /** Waits up to the timeout for outstanding confirms. Whatever is left then ends as unknown. */
+    /** Takes no more messages, and waits until each that it has is answered or times out. */
     @Override
-    public synchronized void close() {
-        if (!accepting) {
-            return;
+    public void close() {
+        unconfirmed.close();
+        LockSupport.unpark(timer);
+        try {
+            if (!inCallback()) { // a callback cannot wait for its own thread
+                timer.join();
+                sender.join();
+            }
+        } catch (InterruptedException e) {
+            close(); // the wait is bounded, so see it through
+            Thread.currentThread().interrupt();
         }
-        accepting = false;
-        if (acquire(windowSize)) {
-            window.release(windowSize);
-        }
-        sending = false;
-        expire(System.nanoTime() + timeoutNanos);
-        timer.shutdown();
-        connection.close(); // also waits for the I/O thread to complete the last futures
     }
 }

@@ -10,7 +10,7 @@ public record Outcome(Status status, String reason) {
         CONFIRMED,
         /** No queue is bound for it. */
         UNROUTABLE,
-        /** A queue was full, the exchange is missing, the message is not allowed, or the publisher could not take it. */
+        /** A full queue, a missing exchange, a bad message, no room to send. A queue may still have a copy. */
         REFUSED,
         /** No answer came in time. It may have arrived, or may yet: if you send it again, keep its id. */
         UNKNOWN

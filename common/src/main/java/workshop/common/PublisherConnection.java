@@ -1,22 +1,25 @@
 package workshop.common;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLException;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -24,65 +27,69 @@ import org.slf4j.LoggerFactory;
  * the writes of a burst and, unlike a blocking socket, can be closed while the broker is not reading.
  */
 final class PublisherConnection {
-    private static final Logger log = LoggerFactory.getLogger(PublisherConnection.class);
     private static final String SILENT = "the broker did not answer in time";
+    /** The client waits for room holding a lock that its I/O thread needs. So it sees no limit, and we keep one. */
+    private static final WriteBufferWaterMark NO_LIMIT = new WriteBufferWaterMark(1 << 30, 1 << 30);
 
-    private final EventLoopGroup ioThread = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    private final Broker broker;
+    private final EventLoop io;
+    private final List<Address> addresses;
     private final String name;
     private final ConnectionFactory factory;
     private volatile Connection connection;
+    private volatile BooleanSupplier hasRoom = () -> true;
     private volatile String trouble = SILENT;
-    private volatile boolean closed;
     private int failures;
 
-    PublisherConnection(Broker broker, String name, Duration timeout) {
-        this.broker = broker;
+    PublisherConnection(Broker broker, String name) {
         this.name = name;
+        addresses = new ArrayList<>(broker.addresses());
+        io = new SingleThreadIoEventLoop(null, new DefaultThreadFactory(name + " I/O"), NioIoHandler.newFactory());
         factory = broker.factory();
-        factory.netty()
-                .eventLoopGroup(ioThread)
-                .enqueuingTimeout(timeout)
-                .bootstrapCustomizer(
-                        setup -> setup.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, factory.getConnectionTimeout()));
+        factory.setChannelRpcTimeout(5_000);
+        var netty = factory.netty().eventLoopGroup(io);
+        netty.bootstrapCustomizer(setup -> setup.option(ChannelOption.WRITE_BUFFER_WATER_MARK, NO_LIMIT)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, factory.getConnectionTimeout()));
+        netty.channelCustomizer(socket -> hasRoom = () -> NO_LIMIT.high() - socket.bytesBeforeUnwritable() < 1 << 20);
         try {
             if (factory.isSSL()) { // amqps: Netty needs TLS settings of its own
-                factory.netty()
-                        .sslContext(SslContextBuilder.forClient()
-                                .endpointIdentificationAlgorithm("HTTPS")
-                                .build());
+                var tls = SslContextBuilder.forClient().endpointIdentificationAlgorithm("HTTPS");
+                netty.sslContext(tls.build());
             }
             connection = watched(broker.connect(factory, name));
         } catch (SSLException | RuntimeException e) {
-            stopIoThread();
+            var unused = io.shutdownGracefully(0, 1, SECONDS);
             throw e instanceof RuntimeException unchecked ? unchecked : Diagnosis.ofConnecting(e, broker);
         }
     }
 
     Channel openChannel() throws IOException, TimeoutException {
         if (!connection.isOpen()) {
-            connection = watched(factory.newConnection(broker.addresses(), name)); // tries them in random order
+            Collections.rotate(addresses, -1); // they are tried in order, and the first may be the one that hangs
+            connection = watched(factory.newConnection(addresses, name));
         }
         Channel channel = connection.createChannel();
         failures = 0;
         return channel;
     }
 
-    /** Drops the connection, and backs off before the next attempt. */
-    void failed(Exception cause) {
-        if (closed) {
-            return;
-        }
-        trouble = "no connection to " + broker + ": "
-                + Diagnosis.brokerSaid(cause).orElse(Diagnosis.rootMessage(cause));
+    /** Drops the connection, and says how many milliseconds to back off before the next attempt. */
+    long failed(Exception cause) {
+        String why = Diagnosis.brokerSaid(cause).orElse(Diagnosis.rootMessage(cause));
+        trouble = "no connection to " + addresses + ": " + why;
         if (failures == 0) {
-            log.warn("Lost the connection to RabbitMQ; reconnecting, then resending what was not confirmed");
+            LoggerFactory.getLogger(getClass()).warn("Lost the connection to RabbitMQ; reconnecting, then resending");
         }
         connection.abort(100);
-        long until = System.nanoTime() + MILLISECONDS.toNanos(Settings.backOffMillis(failures++));
-        while (!closed && until - System.nanoTime() > 0) {
-            LockSupport.parkNanos(until - System.nanoTime()); // each publish wakes this thread early
-        }
+        return Settings.backOffMillis(failures++);
+    }
+
+    /** False while a megabyte waits to be written, as under an alarm. */
+    boolean hasRoom() {
+        return hasRoom.getAsBoolean();
+    }
+
+    boolean isIoThread() {
+        return io.inEventLoop();
     }
 
     /** The likeliest reason why no confirm is coming. */
@@ -91,18 +98,13 @@ final class PublisherConnection {
     }
 
     void close() {
-        closed = true;
         connection.abort(1_000);
-        stopIoThread();
+        io.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(10, SECONDS);
     }
 
     private Connection watched(Connection fresh) {
         trouble = SILENT;
         fresh.addBlockedListener(reason -> trouble = "an alarm blocks publishing: " + reason, () -> trouble = SILENT);
         return fresh;
-    }
-
-    private void stopIoThread() {
-        ioThread.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(2, SECONDS);
     }
 }

@@ -1,16 +1,16 @@
 package workshop.common;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Return;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import workshop.common.Outcome.Status;
 
@@ -29,8 +29,8 @@ final class Unconfirmed {
         final long deadline;
         final CompletableFuture<Outcome> future = new CompletableFuture<>();
         Outcome outcome = Outcome.CONFIRMED;
-        /** It was in flight when the broker closed a channel, so it is resent alone to see if it was to blame. */
-        boolean suspect;
+        int places; // how many it holds in the window
+        boolean suspect; // it was in flight when the broker closed a channel: resend it alone, to see if it is to blame
 
         Message(String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body, long deadline) {
             this.exchange = exchange;
@@ -41,16 +41,24 @@ final class Unconfirmed {
         }
     }
 
-    private final Deque<Message> waiting = new ArrayDeque<>();
-    private final NavigableMap<Long, Message> inFlight = new TreeMap<>();
-    /** Sequence numbers restart on each channel, so an answer counts only if it names the current one. */
-    private int channel;
-
+    private final ArrayDeque<Message> waiting = new ArrayDeque<>();
+    private final TreeMap<Long, Message> inFlight = new TreeMap<>();
+    private int channel; // sequence numbers restart on each channel, so an answer counts only if it names this one
     private long sequence;
     private boolean sendingAlone;
+    private boolean lostTrack; // a message expired in flight, and may yet be the one that closes this channel
+    private boolean closed;
 
-    synchronized void add(Message message) {
-        waiting.add(message);
+    synchronized boolean add(Message message) {
+        return !closed && waiting.add(message);
+    }
+
+    synchronized void close() {
+        closed = true;
+    }
+
+    synchronized boolean isDone() {
+        return closed && waiting.isEmpty() && inFlight.isEmpty();
     }
 
     synchronized int channel() {
@@ -69,47 +77,39 @@ final class Unconfirmed {
         return message;
     }
 
-    /**
-     * A return comes before its ack and has no sequence number. If twins are in flight all are marked: "unroutable" by
-     * mistake costs a resend, "confirmed" by mistake costs the message.
-     */
-    synchronized void returned(int from, String exchange, String routingKey, String id) {
-        for (Message message : from == channel ? inFlight.values() : List.<Message>of()) {
-            if (message.properties.getMessageId().equals(id)
-                    && message.exchange.equals(exchange)
-                    && message.routingKey.equals(routingKey)) {
-                message.outcome =
-                        new Outcome(Status.UNROUTABLE, "no queue takes '" + routingKey + "' from '" + exchange + "'");
+    /** The client could not encode the message that {@link #next} just gave, so the broker never counted it. */
+    synchronized List<Message> notEncoded(String reason) {
+        sendingAlone = false;
+        return settle(inFlight.tailMap(sequence--).values(), new Outcome(Status.REFUSED, reason));
+    }
+
+    /** A return comes before its ack, with no sequence number. Twins are all marked, so none is confirmed wrongly. */
+    synchronized void returned(int from, Return back) {
+        String name = name(back.getExchange(), back.getRoutingKey(), back.getProperties());
+        String why = "no queue takes '" + back.getRoutingKey() + "' from '" + back.getExchange() + "'";
+        for (Message message : inFlight.values()) {
+            if (from == channel && name.equals(name(message.exchange, message.routingKey, message.properties))) {
+                message.outcome = new Outcome(Status.UNROUTABLE, why);
             }
         }
     }
 
     synchronized List<Message> answered(int from, long upTo, boolean multiple, boolean ack) {
-        if (from != channel) {
-            return List.of();
-        }
-        Map<Long, Message> covered = inFlight.subMap(multiple ? 0 : upTo, true, upTo, true);
-        List<Message> settled = new ArrayList<>(covered.values());
-        covered.clear();
-        if (!ack) {
-            settled.forEach(message -> message.outcome = NACKED);
-        }
-        return settled;
+        var covered = inFlight.subMap(multiple ? 0 : upTo, true, upTo, true);
+        return from == channel ? settle(covered.values(), ack ? null : NACKED) : List.of();
     }
 
     /** Queues what was in flight to be sent again, in order. A refusal says that one of them closed the channel. */
     synchronized List<Message> channelLost(@Nullable String refusal) {
-        List<Message> settled = new ArrayList<>();
+        List<Message> settled = refusal != null && sendingAlone && !lostTrack
+                ? settle(inFlight.values(), new Outcome(Status.REFUSED, refusal))
+                : List.of();
         for (Message message : inFlight.descendingMap().values()) {
-            if (refusal != null && message.suspect) {
-                message.outcome = new Outcome(Status.REFUSED, refusal);
-                settled.add(message);
-            } else {
-                message.suspect |= refusal != null;
-                waiting.addFirst(message);
-            }
+            message.suspect |= refusal != null;
+            waiting.addFirst(message);
         }
         inFlight.clear();
+        lostTrack = false;
         sequence = 0;
         channel++;
         return settled;
@@ -117,17 +117,23 @@ final class Unconfirmed {
 
     /** Gives up on every message whose deadline is not after {@code now}. */
     synchronized List<Message> expire(long now, String reason) {
-        List<Message> settled = new ArrayList<>();
-        for (Collection<Message> messages : List.of(inFlight.values(), waiting)) {
-            for (Iterator<Message> each = messages.iterator(); each.hasNext(); ) {
-                Message message = each.next();
-                if (message.deadline - now <= 0) {
-                    message.outcome = new Outcome(Status.UNKNOWN, reason);
-                    settled.add(message);
-                    each.remove();
-                }
-            }
-        }
+        List<Message> overdue = new ArrayList<>();
+        Predicate<Message> collect = message -> message.deadline - now <= 0 && overdue.add(message);
+        lostTrack |= inFlight.values().removeIf(collect);
+        waiting.removeIf(collect);
+        return settle(overdue, new Outcome(Status.UNKNOWN, reason));
+    }
+
+    /** Takes the messages out of their collection. With no outcome given, each keeps the one that it has. */
+    private static List<Message> settle(Collection<Message> messages, @Nullable Outcome outcome) {
+        List<Message> settled = new ArrayList<>(messages);
+        messages.clear();
+        settled.forEach(message -> message.outcome = outcome == null ? message.outcome : outcome);
         return settled;
+    }
+
+    /** Through UTF-8, as on the wire: half an emoji comes back as a question mark. */
+    private static String name(String exchange, String routingKey, AMQP.BasicProperties properties) {
+        return new String((exchange + '\0' + routingKey + '\0' + properties.getMessageId()).getBytes(UTF_8), UTF_8);
     }
 }
