@@ -1,5 +1,6 @@
 package workshop.lab;
 
+import com.rabbitmq.http.client.HttpServerException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,8 +56,12 @@ public final class Lab {
     }
 
     private static long seesRunning(Node node) {
-        return node.management().getNodes().stream()
-                .filter(peer -> peer.isRunning())
-                .count();
+        try {
+            return node.management().getNodes().stream()
+                    .filter(peer -> peer.isRunning())
+                    .count();
+        } catch (HttpServerException peerIsStillJoining) {
+            return 0;
+        }
     }
 }
