@@ -1,0 +1,42 @@
+package workshop.deadletter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import redis.clients.jedis.RedisClient;
+
+/** The state of each order. Paying and cancelling may race: the first wins, and the state never changes again. */
+public final class Orders {
+    private static final Logger log = LoggerFactory.getLogger(Orders.class);
+    private static final String STATES = "lesson06.orders";
+
+    private final RedisClient redis;
+
+    public Orders(RedisClient redis) {
+        this.redis = redis;
+    }
+
+    String nextId() {
+        return "order " + redis.incr("lesson06.last-order");
+    }
+
+    /** False if the payment comes too late, and must be given back. */
+    boolean pay(String order) {
+        return settle(order, "paid");
+    }
+
+    /** A deadline cannot be taken out of its queue, so every one fires and the state decides. Safe to repeat. */
+    public void deadlinePassed(byte[] body) {
+        String order = new String(body, UTF_8);
+        if (!order.matches("order \\d{1,19}")) {
+            throw new Malformed("the body is not 'order NUMBER'");
+        }
+        log.info(settle(order, "cancelled") ? "Cancelled: {} was not paid in time" : "Left alone: {} is paid", order);
+    }
+
+    private boolean settle(String order, String state) {
+        redis.hsetnx(STATES, order, state);
+        return state.equals(redis.hget(STATES, order));
+    }
+}

@@ -1,0 +1,24 @@
+package workshop.deadletter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What to ship where. Its message body is text such as "parcel 1 to Paris". */
+public record Parcel(int number, String city) {
+    private static final Pattern BODY = Pattern.compile("parcel (\\d{1,9}) to ([\\p{L} .'-]{1,80})");
+
+    public static Parcel from(byte[] body) {
+        Matcher parts = BODY.matcher(new String(body, UTF_8));
+        if (!parts.matches()) {
+            throw new Malformed("the body is not 'parcel NUMBER to CITY'");
+        }
+        return new Parcel(Integer.parseInt(parts.group(1)), parts.group(2));
+    }
+
+    @Override
+    public String toString() {
+        return "parcel " + number + " to " + city;
+    }
+}

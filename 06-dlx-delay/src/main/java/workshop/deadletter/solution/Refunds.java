@@ -1,0 +1,38 @@
+package workshop.deadletter.solution;
+
+import com.rabbitmq.client.AMQP;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import workshop.common.ConfirmedPublisher;
+
+/**
+ * A refund that fails waits in a delay queue and comes back; after three attempts it is parked. The count travels in a
+ * header of our own.
+ */
+public final class Refunds {
+    public static final String WAITING = "lesson06.refunds.waiting";
+    public static final String PARKED = "lesson06.refunds.parked";
+    public static final int MAX_ATTEMPTS = 3;
+
+    private final ConfirmedPublisher publisher;
+
+    public Refunds(ConfirmedPublisher publisher) {
+        this.publisher = publisher;
+    }
+
+    /** Called after each failed attempt, on whichever worker made it. The caller acks when this returns. */
+    public void retryOrPark(AMQP.BasicProperties properties, byte[] body) {
+        Map<String, Object> headers = new HashMap<>(Objects.requireNonNullElse(properties.getHeaders(), Map.of()));
+        long attempts = 1 + earlierAttempts(headers);
+        headers.put("attempts", attempts);
+
+        String queue = attempts < MAX_ATTEMPTS ? WAITING : PARKED;
+        AMQP.BasicProperties copy = properties.builder().headers(headers).build();
+        publisher.publish("", queue, copy, body).join().orThrow();
+    }
+
+    private static long earlierAttempts(Map<String, Object> headers) {
+        return headers.get("attempts") instanceof Number count ? count.longValue() : 0;
+    }
+}

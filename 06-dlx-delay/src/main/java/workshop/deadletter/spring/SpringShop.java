@@ -1,0 +1,101 @@
+package workshop.deadletter.spring;
+
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.amqp.core.Declarables;
+import org.springframework.amqp.core.MessageListenerContainer;
+import org.springframework.amqp.rabbit.annotation.EnableRabbit;
+import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.NestedExceptionUtils;
+import redis.clients.jedis.RedisClient;
+import workshop.common.Broker;
+import workshop.common.Problem;
+import workshop.common.Program;
+import workshop.common.Redis;
+import workshop.deadletter.Courier;
+import workshop.deadletter.DemoCourier;
+import workshop.deadletter.Orders;
+import workshop.deadletter.Retry;
+import workshop.deadletter.Topology;
+
+/** The canceller and the shipper in one Spring application, until Ctrl-C. */
+@Configuration(proxyBeanMethods = false)
+@EnableRabbit
+public class SpringShop {
+    private static final Logger log = LoggerFactory.getLogger(SpringShop.class);
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            Courier courier = new DemoCourier(args);
+            broker.connectPublisher("lesson06 probe").close(); // Spring would log a stack trace and keep trying
+            try (RedisClient redis = Redis.fromEnvironment();
+                    AnnotationConfigApplicationContext context =
+                            start(broker, Topology.SHOP, new Orders(redis), courier)) {
+                System.out.println("Waiting for deadlines and parcels. Ctrl-C stops.");
+                RabbitListenerEndpointRegistry listeners = context.getBean(RabbitListenerEndpointRegistry.class);
+                while (Program.stillRunningAfter(Duration.ofSeconds(1))) {
+                    if (!listeners.getListenerContainers().stream().allMatch(MessageListenerContainer::isRunning)) {
+                        throw new Problem("A listener stopped.", "mend the cause logged above, and run this again");
+                    }
+                }
+            }
+        });
+    }
+
+    public static AnnotationConfigApplicationContext start(
+            Broker broker, Topology topology, Orders orders, Courier courier) {
+        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+        context.registerBean(Broker.class, () -> broker);
+        context.registerBean(Declarables.class, () -> SpringTopology.of(topology));
+        context.registerBean(Orders.class, () -> orders);
+        context.registerBean(Retry.class, () -> new Retry(courier, topology.retryDelays()));
+        context.register(SpringShop.class, Listeners.class);
+        context.refresh();
+        return context;
+    }
+
+    @Bean
+    CachingConnectionFactory connections(Broker broker) {
+        CachingConnectionFactory connections = new CachingConnectionFactory(broker.factory());
+        connections.setAddresses(broker.toString());
+        connections.setConnectionNameStrategy(factory -> "lesson06 spring");
+        connections.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
+        connections.setPublisherReturns(true);
+        return connections;
+    }
+
+    /** Declares the topology at the start, and again on each new connection. */
+    @Bean(initMethod = "initialize")
+    RabbitAdmin admin(CachingConnectionFactory connections) {
+        return new RabbitAdmin(connections);
+    }
+
+    @Bean
+    RabbitTemplate template(CachingConnectionFactory connections) {
+        RabbitTemplate template = new RabbitTemplate(connections);
+        template.setMandatory(true);
+        template.setUsePublisherConnection(true);
+        return template;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory rabbitListenerContainerFactory(CachingConnectionFactory connections) {
+        SimpleRabbitListenerContainerFactory containers = new SimpleRabbitListenerContainerFactory();
+        containers.setConnectionFactory(connections);
+        containers.setPrefetchCount(1);
+        containers.setReceiveTimeout(100L); // an idle listener notices Ctrl-C this soon
+        containers.setDefaultRequeueRejected(false); // the default requeues at once
+        containers.setErrorHandler(e -> log.warn(
+                "Parking a message: {}",
+                NestedExceptionUtils.getMostSpecificCause(e).toString()));
+        return containers;
+    }
+}

@@ -1,0 +1,84 @@
+package workshop.deadletter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import redis.clients.jedis.RedisClient;
+import workshop.common.Broker;
+import workshop.common.ConfirmedPublisher;
+import workshop.common.Redis;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** What the lesson's tests share. */
+final class Fixtures {
+    static final String DEAD = "lesson06.dead";
+    static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private Fixtures() {}
+
+    static ConfirmedPublisher publisher(Sandbox lab) {
+        return lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "test"));
+    }
+
+    static RedisClient redis(Sandbox lab) {
+        return lab.closeLater(Redis.at(lab.redisUrl()));
+    }
+
+    /** Declares {@link #DEAD}, and a queue that dead-letters to it. */
+    static void declareDeadLettering(Channel channel, String queue, Map<String, Object> extra) throws IOException {
+        Topology.declareQueue(channel, DEAD, Map.of());
+        Map<String, Object> arguments = new HashMap<>(extra);
+        arguments.put("x-dead-letter-exchange", Topology.DEAD_LETTERS);
+        arguments.put("x-dead-letter-routing-key", DEAD);
+        Topology.declareQueue(channel, queue, arguments);
+    }
+
+    static AMQP.BasicProperties.Builder properties() {
+        return new AMQP.BasicProperties.Builder();
+    }
+
+    static void send(Channel channel, String queue, AMQP.BasicProperties.Builder properties, String text)
+            throws Exception {
+        channel.confirmSelect();
+        channel.basicPublish("", queue, properties.build(), text.getBytes(UTF_8));
+        channel.waitForConfirmsOrDie(30_000);
+    }
+
+    /** Waits for a message, and takes it without an ack. */
+    static GetResponse take(Channel channel, String queue) throws IOException {
+        Wait.until(queue + " has a message", () -> channel.messageCount(queue) > 0);
+        return channel.basicGet(queue, /* autoAck= */ false);
+    }
+
+    static void rejectNext(Channel channel, String queue, boolean requeue) throws IOException {
+        channel.basicReject(take(channel, queue).getEnvelope().getDeliveryTag(), requeue);
+    }
+
+    static void awaitReady(Sandbox lab, String queue, int count) {
+        Wait.until(queue + " holds " + count + " messages", () -> lab.ready(queue) == count);
+    }
+
+    /** What the Parked main would list, once that many messages are parked. */
+    static List<String> parked(Sandbox lab, int count) throws Exception {
+        awaitReady(lab, Topology.PARKED, count);
+        List<String> lines = Parked.list(lab.factory().newConnection());
+        awaitReady(lab, Topology.PARKED, count);
+        return lines;
+    }
+
+    static String text(GetResponse message) {
+        return new String(message.getBody(), UTF_8);
+    }
+
+    static Map<?, ?> latestDeath(GetResponse message) {
+        return (Map<?, ?>) ((List<?>) message.getProps().getHeaders().get("x-death")).get(0);
+    }
+}

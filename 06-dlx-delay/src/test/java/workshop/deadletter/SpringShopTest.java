@@ -1,0 +1,42 @@
+package workshop.deadletter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import workshop.common.Broker;
+import workshop.deadletter.spring.SpringShop;
+import workshop.lab.Child;
+import workshop.lab.Sandbox;
+
+class SpringShopTest extends ShopContract {
+    @Override
+    void start(Sandbox lab, Orders orders, Courier courier) {
+        lab.closeLater(SpringShop.start(Broker.at(lab.url()), QUICK, orders, courier));
+    }
+
+    @Test
+    void springDeclaresTheSameQueuesAndServesThePlainProducer(Sandbox lab) throws Exception {
+        lab.redis();
+        Child spring = lab.launch("spring", SpringShop.class, "fixed").awaitLine("Waiting for deadlines");
+        try (Sandbox plain = Sandbox.open(1)) {
+            Topology.SHOP.declare(plain.channel());
+            assertThat(queues(lab)).hasSize(7).isEqualTo(queues(plain));
+        }
+
+        lab.launch("warehouse", Warehouse.class, "parcel 1 to Lima").awaitSuccess();
+
+        spring.awaitLine("Shipped: parcel 1 to Lima").ctrlC();
+        assertThat(spring.lines()).hasSize(2);
+    }
+
+    private static Map<String, String> queues(Sandbox lab) {
+        Map<String, String> arguments = new HashMap<>();
+        lab.management()
+                .getQueues(lab.vhost())
+                .forEach(queue -> arguments.put(queue.getName(), new TreeMap<>(queue.getArguments()).toString()));
+        return arguments;
+    }
+}
