@@ -1,5 +1,7 @@
 package workshop.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
@@ -13,6 +15,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import javax.net.ServerSocketFactory;
 import workshop.lab.server.Ports;
 
 /** The network between clients and one server, as a TCP relay that can be made to fail. */
@@ -26,11 +30,12 @@ public final class Link implements AutoCloseable {
     private final AtomicInteger accepted = new AtomicInteger();
     private volatile boolean down;
     private volatile long oneWayNanos;
+    private volatile UnaryOperator<byte[]> editReply = UnaryOperator.identity();
 
-    Link(int target) {
+    Link(int target, ServerSocketFactory sockets) {
         this.target = target;
         try {
-            listener = new ServerSocket();
+            listener = sockets.createServerSocket();
             listener.bind(Ports.address(0));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -70,6 +75,12 @@ public final class Link implements AutoCloseable {
     /** From now until they are cut, what the server sends on the open connections vanishes: confirms, for one. */
     public void swallowReplies() {
         wires.forEach(wire -> wire.dropsReplies = true);
+    }
+
+    /** Swaps a short text in what the server sends for another of the same length. */
+    public void rewriteReplies(String text, String replacement) {
+        editReply = bytes ->
+                new String(bytes, ISO_8859_1).replace(text, replacement).getBytes(ISO_8859_1);
     }
 
     /** Adds latency without limiting throughput. */
@@ -146,7 +157,10 @@ public final class Link implements AutoCloseable {
                 try {
                     for (int count; (count = from.getInputStream().read(buffer)) > 0; ) {
                         if (!drops.getAsBoolean()) {
-                            onTheWay.put(new Chunk(Arrays.copyOf(buffer, count), System.nanoTime() + oneWayNanos));
+                            byte[] bytes = Arrays.copyOf(buffer, count);
+                            onTheWay.put(new Chunk(
+                                    from.equals(server) ? editReply.apply(bytes) : bytes,
+                                    System.nanoTime() + oneWayNanos));
                         }
                     }
                 } finally {

@@ -26,6 +26,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.server.LabException;
 import workshop.lab.server.Leash;
@@ -106,7 +108,12 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public Link link(Server server) {
-        return closeLater(new Link(server.port()));
+        return closeLater(new Link(server.port(), ServerSocketFactory.getDefault()));
+    }
+
+    /** A link that clients reach over TLS. */
+    public Link link(Server server, SSLContext tls) {
+        return closeLater(new Link(server.port(), tls.getServerSocketFactory()));
     }
 
     /** Redis, emptied for this test. */

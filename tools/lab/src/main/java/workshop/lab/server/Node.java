@@ -50,6 +50,14 @@ public final class Node extends Server {
         return host.run(Stream.concat(Stream.of(tool), Stream.of(arguments)).toList());
     }
 
+    /**
+     * RabbitMQ 4.2.5 writes a new quorum queue's name to disk up to a second after the declaration. A node killed
+     * before then forgets its copy of the queue, confirmed messages included. This has it write the names now.
+     */
+    public void saveNewQuorumQueues() {
+        run("rabbitmqctl", "eval", "[dets:sync(Table) || Table <- dets:all()].");
+    }
+
     /** Blocks every connection that publishes. */
     public void raiseMemoryAlarm() {
         alarmed = true;
