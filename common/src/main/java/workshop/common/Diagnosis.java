@@ -74,7 +74,8 @@ public final class Diagnosis {
             return new Problem("No RabbitMQ answers at " + broker + ".", START, e);
         }
         return new Problem(
-                "Something listens at " + broker + ", but it does not speak AMQP, or is still booting.",
+                "Something listens at " + broker + ", but it does not speak AMQP"
+                        + (settings.isSSL() ? " over TLS" : "") + ", or is still booting.",
                 "use the AMQP port in RABBITMQ_URL: 5672, or 5671 with amqps://. 15672 is the management UI",
                 e);
     }

@@ -6,8 +6,10 @@ import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.impl.StrictExceptionHandler;
+import java.io.EOFException;
 import java.io.IOException;
 import java.security.NoSuchAlgorithmException;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
@@ -49,8 +51,9 @@ final class Settings extends ConnectionFactory {
             }
         });
         for (String option : url.query.isEmpty() ? new String[0] : url.query.split("&", -1)) {
-            if (!option.matches("(heartbeat|connection_timeout|channel_max)=\\d{1,6}")) {
-                throw url.refuse("has an option other than heartbeat, connection_timeout or channel_max with a number");
+            if (!option.matches("(heartbeat|channel_max)=\\d{1,4}|connection_timeout=\\d{1,6}")) {
+                throw url.refuse(
+                        "has an option other than heartbeat, connection_timeout or channel_max with a small number");
             }
             int value = Integer.parseInt(option.substring(option.indexOf('=') + 1));
             switch (option.substring(0, option.indexOf('='))) {
@@ -78,7 +81,12 @@ final class Settings extends ConnectionFactory {
     @Override
     public Connection newConnection(@Nullable ExecutorService executor, AddressResolver nodes, @Nullable String name)
             throws IOException, TimeoutException {
-        Connection connection = super.newConnection(executor, nodes, name);
+        Connection connection;
+        try {
+            connection = super.newConnection(executor, nodes, name);
+        } catch (NoSuchElementException e) {
+            throw new EOFException("hung up at once"); // the client trips over Netty's emptied pipeline
+        }
         String version = String.valueOf(connection.getServerProperties().get("version"));
         if (version.matches("[0-3]\\..*")) {
             connection.abort();

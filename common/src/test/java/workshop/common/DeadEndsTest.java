@@ -1,0 +1,151 @@
+package workshop.common;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Link;
+import workshop.lab.Sandbox;
+import workshop.lab.server.Ports;
+
+/** What newcomers give up on. The mains of one test run side by side, since several must wait out a timeout. */
+@LabTest
+class DeadEndsTest {
+    private static final List<String> ROLES = List.of("channel", "publisher");
+
+    record DeadEnd(Child main, List<String> says) {
+        DeadEnd(Sandbox lab, String role, String variable, String url, String... says) {
+            this(lab.launch(role, Map.of(variable, url), Sample.class, role), List.of(says));
+        }
+    }
+
+    static void assertExplained(List<DeadEnd> deadEnds) {
+        SoftAssertions.assertSoftly(softly -> deadEnds.forEach(end -> {
+            softly.assertThat(end.main().awaitExit()).as(end.main().output()).isEqualTo(1);
+            softly.assertThat(end.main().output())
+                    .contains(end.says())
+                    .contains("Next: ")
+                    .doesNotContain("\tat ", "s3cret", "Sent.");
+            softly.assertThat(end.main().lines()).hasSizeLessThanOrEqualTo(4);
+        }));
+    }
+
+    private static List<DeadEnd> inEachRole(Sandbox lab, String url, String... says) {
+        return ROLES.stream()
+                .map(role -> new DeadEnd(lab, role, "RABBITMQ_URL", url, says))
+                .toList();
+    }
+
+    @SafeVarargs
+    private static void assertAllExplained(List<DeadEnd>... groups) {
+        for (List<DeadEnd> group : groups) {
+            assertExplained(group);
+        }
+    }
+
+    @Test
+    void noBrokerOrSomethingElseOnThePort(Sandbox lab) {
+        int http = Integer.parseInt(lab.node().managementUrl().replaceAll(".*:", ""));
+        assertAllExplained(
+                inEachRole(
+                        lab,
+                        "amqp://ann:s3cret@127.0.0.1:" + Ports.free(),
+                        "No RabbitMQ answers at 127.0.0.1:",
+                        "./workshop up"),
+                inEachRole(lab, lab.url(http), "does not speak AMQP"),
+                inEachRole(lab, lab.url(lab.redis().port()), "does not speak AMQP"),
+                inEachRole(lab, lab.url().replace("amqp:", "amqps:"), "TLS"));
+    }
+
+    @Test
+    void aBrokerThatIsStillBootingIsWaitedFor(Sandbox lab) throws Exception {
+        Sample.declare(lab.channel());
+        for (String role : ROLES) {
+            Link link = lab.link();
+            link.takeDown();
+            Child main = lab.launch(role, Map.of("RABBITMQ_URL", lab.url(link.port())), Sample.class, role);
+
+            main.awaitLine("Waiting for RabbitMQ");
+            link.restore();
+
+            assertThat(main.awaitSuccess().lines()).endsWith("Sent.");
+        }
+    }
+
+    @Test
+    void wrongCredentialsAnUnknownVirtualHostOrNoPermission(Sandbox lab) {
+        lab.management().createUser("intern", "s3cret".toCharArray(), List.of());
+        assertAllExplained(
+                inEachRole(lab, lab.url().replace("guest:guest", "ann:s3cret"), "refused the user 'ann'"),
+                inEachRole(lab, lab.url().replace("guest:guest", "guest:s3cret"), "only from the broker's own host"),
+                inEachRole(lab, lab.url() + "-typo", "no virtual host '" + lab.vhost() + "-typo'"),
+                inEachRole(lab, lab.url().replace("guest:guest", "intern:s3cret"), "No permission", "set_permissions"),
+                inEachRole(lab, "amqp://ann:s3cret", "RABBITMQ_URL has no host"));
+    }
+
+    @Test
+    void aQueueWithOtherSettingsIsNamedAndLeftAlone(Sandbox lab) throws Exception {
+        lab.channel().queueDeclare(Sample.QUEUE, true, false, false, Map.of("x-max-length", 7));
+        lab.publish("", Sample.QUEUE, List.of("precious"));
+
+        assertExplained(List.of(new DeadEnd(
+                lab,
+                "channel",
+                "RABBITMQ_URL",
+                lab.url(),
+                Sample.QUEUE,
+                "x-max-length",
+                "'7'",
+                "./workshop reset 01")));
+
+        assertThat(lab.drainTexts(Sample.QUEUE)).containsExactly("precious");
+    }
+
+    @Test
+    void anAlarm(Sandbox lab) throws Exception {
+        Sample.declare(lab.channel());
+        lab.node().raiseMemoryAlarm();
+
+        assertExplained(inEachRole(lab, lab.url(), "alarm (low on memory)"));
+    }
+
+    @Test
+    void redisDownOrRefusing(Sandbox lab) {
+        assertExplained(List.of(
+                new DeadEnd(lab, "redis", "REDIS_URL", "redis://:s3cret@127.0.0.1:" + Ports.free(), "No Redis answers"),
+                new DeadEnd(
+                        lab,
+                        "redis",
+                        "REDIS_URL",
+                        "redis://127.0.0.1:" + lab.node().port(),
+                        "No Redis answers"),
+                new DeadEnd(
+                        lab, "redis", "REDIS_URL", lab.redisUrl().replace("//", "//ann:s3cret@"), "Redis refused us"),
+                new DeadEnd(lab, "redis", "REDIS_URL", lab.redisUrl() + "/99", "out of range")));
+    }
+
+    @Test
+    void aBrokerThatIsTooOld(Sandbox lab) throws Exception {
+        String version = lab.channel()
+                .getConnection()
+                .getServerProperties()
+                .get("version")
+                .toString();
+        Link link = lab.link();
+        link.rewriteReplies(version, "3" + version.substring(1));
+
+        assertExplained(inEachRole(lab, lab.url(link.port()), "RabbitMQ 3.", "too old"));
+    }
+
+    @Test
+    void aBugKeepsItsStackTrace(Sandbox lab) {
+        Child main = lab.launch("bug", Sample.class, "bug");
+
+        assertThat(main.awaitExit()).isEqualTo(1);
+        assertThat(main.output()).contains("IllegalStateException: a bug", "\tat workshop.common.Sample");
+    }
+}
