@@ -1,0 +1,10 @@
+package workshop.workqueues;
+
+import workshop.workqueues.solution.Packer;
+
+class PackerSolutionTest extends PackerCheck {
+    @Override
+    Answer answer() {
+        return Packer::consume;
+    }
+}

@@ -1,0 +1,144 @@
+package workshop.pubsub;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.Channel;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import workshop.common.Subscription;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+import workshop.pubsub.Shop.Inbox;
+
+@LabTest
+class FanoutTest {
+    @Test
+    void everyServiceGetsACopyWhichItsInstancesShare(Sandbox lab) throws Exception {
+        Inbox invoices = subscribe(lab, "invoices");
+        Inbox email = subscribe(lab, "email");
+        Inbox moreEmail = subscribe(lab, "email");
+        Shop shop = new Shop(lab);
+
+        shop.place(6);
+
+        Wait.until(
+                "both services have all",
+                () -> shop.ledger(invoices).isExact()
+                        && shop.ledger(email, moreEmail).isExact());
+        assertThat(email.orders()).hasSize(3);
+    }
+
+    @Test
+    void aNewSubscriberNeedsNoChangeToTheProducer(Sandbox lab) throws Exception {
+        subscribe(lab, "email");
+        Shop shop = new Shop(lab);
+        shop.place(2);
+
+        Inbox invoices = subscribe(lab, "invoices");
+        shop.place(2);
+
+        Wait.untilAsserted(() -> assertThat(invoices.orders()).containsExactly("order 3", "order 4"));
+    }
+
+    @Test
+    void aStuckOrFailingSubscriberHoldsUpNobody(Sandbox lab) throws Exception {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        lab.closeLater(() -> over.complete(true));
+        Subscriber.subscribe(lab.channel(), "stuck", event -> over.join());
+        Subscription failing = Subscriber.subscribe(lab.channel(), "failing", event -> {
+            throw new IllegalStateException("the mail server is down");
+        });
+        Inbox healthy = subscribe(lab, "healthy");
+        Shop shop = new Shop(lab);
+
+        shop.place(30);
+
+        Wait.until("the healthy one has all", () -> shop.ledger(healthy).isExact());
+        assertThat(lab.ready("lesson03.orders.stuck")).isEqualTo(20); // it holds its prefetch of 10
+        Wait.until("the failing one has stopped", failing.ended()::isCompletedExceptionally);
+        Inbox repaired = subscribe(lab, "failing");
+        Wait.until("once repaired, it has all too", () -> shop.ledger(repaired).isExact());
+    }
+
+    @Test
+    void withNobodySubscribedTheProducerSaysSo(Sandbox lab) throws Exception {
+        Producer producer = new Producer(lab.channel());
+        assertThat(producer.announce("order 1")).isFalse();
+
+        Inbox email = subscribe(lab, "email");
+
+        assertThat(producer.announce("order 2")).isTrue();
+        Wait.untilAsserted(() -> assertThat(email.orders()).containsExactly("order 2"));
+    }
+
+    @Test
+    void aFullQueueThatRefusesFailsThePublishThoughOthersHaveTheEvent(Sandbox lab) throws Exception {
+        lab.policy("full", "\\.stopped$", Map.of("max-length", 1, "overflow", "reject-publish"));
+        Subscriber.subscribe(lab.channel(), "stopped", new Inbox()).close();
+        Inbox email = subscribe(lab, "email");
+        Shop shop = new Shop(lab);
+        shop.place(1);
+
+        assertThatThrownBy(() -> shop.place(1)).hasMessageContaining("nacks received");
+
+        Wait.untilAsserted(() -> assertThat(email.orders()).containsExactly("order 1", "order 2"));
+    }
+
+    @Test
+    void aTemporarySubscriptionEndsWithItsConnection(Sandbox lab) throws Exception {
+        Shop shop = new Shop(lab);
+        Inbox dashboard = new Inbox();
+        Channel channel = lab.channel();
+        Dashboard.watch(channel, dashboard);
+
+        placeTwoWhileAway(channel, shop, dashboard);
+        assertThat(new Producer(lab.channel()).announce("anyone?")).isFalse();
+        Dashboard.watch(lab.channel(), dashboard);
+        shop.place(1);
+
+        Wait.untilAsserted(() -> assertThat(dashboard.orders()).containsExactly("order 1", "order 4"));
+    }
+
+    @Test
+    void aDurableSubscriptionKeepsEventsWhileItsServiceIsDown(Sandbox lab) throws Exception {
+        Shop shop = new Shop(lab);
+        Inbox email = new Inbox();
+        Channel channel = lab.channel();
+        Subscriber.subscribe(channel, "email", email);
+
+        placeTwoWhileAway(channel, shop, email);
+        Subscriber.subscribe(lab.channel(), "email", email);
+        shop.place(1);
+
+        Wait.untilAsserted(
+                () -> assertThat(email.orders()).containsExactly("order 1", "order 2", "order 3", "order 4"));
+    }
+
+    @Test
+    void mainsExplainABadArgument(Sandbox lab) {
+        Child subscriber = lab.launch("subscriber", Subscriber.class, "email", "invoices");
+        Child replay = lab.launch("replay", Replay.class, "-1");
+
+        assertThat(subscriber.awaitExit()).isEqualTo(1);
+        assertThat(subscriber.output()).contains("'email invoices' is not a service name");
+        assertThat(replay.awaitExit()).isEqualTo(1);
+        assertThat(replay.output()).contains("'-1' is not an offset");
+    }
+
+    private static void placeTwoWhileAway(Channel channel, Shop shop, Inbox inbox) throws Exception {
+        shop.place(1);
+        assertThat(shop.catchUp(inbox)).isTrue();
+        channel.getConnection().close();
+        shop.place(2);
+    }
+
+    private static Inbox subscribe(Sandbox lab, String service) throws Exception {
+        Inbox inbox = new Inbox();
+        Subscriber.subscribe(lab.channel(), service, inbox);
+        return inbox;
+    }
+}

@@ -1,0 +1,59 @@
+package workshop.pubsub;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import workshop.lab.ExerciseCheck;
+import workshop.lab.Ledger;
+import workshop.lab.Sandbox;
+import workshop.pubsub.Shop.Inbox;
+import workshop.pubsub.exercise.Services;
+
+@ExerciseCheck
+class ServicesCheck {
+    interface Answer {
+        void subscribe(Channel channel, String service, Consumer<String> handler) throws IOException;
+    }
+
+    Answer answer() {
+        return Services::subscribe;
+    }
+
+    @Test
+    void everyServiceGetsEveryOrderOnce(Sandbox lab) throws Exception {
+        Inbox invoices = start(lab, "invoices");
+        Inbox email = start(lab, "email");
+        Inbox moreEmail = start(lab, "email");
+        Shop shop = new Shop(lab);
+
+        shop.place(6);
+
+        boolean allListen = shop.catchUp(invoices, email, moreEmail);
+        expectAll("Invoices", shop.ledger(invoices), allListen);
+        expectAll("Email, which runs twice", shop.ledger(email, moreEmail), allListen);
+    }
+
+    private Inbox start(Sandbox lab, String service) throws Exception {
+        Inbox inbox = new Inbox();
+        Channel channel = lab.channel();
+        Shop.attempt(() -> answer().subscribe(channel, service, inbox));
+        return inbox;
+    }
+
+    private static void expectAll(String service, Ledger ledger, boolean allListen) {
+        String why = allListen
+                ? "The rest went to another service: consumers of one queue share its messages."
+                : "A subscriber hears nothing. It needs a queue that is bound to the exchange, and must consume it.";
+        assertThat(ledger.lost())
+                .withFailMessage("%s: %s%n%s", service, ledger.report(), why)
+                .isEmpty();
+        assertThat(ledger.duplicated())
+                .withFailMessage(
+                        "%s: %s%nEvery queue gets a copy, so the instances of one service must share one queue.",
+                        service, ledger.report())
+                .isEmpty();
+    }
+}

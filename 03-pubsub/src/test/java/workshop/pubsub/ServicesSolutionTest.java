@@ -1,0 +1,10 @@
+package workshop.pubsub;
+
+import workshop.pubsub.solution.Services;
+
+class ServicesSolutionTest extends ServicesCheck {
+    @Override
+    Answer answer() {
+        return Services::subscribe;
+    }
+}

@@ -1,0 +1,88 @@
+package workshop.pubsub;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import workshop.lab.Ledger;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** Places numbered orders through the lesson's {@link Producer}, and tells what became of them at a subscriber. */
+final class Shop {
+    private final Producer producer;
+    private int orders;
+    private int markers;
+
+    /** A handler that remembers what it was given. */
+    static final class Inbox implements Consumer<String> {
+        private final List<String> events = new CopyOnWriteArrayList<>();
+
+        @Override
+        public void accept(String event) {
+            events.add(event);
+        }
+
+        List<String> orders() {
+            return events.stream().filter(event -> event.startsWith("order")).toList();
+        }
+    }
+
+    interface Step {
+        void run() throws IOException;
+    }
+
+    Shop(Sandbox lab) throws Exception {
+        producer = new Producer(lab.channel());
+    }
+
+    void place(int count) throws Exception {
+        for (int i = 0; i < count; i++) {
+            producer.announce("order " + ++orders);
+        }
+    }
+
+    /**
+     * Sends markers until each inbox has one. A queue keeps its order, so by then each has had all the orders that it
+     * will ever get. False if one of them gets no marker.
+     */
+    boolean catchUp(Inbox... inboxes) throws Exception {
+        String marker = "marker " + ++markers;
+        for (int i = 0; i < inboxes.length; i++) {
+            producer.announce(marker); // enough for all, even if they take turns at one queue
+        }
+        return Wait.upTo(
+                Duration.ofSeconds(3), () -> Stream.of(inboxes).allMatch(inbox -> inbox.events.contains(marker)));
+    }
+
+    /** Every order so far, against what these inboxes got between them. */
+    Ledger ledger(Inbox... inboxes) {
+        Ledger ledger = new Ledger("orders");
+        ledger.confirmed(Ledger.ids("order ", orders));
+        Stream.of(inboxes).forEach(inbox -> ledger.applied(inbox.orders()));
+        return ledger;
+    }
+
+    /** Runs a learner's code. If the broker refuses what it does, fails with the broker's words. */
+    static void attempt(Step step) throws IOException {
+        try {
+            step.run();
+        } catch (IOException e) {
+            if (e.getCause() instanceof ShutdownSignalException signal) {
+                throw new AssertionError("RabbitMQ refused: " + replyText(signal), e);
+            }
+            throw e;
+        }
+    }
+
+    private static String replyText(ShutdownSignalException signal) {
+        if (signal.getReason() instanceof AMQP.Channel.Close close) {
+            return close.getReplyText();
+        }
+        return signal.getReason() instanceof AMQP.Connection.Close close ? close.getReplyText() : signal.toString();
+    }
+}
