@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import workshop.common.Problem;
 import workshop.common.Program;
 
 /** Announces each argument as an event, or three sample orders. It knows of no queue and no subscriber. */
@@ -42,7 +43,11 @@ public final class Producer {
     boolean announce(String event) throws IOException, InterruptedException, TimeoutException {
         byte[] body = event.getBytes(UTF_8);
         channel.basicPublish(Orders.EXCHANGE, "", /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, body);
-        channel.waitForConfirmsOrDie(10_000); // a returned event is confirmed too, after its return
-        return !returned.getAndSet(false);
+        if (!channel.waitForConfirms(10_000)) {
+            throw new Problem(
+                    "A subscriber's queue refused '" + event + "': it is full, or was just being deleted.",
+                    "check the queues before you send it again; the other subscribers may have it already");
+        }
+        return !returned.getAndSet(false); // a returned event is confirmed too, after its return
     }
 }

@@ -80,10 +80,10 @@ class FanoutTest {
         lab.policy("full", "\\.stopped$", Map.of("max-length", 1, "overflow", "reject-publish"));
         Subscriber.subscribe(lab.channel(), "stopped", new Inbox()).close();
         Inbox email = subscribe(lab, "email");
-        Shop shop = new Shop(lab);
-        shop.place(1);
+        Producer producer = new Producer(lab.channel());
+        producer.announce("order 1");
 
-        assertThatThrownBy(() -> shop.place(1)).hasMessageContaining("nacks received");
+        assertThatThrownBy(() -> producer.announce("order 2")).hasMessageContaining("refused 'order 2'");
 
         Wait.untilAsserted(() -> assertThat(email.orders()).containsExactly("order 1", "order 2"));
     }
@@ -96,7 +96,7 @@ class FanoutTest {
         Dashboard.watch(channel, dashboard);
 
         placeTwoWhileAway(channel, shop, dashboard);
-        assertThat(new Producer(lab.channel()).announce("anyone?")).isFalse();
+        Shop.awaitNoDashboardQueue(lab);
         Dashboard.watch(lab.channel(), dashboard);
         shop.place(1);
 

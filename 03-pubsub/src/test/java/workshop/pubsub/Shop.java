@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import workshop.common.Problem;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -42,7 +43,7 @@ final class Shop {
 
     void place(int count) throws Exception {
         for (int i = 0; i < count; i++) {
-            producer.announce("order " + ++orders);
+            announce("order " + ++orders);
         }
     }
 
@@ -53,10 +54,26 @@ final class Shop {
     boolean catchUp(Inbox... inboxes) throws Exception {
         String marker = "marker " + ++markers;
         for (int i = 0; i < inboxes.length; i++) {
-            producer.announce(marker); // enough for all, even if they take turns at one queue
+            announce(marker); // enough for all, even if they take turns at one queue
         }
         return Wait.upTo(
                 Duration.ofSeconds(3), () -> Stream.of(inboxes).allMatch(inbox -> inbox.events.contains(marker)));
+    }
+
+    private void announce(String event) throws Exception {
+        try {
+            producer.announce(event);
+        } catch (Problem refused) {
+            // A temporary queue refuses events while it is being deleted. The ledger shows who missed what.
+        }
+    }
+
+    /** The broker deletes an exclusive queue a moment after its connection has closed. */
+    static void awaitNoDashboardQueue(Sandbox lab) {
+        Wait.until(
+                "the dashboard's queue is gone",
+                () -> lab.management().getQueues(lab.vhost()).stream()
+                        .noneMatch(queue -> queue.getName().startsWith("lesson03.dashboard.")));
     }
 
     /** Every order so far, against what these inboxes got between them. */

@@ -22,8 +22,9 @@ class StoryTest {
         assertThat(announce(lab, "order 1", "order 2").lines()).endsWith("Sent: order 1", "Sent: order 2");
         email.awaitLines("Received", 2).ctrlC();
         dashboard.awaitLines("Live", 2).ctrlC();
+        Shop.awaitNoDashboardQueue(lab);
 
-        lab.say("Email and the dashboard are stopped, and miss order 3.");
+        lab.say("Order 3 is placed while email and the dashboard are stopped.");
         announce(lab, "order 3");
 
         lab.say("They come back. Order 3 has waited for email, but not for the dashboard.");
