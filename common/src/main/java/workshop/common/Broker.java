@@ -48,6 +48,8 @@ public final class Broker {
     public Connection connectConsumer(String name) {
         ConnectionFactory factory = factory();
         factory.setAutomaticRecoveryEnabled(true);
+        // A node with no majority is slow to answer, and a timeout in mid-recovery would close the channel for good.
+        factory.setChannelRpcTimeout(0); // heartbeats still notice a dead node
         return connect(factory, name);
     }
 
