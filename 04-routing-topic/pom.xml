@@ -16,6 +16,10 @@
       <artifactId>common</artifactId>
     </dependency>
     <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>workshop</groupId>
       <artifactId>lab</artifactId>
       <scope>test</scope>

@@ -1,0 +1,46 @@
+package workshop.routing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.MessageProperties;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import workshop.common.Problem;
+
+/** Publishes one message at a time and says whether it found a queue. For one thread. */
+final class Sender {
+    private final AtomicBoolean returned = new AtomicBoolean();
+    private final Channel channel;
+
+    Sender(Channel channel) throws IOException {
+        this.channel = channel;
+        channel.confirmSelect();
+        channel.addReturnListener(message -> returned.set(true));
+    }
+
+    /** True once a queue has the message, false if it came back. Throws if the broker refuses it. */
+    boolean send(String exchange, String key, Map<String, Object> headers, String text)
+            throws IOException, InterruptedException, TimeoutException {
+        AMQP.BasicProperties properties = MessageProperties.PERSISTENT_TEXT_PLAIN
+                .builder()
+                .headers(headers)
+                .build();
+        channel.basicPublish(exchange, checked(key), /* mandatory= */ true, properties, text.getBytes(UTF_8));
+        if (!channel.waitForConfirms(10_000)) { // a return, if there is one, comes before the confirm
+            throw new Problem("The broker refused '" + text + "': a queue is full.", "let a consumer drain it");
+        }
+        return !returned.getAndSet(false);
+    }
+
+    /** Keys, patterns and header names share one limit. */
+    static String checked(String key) {
+        if (key.getBytes(UTF_8).length > 255) {
+            throw new Problem("A key, a pattern or a header name is longer than 255 bytes.", "use a shorter one");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,59 @@
+package workshop.routing;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** The shop's exchanges, its queues and the bindings between them. Producers and consumers both declare it all. */
+public final class Shop {
+    static final String PARCELS = "lesson04.parcels";
+    static final String EVENTS = "lesson04.events";
+    static final String INVOICES = "lesson04.invoices";
+
+    static final String EXPRESS = "lesson04.express";
+    static final String BILLING = "lesson04.billing";
+    static final String EUROPE = "lesson04.europe";
+    static final String VAT = "lesson04.vat";
+    static final String REVIEW = "lesson04.review";
+    /** Both the alternate exchange and its queue. */
+    static final String UNROUTED = "lesson04.unrouted";
+
+    static final List<String> QUEUES = List.of(EXPRESS, BILLING, EUROPE, VAT, REVIEW, UNROUTED);
+
+    private Shop() {}
+
+    static void declare(Channel channel) throws IOException {
+        for (String queue : QUEUES) {
+            declareQueue(channel, queue, Map.of());
+        }
+
+        channel.exchangeDeclare(PARCELS, BuiltinExchangeType.DIRECT, /* durable= */ true);
+        channel.queueBind(EXPRESS, PARCELS, "express");
+
+        channel.exchangeDeclare(UNROUTED, BuiltinExchangeType.FANOUT, /* durable= */ true);
+        channel.queueBind(UNROUTED, UNROUTED, "");
+        Map<String, Object> fallback = Map.of("alternate-exchange", UNROUTED);
+        channel.exchangeDeclare(
+                EVENTS, BuiltinExchangeType.TOPIC, /* durable= */ true, /* autoDelete= */ false, fallback);
+        channel.queueBind(BILLING, EVENTS, "payment.#");
+        channel.queueBind(EUROPE, EVENTS, "*.*.eu");
+
+        channel.exchangeDeclare(INVOICES, BuiltinExchangeType.HEADERS, /* durable= */ true);
+        channel.queueBind(VAT, INVOICES, "", Map.of("x-match", "all", "region", "eu", "customer", "business"));
+        channel.queueBind(REVIEW, INVOICES, "", Map.of("x-match", "any", "amount", "large", "customer", "new"));
+    }
+
+    public static void declareQueue(Channel channel, String queue, Map<String, Object> arguments) throws IOException {
+        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
+    }
+
+    /** A queue with a name of its own, which the broker deletes when the connection ends. */
+    static String temporaryQueue(Channel channel, String prefix) throws IOException {
+        String queue = prefix + UUID.randomUUID();
+        channel.queueDeclare(queue, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
+        return queue;
+    }
+}
