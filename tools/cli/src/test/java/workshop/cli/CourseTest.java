@@ -1,0 +1,65 @@
+package workshop.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.Lesson;
+import workshop.cli.course.Progress;
+import workshop.cli.course.TextFiles;
+
+class CourseTest {
+    private final Course course = Course.find();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2", "02", " 002 ", "02-work-queues", "./02-Work-Queues/", "work-queues"})
+    void aLessonIsFoundAsPeopleTypeIt(String typed) {
+        assertThat(course.lesson(typed).name()).isEqualTo("02-work-queues");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.2", "01.2", "01.02", "inbox", "Inbox.java"})
+    void soIsAnExercise(String typed) {
+        assertThat(course.exercises(List.of(typed))).map(Exercise::id).containsExactly("01.2");
+    }
+
+    @Test
+    void everyCheckIsInItsLessonsReadmeAndHasASolutionTest() {
+        assertThat(course.lessons()).hasSize(8);
+        for (Lesson lesson : course.lessons()) {
+            assertThat(lesson.exercises())
+                    .map(Exercise::check)
+                    .containsExactlyInAnyOrderElementsOf(
+                            TextFiles.below(lesson.folder().resolve("src"), "Check.java"))
+                    .allMatch(check ->
+                            Files.exists(Path.of(check.toString().replace("Check.java", "SolutionTest.java"))));
+        }
+    }
+
+    /** Learners' stored progress must open in every release, so these bytes are fixed. */
+    @Test
+    void storedProgressIsRead(@TempDir Path root) {
+        TextFiles.write(root.resolve("01-simple/README.md"), """
+                ### 01.1 A title\r
+                [A](src/main/java/a/exercise/A.java)\r
+                <details><summary>Hint 1</summary>one</details><details><summary>Hint 2</summary>two</details>""");
+        TextFiles.write(root.resolve("01-simple/src/main/java/a/exercise/A.java"), "abc");
+        TextFiles.write(
+                root.resolve(".workshop/progress/01.1.verdict"), "solved 90015098-3cd2-3fb0-9696-3f7d28e17f72\n");
+        TextFiles.write(root.resolve(".workshop/progress/01.1.hints"), "1\n");
+        Course stored = new Course(root);
+        Exercise exercise = stored.exercises().get(0);
+
+        assertThat(new Progress(stored).isSolved(exercise)).contains(true);
+        assertThat(new Progress(stored).nextHint(exercise)).containsExactly("one", "two");
+        TextFiles.write(root.resolve("01-simple/src/main/java/a/Helper.java"), "an edit elsewhere in the lesson");
+        assertThat(new Progress(stored).isSolved(exercise)).isEmpty();
+    }
+}

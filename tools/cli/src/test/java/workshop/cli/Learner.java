@@ -1,0 +1,66 @@
+package workshop.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.TextFiles;
+import workshop.lab.Child;
+import workshop.lab.Sandbox;
+
+/**
+ * Someone with a copy of lesson 01 in a path with spaces. Every exercise in it starts as its solution, so these tests
+ * do not depend on what has been done to the real exercise files.
+ */
+final class Learner {
+    final Course course;
+    private final Sandbox lab;
+
+    Learner(Sandbox lab) throws IOException {
+        this.lab = lab;
+        course = new Course(lab.folder().resolve("my workshop"));
+        copy("01-simple");
+    }
+
+    void copy(String lesson) throws IOException {
+        Path original = Course.find().root();
+        for (Path file : TextFiles.below(original.resolve(lesson), "")) {
+            if (Files.isRegularFile(file) && !file.startsWith(original.resolve(lesson + "/target"))) {
+                TextFiles.write(course.root().resolve(original.relativize(file)), TextFiles.read(file));
+            }
+        }
+        for (Exercise exercise : course.exercises(List.of(lesson))) {
+            TextFiles.write(exercise.file(), exercise.solution());
+        }
+    }
+
+    Exercise exercise(String id) {
+        return course.exercises(List.of(id)).get(0);
+    }
+
+    /** Saves 01.3 with these statements at the start of its method. */
+    void startCheckoutWith(String statements) throws IOException {
+        Exercise checkout = exercise("01.3");
+        Files.write(
+                checkout.file(),
+                checkout.solution()
+                        .replace("try (Connection", statements + " try (Connection")
+                        .getBytes(UTF_8));
+    }
+
+    Child types(String... arguments) {
+        return types(Map.of(), arguments);
+    }
+
+    Child types(Map<String, String> environment, String... arguments) {
+        Map<String, String> settings = new HashMap<>(environment);
+        settings.put("-Dworkshop.root", course.root().toString());
+        return lab.launch("workshop", settings, Workshop.class, arguments);
+    }
+}

@@ -1,0 +1,75 @@
+package workshop.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.OutputStream;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import workshop.cli.course.Exercise;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+import workshop.lab.server.Ports;
+
+@LabTest
+class WatchTest {
+    /** The command, with a socket for its keyboard. */
+    static final class WithKeyboard {
+        public static void main(String[] args) throws Exception {
+            System.setIn(Ports.connect(Integer.parseInt(args[0])).getInputStream());
+            Workshop.main(new String[] {"watch"});
+        }
+    }
+
+    @Test
+    void followsTheLearnerAndNoAnswerSpoilsTheNext(Sandbox lab) throws Exception {
+        Learner learner = new Learner(lab);
+        learner.startCheckoutWith("factory.newConnection();");
+
+        ServerSocket keyboard = lab.closeLater(new ServerSocket());
+        keyboard.bind(Ports.address(0));
+        Child watch = lab.launch(
+                "watch",
+                Map.of("-Dworkshop.root", learner.course.root().toString()),
+                WithKeyboard.class,
+                "" + keyboard.getLocalPort());
+        OutputStream keys = lab.closeLater(keyboard.accept()).getOutputStream();
+
+        watch.awaitLine("2 of 3 solved");
+        assertThat(watch.output())
+                .containsSubsequence("✓ 01.1", "✓ 01.2", "✗ 01.3", "opened 2 connections")
+                .doesNotContain("\033");
+
+        keys.write('H');
+        watch.awaitLine("Hint 1 of 2");
+        keys.write('l');
+        watch.awaitLine("· 01.3");
+
+        learner.startCheckoutWith("int typo = \"\";");
+        assertThat(watch.awaitLine("does not compile")
+                        .awaitLine("incompatible types")
+                        .output())
+                .containsPattern("exercise/Checkout.java:\\d+: ");
+
+        learner.startCheckoutWith(
+                "System.out.print(\"my own debugging\"); if (orders != null) throw new IllegalStateException(\"oops\");");
+        assertThat(watch.awaitLine("my own debugging").output()).containsPattern("at Checkout.java:\\d+:\n.*oops");
+
+        learner.startCheckoutWith("System.exit(0);");
+        watch.awaitLine("as System.exit does");
+
+        learner.startCheckoutWith(
+                "java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (orders != null) {}");
+        Wait.until("the answer is looping", () -> Files.exists(lab.folder().resolve("looping")));
+
+        Exercise checkout = learner.exercise("01.3");
+        Files.writeString(checkout.file(), "\uFEFF" + checkout.solution().replace("\n", "\r\n"));
+        watch.awaitLine("✓ 01.3").awaitLine("3 of 3 solved");
+
+        keys.write('q');
+        assertThat(watch.awaitExit()).isZero();
+    }
+}
