@@ -28,10 +28,6 @@
       <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
-      <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
       <groupId>workshop</groupId>
       <artifactId>lab</artifactId>
       <scope>test</scope>

@@ -65,9 +65,9 @@ public final class BatchConsumer implements AutoCloseable {
                 if (first != null) {
                     List<Arrival> batch = new ArrayList<>(List.of(first));
                     arrived.drainTo(batch); // takes what is there, and never waits for more
-                    settle(
-                            batch,
-                            applyPatiently(batch.stream().map(Arrival::payment).toList()));
+                    List<Payment> payments =
+                            batch.stream().map(Arrival::payment).toList();
+                    settle(batch, store.applyPatiently(payments, subscription.ended()::isDone));
                 }
             }
         } catch (Store.Unavailable | InterruptedException | RuntimeException | Error e) {
@@ -78,22 +78,6 @@ public final class BatchConsumer implements AutoCloseable {
             channel.abort(); // hands back whatever is not acked
         } catch (IOException e) {
             log.debug("The channel was gone already", e);
-        }
-    }
-
-    /** Holds on to the batch through an outage. Handing it back would use up its delivery limit. */
-    private List<Result> applyPatiently(List<Payment> payments) throws Store.Unavailable, InterruptedException {
-        for (int failures = 0; ; failures++) {
-            try {
-                return store.apply(payments);
-            } catch (Store.Unavailable e) {
-                if (subscription.ended().isDone()) {
-                    throw e;
-                } else if (failures % 30 == 0) {
-                    log.warn("The store is unavailable; waiting for it: {}", e.getMessage());
-                }
-                Thread.sleep(Math.min(1_000, 20L * failures));
-            }
         }
     }
 

@@ -24,7 +24,9 @@ public final class Database implements AutoCloseable {
             CREATE INDEX IF NOT EXISTS done_by_age ON done (done_at);
             CREATE TABLE IF NOT EXISTS balances (
                 account TEXT PRIMARY KEY, cents BIGINT NOT NULL CHECK (cents <= 9223372036854775807));
-            CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, state TEXT NOT NULL);
+            CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY);
+            CREATE TABLE IF NOT EXISTS order_states (order_id TEXT PRIMARY KEY, state TEXT NOT NULL);
+            CREATE TABLE IF NOT EXISTS order_history (order_id TEXT NOT NULL, state TEXT NOT NULL);
             CREATE TABLE IF NOT EXISTS order_events (order_id TEXT, step TEXT, PRIMARY KEY (order_id, step));
             CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, body TEXT NOT NULL, written_at BIGINT NOT NULL);
             CREATE INDEX IF NOT EXISTS outbox_by_age ON outbox (written_at)""";
@@ -53,8 +55,7 @@ public final class Database implements AutoCloseable {
                 return database;
             } catch (SQLException e) {
                 if (e.getErrorCode() != SQLITE_BUSY || attempt == 10) { // busy: another process is creating it too
-                    throw new Problem(
-                            "Cannot open " + file + ": " + e.getMessage(), "check the file and its folder's rights", e);
+                    throw problem(e);
                 }
                 LockSupport.parkNanos(50_000_000);
             }
@@ -108,6 +109,11 @@ public final class Database implements AutoCloseable {
     static boolean blamesTheData(SQLException e) {
         String state = e.getSQLState();
         return state == null ? e.getErrorCode() == SQLITE_CONSTRAINT : state.matches("2[23]...");
+    }
+
+    static Problem problem(SQLException e) {
+        return new Problem(
+                "The database failed: " + e.getMessage(), "check its file and the disk, and run this again", e);
     }
 
     /** Rolls back what is not committed. */

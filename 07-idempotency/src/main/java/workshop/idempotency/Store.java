@@ -2,6 +2,8 @@ package workshop.idempotency;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.slf4j.LoggerFactory;
 
 /** Holds the balances, and a marker for each payment that they include. */
 public interface Store extends AutoCloseable {
@@ -27,6 +29,23 @@ public interface Store extends AutoCloseable {
 
     /** Writes each marker and its effect in one atomic step. Returns a result for each payment, in order. */
     List<Result> apply(List<Payment> batch) throws Unavailable;
+
+    /** Holds on to the batch through an outage, until told to give up. Requeueing would use up its delivery limit. */
+    default List<Result> applyPatiently(List<Payment> batch, BooleanSupplier giveUp)
+            throws Unavailable, InterruptedException {
+        for (int failures = 0; ; failures++) {
+            try {
+                return apply(batch);
+            } catch (Unavailable e) {
+                if (giveUp.getAsBoolean()) {
+                    throw e;
+                } else if (failures % 60 == 0) {
+                    LoggerFactory.getLogger(Store.class).warn("The store is unavailable; waiting: {}", e.getMessage());
+                }
+                Thread.sleep(Math.min(1_000, 20L * failures));
+            }
+        }
+    }
 
     @Override
     default void close() {}

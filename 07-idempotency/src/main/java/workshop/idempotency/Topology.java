@@ -11,6 +11,8 @@ public final class Topology {
     public static final String PAYMENTS = "lesson07.payments";
     public static final String FOR_REDIS = "lesson07.payments.redis";
     public static final String FOR_SQL = "lesson07.payments.sql";
+    public static final String ORDERS = "lesson07.orders";
+    public static final String STOCK = "lesson07.stock";
 
     private Topology() {}
 

@@ -1,0 +1,60 @@
+package workshop.idempotency;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import workshop.common.Program;
+import workshop.idempotency.OrderEvent.State;
+
+/** Takes each order through its states once and in order, however its events arrive. */
+public final class OrderTracker {
+    private static final String REMEMBER =
+            "INSERT INTO order_events (order_id, step) VALUES (?, ?) ON CONFLICT DO NOTHING";
+    private static final String HEARD = "SELECT step FROM order_events WHERE order_id = ?";
+    private static final String LOCK = """
+            INSERT INTO order_states (order_id, state) VALUES (?, 'NEW')
+            ON CONFLICT (order_id) DO UPDATE SET state = order_states.state RETURNING state""";
+
+    private OrderTracker() {}
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            try (Database database = Database.at(Database.FILE)) {
+                Events.consumeUntilCtrlC(broker, Topology.ORDERS, text -> {
+                    OrderEvent event = OrderEvent.from(text);
+                    List<State> entered = database.transaction(sql -> apply(sql, event));
+                    System.out.println(event.text() + ": " + (entered.isEmpty() ? "no change" : "entered " + entered));
+                });
+            }
+        });
+    }
+
+    /** Returns the states entered: none for a repeat or an early event, and several once a gap is filled. */
+    static List<State> apply(Connection sql, OrderEvent event) throws SQLException {
+        State current = lock(sql, event.order());
+        Database.update(sql, REMEMBER, event.order(), event.state().name()); // an early event waits here
+        List<State> heard = Database.query(sql, HEARD, row -> State.valueOf(row.getString(1)), event.order());
+        List<State> entered = new ArrayList<>();
+        for (State next : State.values()) {
+            if (next.stepsAfter(current) == 1 && heard.contains(next)) {
+                enter(sql, event.order(), next);
+                entered.add(next);
+                current = next;
+            }
+        }
+        return entered;
+    }
+
+    /** Returns the order's state. Writing to its row makes other consumers wait until this transaction ends. */
+    public static State lock(Connection sql, String order) throws SQLException {
+        return Database.query(sql, LOCK, row -> State.valueOf(row.getString(1)), order)
+                .get(0);
+    }
+
+    /** Sets the state, and has its effect: a line in the history that the customer sees. */
+    public static void enter(Connection sql, String order, State state) throws SQLException {
+        Database.update(sql, "UPDATE order_states SET state = ? WHERE order_id = ?", state.name(), order);
+        Database.update(sql, "INSERT INTO order_history (order_id, state) VALUES (?, ?)", order, state.name());
+    }
+}

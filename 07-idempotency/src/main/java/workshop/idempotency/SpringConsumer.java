@@ -1,0 +1,98 @@
+package workshop.idempotency;
+
+import com.rabbitmq.client.Connection;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.rabbit.annotation.EnableRabbit;
+import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerFailedEvent;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.NestedExceptionUtils;
+import redis.clients.jedis.RedisClient;
+import workshop.common.Broker;
+import workshop.common.Problem;
+import workshop.common.Program;
+import workshop.common.Redis;
+
+/** The same guarantee from a {@code @RabbitListener}, one message at a time. It works with either store. */
+@EnableRabbit
+public final class SpringConsumer {
+    private final Store store;
+    private volatile boolean stopping;
+
+    SpringConsumer(Store store) {
+        this.store = store;
+    }
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            try (Connection connection = broker.connectPublisher("lesson07 declarations")) {
+                Topology.declarePayments(connection.createChannel());
+            }
+            try (RedisClient redis = Redis.fromEnvironment();
+                    AnnotationConfigApplicationContext spring = new AnnotationConfigApplicationContext()) {
+                SpringConsumer consumer = new SpringConsumer(new Console(new RedisConsumer(redis, Store.WINDOW)));
+                spring.registerBean(Broker.class, () -> broker);
+                spring.registerBean(SpringConsumer.class, () -> consumer);
+                spring.refresh();
+                System.out.println("Waiting for payments. Ctrl-C stops.");
+                while (Program.stillRunningAfter(Duration.ofMillis(200))) {
+                    if (consumer.stopping) {
+                        throw new Problem("Spring stopped the listener; its log says why.", "run this again");
+                    }
+                }
+                consumer.stopping = true;
+            }
+        });
+    }
+
+    /** Spring acks when this returns. An exception parks the message. */
+    @RabbitListener(queues = Topology.FOR_REDIS)
+    void onPayment(Message message) {
+        Payment payment = Payment.from(message.getMessageProperties().getMessageId(), message.getBody());
+        try {
+            if (store.applyPatiently(List.of(payment), () -> stopping).contains(Store.Result.REFUSED)) {
+                throw new AmqpRejectAndDontRequeueException("the store refused " + payment);
+            }
+        } catch (Store.Unavailable | InterruptedException e) {
+            throw new ImmediateRequeueAmqpException("stopping while the store is down", e);
+        }
+    }
+
+    @EventListener
+    void onFailure(ListenerContainerConsumerFailedEvent event) {
+        if (event.isFatal()) {
+            stopping = true;
+        }
+    }
+
+    @Bean
+    static CachingConnectionFactory connections(Broker broker) {
+        CachingConnectionFactory connections = new CachingConnectionFactory(broker.factory());
+        connections.setAddressResolver(broker::addresses);
+        connections.setConnectionNameStrategy(factory -> "lesson07 Spring consumer");
+        return connections;
+    }
+
+    @Bean
+    static SimpleRabbitListenerContainerFactory rabbitListenerContainerFactory(CachingConnectionFactory connections) {
+        SimpleRabbitListenerContainerFactory containers = new SimpleRabbitListenerContainerFactory();
+        containers.setConnectionFactory(connections);
+        containers.setDefaultRequeueRejected(false); // by default, a message that throws comes straight back
+        containers.setRecoveryInterval(500L);
+        containers.setFailedDeclarationRetryInterval(1_000L);
+        containers.setErrorHandler(e -> LoggerFactory.getLogger(SpringConsumer.class)
+                .warn(
+                        "Rejecting a message: {}",
+                        NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+        return containers;
+    }
+}

@@ -1,0 +1,46 @@
+package workshop.idempotency;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import redis.clients.jedis.RedisClient;
+import workshop.common.Program;
+import workshop.common.Redis;
+
+/** Caches stock levels from events such as {@code tea v2 40}, and never goes back to an older version. */
+public final class StockCache {
+    static final String ITEM = "lesson07.stock.";
+
+    /** Lua's numbers are doubles, which are exact to 15 digits. */
+    private static final Pattern EVENT = Pattern.compile("(\\S+) v(\\d{1,15}) (\\d+)");
+
+    private static final String UPDATE = """
+            local cached = redis.call('HGET', KEYS[1], 'version')
+            if cached and tonumber(cached) >= tonumber(ARGV[1]) then return 0 end
+            redis.call('HSET', KEYS[1], 'version', ARGV[1], 'quantity', ARGV[2])
+            return 1
+            """;
+
+    private StockCache() {}
+
+    public static void main(String[] args) {
+        Program.run(broker -> {
+            try (RedisClient redis = Redis.fromEnvironment()) {
+                Events.consumeUntilCtrlC(
+                        broker,
+                        Topology.STOCK,
+                        text -> System.out.println(text + (update(redis, text) ? ": cached" : ": not newer")));
+            }
+        });
+    }
+
+    /** Says whether the event was newer. The key never expires: with its version gone, a stale event would get in. */
+    static boolean update(RedisClient redis, String text) {
+        Matcher event = EVENT.matcher(text.strip());
+        if (!event.matches()) {
+            throw new IllegalArgumentException("it is not an item, a version and a quantity, as in 'tea v2 40'");
+        }
+        return redis.eval(UPDATE, List.of(ITEM + event.group(1)), List.of(event.group(2), event.group(3)))
+                .equals(1L);
+    }
+}

@@ -1,0 +1,125 @@
+package workshop.idempotency;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Ledger;
+import workshop.lab.Link;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** The Redis, SQL and Spring mains, held to the same assertions. */
+@LabTest
+class ConsumersTest {
+    private static final List<String> IDS = Ledger.ids("payment-", 40);
+
+    @BeforeEach
+    void declare(Sandbox lab) throws Exception {
+        Topology.declarePayments(lab.channel());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void badMessagesAreParkedAndTheirNeighboursApplied(Bank bank, Sandbox lab) throws Exception {
+        bank.store(lab, Store.WINDOW).apply(List.of(new Payment("savings", "full", Long.MAX_VALUE)));
+        Payment awkward = new Payment("'); DROP TABLE done; -- ]] 绿", "';--\"]]é", 7);
+        Bank.send(lab, bank.queue, List.of("before"));
+        Channel channel = lab.channel();
+        channel.confirmSelect();
+        channel.basicPublish("", bank.queue, Bank.withId(null), "no-id 5".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, Bank.withId("garbled"), "garbled 1.5".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, Bank.withId("overflow"), "full 1".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, Bank.withId(awkward.id()), awkward.body("茶\n".repeat(16_384)));
+        channel.waitForConfirmsOrDie(30_000);
+        Bank.send(lab, bank.queue, List.of("after", "before"));
+
+        Child consumer = bank.launch(lab, lab.url());
+        Wait.until("five reach the store", () -> Bank.handled(consumer) == 5);
+        consumer.ctrlC();
+
+        assertThat(bank.balances(lab))
+                .isEqualTo(Map.of("full", Long.MAX_VALUE, "before", 1L, awkward.account(), 7L, "after", 1L));
+        Wait.until("three are parked", () -> lab.ready(Topology.parked(bank.queue)) == 3);
+        assertThat(lab.drainTexts(Topology.parked(bank.queue)))
+                .containsExactlyInAnyOrder("no-id 5", "garbled 1.5", "full 1");
+        assertThat(lab.ready(bank.queue)).isZero();
+        assertThat(consumer.output()).contains("it has no id").doesNotContain("\tat ");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void racingConsumersAndACrashBeforeTheAckGiveOneEffect(Bank bank, Sandbox lab) throws Exception {
+        Link link = lab.link();
+        Child doomed = bank.launch(lab, lab.url(link.port()));
+        Child survivor = bank.launch(lab, lab.url());
+        doomed.awaitLine("Waiting for payments");
+        survivor.awaitLine("Waiting for payments");
+        Wait.until("both consume", () -> lab.consumers(bank.queue) == 2);
+        link.swallowRequests();
+
+        Bank.send(lab, bank.queue, IDS.stream().flatMap(id -> Stream.of(id, id)).toList());
+        Wait.until("each copy is handled", () -> Bank.handled(doomed, survivor) == 80);
+        assertThat(Bank.handled(doomed)).isPositive();
+        doomed.kill();
+        Wait.until("the survivor has had them all", () -> Bank.handled(survivor) == 80);
+        survivor.ctrlC();
+
+        assertExactAndSettled(bank, lab);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anOutageOfTheStoreLosesNothingAndUsesUpNoDeliveries(Bank bank, Sandbox lab) throws Exception {
+        // The lost connection below takes the one return that this allows. A single requeue would park the message.
+        lab.policy("tight", bank.queue + "$", Map.of("delivery-limit", 1));
+        Link link = lab.link();
+        Child consumer = bank.launch(lab, lab.url(link.port())).awaitLine("Waiting for payments");
+        Bank.send(lab, bank.queue, IDS.subList(0, 1));
+        Wait.until("the first is handled", () -> Bank.handled(consumer) == 1);
+        AutoCloseable outage;
+        if (bank == Bank.SQL) {
+            outage = Bank.lockDatabase(lab);
+        } else {
+            lab.redis().kill();
+            outage = lab.redis()::start;
+        }
+
+        Bank.send(lab, bank.queue, IDS);
+        consumer.awaitLine("The store is unavailable");
+        link.takeDown();
+        Wait.until("all are back in the queue, so none was acked", () -> lab.ready(bank.queue) >= IDS.size());
+        link.restore();
+        outage.close();
+
+        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
+        consumer.ctrlC();
+        assertExactAndSettled(bank, lab);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REDIS", "SPRING"})
+    void aMainWhoseQueueIsDeletedSaysSoAndFails(Bank bank, Sandbox lab) throws Exception {
+        Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments");
+
+        lab.channel().queueDelete(bank.queue);
+
+        assertThat(consumer.awaitExit()).isEqualTo(1);
+        assertThat(consumer.output()).contains("Next: ");
+    }
+
+    private static void assertExactAndSettled(Bank bank, Sandbox lab) throws Exception {
+        assertThat(bank.ledger(lab, IDS).report()).isEqualTo("Sent 40 payments. Done: 40. None lost, none done twice.");
+        Wait.until("the consumers are gone", () -> lab.consumers(bank.queue) == 0);
+        assertThat(lab.ready(bank.queue)).isZero();
+        assertThat(lab.ready(Topology.parked(bank.queue))).isZero();
+    }
+}

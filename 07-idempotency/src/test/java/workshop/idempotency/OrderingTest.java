@@ -1,0 +1,119 @@
+package workshop.idempotency;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.RedisClient;
+import workshop.common.Subscription;
+import workshop.idempotency.OrderEvent.State;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+@LabTest
+class OrderingTest {
+    private static final List<String> STATES = List.of("CREATED", "PAID", "SHIPPED");
+
+    @Test
+    void everyOrderOfArrivalWithRepeatsGivesTheSameHistory(Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        lab.policy("no requeues", Topology.ORDERS + "$", Map.of("delivery-limit", 0));
+        // Every sequence of four events that has all three states: 36 orders.
+        Map<String, List<String>> arrivals = new LinkedHashMap<>();
+        for (int n = 0; n < 81; n++) {
+            List<String> states = Stream.of(n, n / 3, n / 9, n / 27)
+                    .map(digit -> STATES.get(digit % 3))
+                    .toList();
+            if (states.containsAll(STATES)) {
+                arrivals.put("order " + n, states);
+            }
+        }
+        List<String> events = new ArrayList<>(List.of("unpaid SHIPPED", "order 1 EATEN"));
+        arrivals.forEach((order, states) -> states.forEach(state -> events.add(order + " " + state)));
+        List<Child> trackers = List.of(
+                Bank.launch(lab, "tracker", lab.url(), OrderTracker.class),
+                Bank.launch(lab, "tracker", lab.url(), OrderTracker.class));
+        trackers.forEach(tracker -> tracker.awaitLine("Waiting for events"));
+
+        lab.publish("", Topology.ORDERS, events);
+        Wait.until(
+                "all but the garbled one are handled",
+                () -> trackers.stream()
+                                .mapToLong(tracker -> tracker.count(": entered") + tracker.count(": no change"))
+                                .sum()
+                        == events.size() - 1);
+        trackers.forEach(Child::ctrlC);
+
+        Database database = Bank.database(lab);
+        String history = "SELECT state FROM order_history WHERE order_id = ? ORDER BY rowid";
+        assertThat(arrivals).hasSize(36);
+        for (String order : arrivals.keySet()) {
+            assertThat(Bank.column(database, history, order))
+                    .as("%s", arrivals.get(order))
+                    .isEqualTo(STATES);
+        }
+        assertThat(Bank.column(database, history, "unpaid")).isEmpty();
+        Wait.until("one is parked", () -> lab.ready(Topology.parked(Topology.ORDERS)) > 0);
+        assertThat(lab.drainTexts(Topology.parked(Topology.ORDERS))).containsExactly("order 1 EATEN");
+        assertThat(lab.ready(Topology.ORDERS)).isZero();
+    }
+
+    @Test
+    void nackingAnEarlyEventLoopsUntilTheDeliveryLimitDropsIt(Sandbox lab) throws Exception {
+        Channel channel = lab.channel();
+        channel.queueDeclare(
+                Topology.ORDERS,
+                /* durable= */ true,
+                /* exclusive= */ false,
+                /* autoDelete= */ false,
+                Map.of("x-queue-type", "quorum"));
+        lab.publish("", Topology.ORDERS, List.of("order-1 PAID", "order-1 CREATED"));
+        List<State> seen = new CopyOnWriteArrayList<>();
+        channel.basicQos(1);
+
+        channel.basicConsume(
+                Topology.ORDERS,
+                /* autoAck= */ false,
+                new Subscription(channel, (consumerTag, delivery) -> {
+                    seen.add(OrderEvent.from(new String(delivery.getBody(), UTF_8))
+                            .state());
+                    if (!seen.contains(State.CREATED)) {
+                        channel.basicNack(
+                                delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false, /* requeue= */ true);
+                    }
+                }));
+
+        Wait.until("the missing event gets its turn", () -> seen.contains(State.CREATED));
+        assertThat(Collections.frequency(seen, State.PAID)).isEqualTo(21);
+        assertThat(lab.ready(Topology.ORDERS)).isZero();
+    }
+
+    @Test
+    void theCacheNeverGoesBackToAnOlderVersion(Sandbox lab) throws Exception {
+        RedisClient redis = Bank.redis(lab);
+        Child cache = lab.launch("cache", StockCache.class).awaitLine("Waiting for events");
+
+        lab.publish(
+                "", Topology.STOCK, List.of("tea v2 40", "tea v1 50", "tea v10 7", "tea", "tea v10 7", "tea v9 12"));
+
+        assertThat(cache.awaitLines("tea v9", 1).lines())
+                .containsSubsequence(
+                        "tea v2 40: cached",
+                        "tea v1 50: not newer",
+                        "tea v10 7: cached",
+                        "tea v10 7: not newer",
+                        "tea v9 12: not newer");
+        assertThat(redis.hgetAll(StockCache.ITEM + "tea")).isEqualTo(Map.of("version", "10", "quantity", "7"));
+        Wait.until("the garbled one is parked", () -> lab.ready(Topology.parked(Topology.STOCK)) == 1);
+    }
+}
