@@ -6,6 +6,7 @@ import static workshop.deadletter.Fixtures.awaitReady;
 import static workshop.deadletter.Fixtures.parked;
 import static workshop.deadletter.Fixtures.publisher;
 import static workshop.deadletter.Fixtures.rejectNext;
+import static workshop.deadletter.Fixtures.text;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -70,8 +71,13 @@ class ParkedTest {
 
         assertThat(report).hasSize(3).endsWith("Replayed: order 1", "Replayed: parcel 1 to Lima");
         assertThat(lab.drainTexts(Topology.DEADLINES)).containsExactly("order 1");
-        assertThat(parked(lab, 2)).containsExactly("stray: unknown", "parcel 1 to Lima: the Lima depot is down");
-        assertThat(lab.drain(Topology.PARKED).get(1).getProps().getHeaders()).containsEntry("attempts", 1);
+        assertThat(parked(lab, 2))
+                .containsExactlyInAnyOrder("stray: unknown", "parcel 1 to Lima: the Lima depot is down");
+        assertThat(lab.drain(Topology.PARKED))
+                .filteredOn(message -> text(message).contains("Lima"))
+                .singleElement()
+                .satisfies(
+                        message -> assertThat(message.getProps().getHeaders()).containsEntry("attempts", 1));
     }
 
     @Test

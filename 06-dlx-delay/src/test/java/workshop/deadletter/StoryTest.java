@@ -18,6 +18,7 @@ class StoryTest {
         lab.launch("checkout", Checkout.class).awaitSuccess();
 
         lab.say("The broker is killed and restarted. Then the canceller starts.");
+        lab.node().saveNewQuorumQueues();
         lab.node().kill();
         lab.node().start();
         Child canceller = lab.launch("canceller", Canceller.class)
