@@ -1,0 +1,106 @@
+package workshop.durability;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.MessageProperties;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import workshop.common.Broker;
+import workshop.common.Subscription;
+import workshop.lab.LabTest;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** The broker's part: what is left after it has been down. */
+@LabTest
+class DurabilityTest {
+    private static final String TRANSIENT_EXCHANGE = "lesson05.transient";
+    private static final String EXCLUSIVE = "lesson05.exclusive";
+    private static final String CLASSIC = "lesson05.classic";
+
+    @Test
+    void whatSurvivesARestart(Sandbox lab) throws Exception {
+        assertTheMatrix(lab, lab.node()::stop);
+    }
+
+    @Test
+    void whatSurvivesAKill(Sandbox lab) throws Exception {
+        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
+        lab.node().saveNewQuorumQueues();
+        assertTheMatrix(lab, lab.node()::kill);
+    }
+
+    /** Sends each kind of message through each kind of exchange to each kind of queue. */
+    private static void assertTheMatrix(Sandbox lab, Runnable fault) throws Exception {
+        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
+        Fixtures.declareClassic(lab, CLASSIC, 0);
+        Channel channel = lab.channel();
+        channel.exchangeDeclare(TRANSIENT_EXCHANGE, BuiltinExchangeType.DIRECT, /* durable= */ false);
+        channel.queueDeclare(EXCLUSIVE, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
+        channel.confirmSelect();
+        for (String exchange : List.of(Shop.EXCHANGE, TRANSIENT_EXCHANGE)) {
+            for (String queue : List.of(EXCLUSIVE, CLASSIC, Shop.ORDERS)) {
+                channel.queueBind(queue, exchange, "all");
+            }
+            Order persistent = Order.of("persistent via " + exchange);
+            channel.basicPublish(exchange, "all", persistent.properties(), persistent.body());
+            channel.basicPublish(
+                    exchange, "all", MessageProperties.TEXT_PLAIN, ("transient via " + exchange).getBytes(UTF_8));
+        }
+        channel.waitForConfirmsOrDie(30_000);
+        assertThat(channel.messageCount(EXCLUSIVE)).isEqualTo(4);
+        assertThat(channel.messageCount(CLASSIC)).isEqualTo(4);
+
+        fault.run();
+        lab.node().start();
+
+        assertThatThrownBy(() -> lab.ready(EXCLUSIVE)).rootCause().hasMessageContaining("NOT_FOUND");
+        assertThat(lab.drainTexts(CLASSIC))
+                .containsExactly("persistent via lesson05.shop", "persistent via lesson05.transient");
+        assertThat(lab.drainTexts(Shop.ORDERS))
+                .containsExactly(
+                        "persistent via lesson05.shop",
+                        "transient via lesson05.shop",
+                        "persistent via lesson05.transient",
+                        "transient via lesson05.transient");
+
+        lab.publish(Shop.EXCHANGE, "all", List.of("the durable exchange kept its bindings"));
+        assertThat(lab.ready(CLASSIC)).isEqualTo(1);
+        lab.publish(TRANSIENT_EXCHANGE, "all", List.of("so did the transient one, which nothing promises"));
+        assertThat(lab.ready(CLASSIC)).isEqualTo(2);
+    }
+
+    @Test
+    void aQueueThatIsNeitherDurableNorExclusiveIsRefused(Sandbox lab) throws Exception {
+        Channel channel = lab.channel();
+
+        assertThatThrownBy(() -> channel.queueDeclare(
+                        CLASSIC, /* durable= */ false, /* exclusive= */ false, /* autoDelete= */ false, Map.of()))
+                .rootCause()
+                .hasMessageContaining("transient_nonexcl_queues");
+    }
+
+    @Test
+    void theShopsQueueKeepsAnOrderHoweverOftenItComesBack(Sandbox lab) throws Exception {
+        Fixtures.backlog(lab, 1);
+        Channel channel = lab.channel();
+        AtomicInteger deliveries = new AtomicInteger();
+
+        channel.basicConsume(
+                Shop.ORDERS,
+                /* autoAck= */ false,
+                new Subscription(channel, (consumerTag, delivery) -> {
+                    if (deliveries.incrementAndGet() < 25) {
+                        channel.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true);
+                    }
+                }));
+
+        Wait.untilAsserted(() -> assertThat(deliveries).hasValue(25)); // the default limit is 20
+    }
+}

@@ -1,0 +1,50 @@
+package workshop.durability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import workshop.common.Problem;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Ledger;
+import workshop.lab.Sandbox;
+
+/** The mains that the story leaves out. */
+@LabTest
+class MainsTest {
+    @Test
+    void theSpringProducerFeedsTheSpringWorker(Sandbox lab) throws Exception {
+        Child worker = lab.launch("worker", SpringWorker.class, "100");
+        Child producer = lab.launch("producer", SpringProducer.class).awaitSuccess();
+        worker.awaitLines("Packed", 5).ctrlC();
+
+        assertThat(producer.count("Sent: order")).isEqualTo(5);
+        assertThat(Fixtures.packedBy(worker)).isEqualTo(Ledger.ids("order ", 5));
+        assertThat(lab.ready(Shop.ORDERS)).isZero();
+    }
+
+    @Test
+    void timingsPrintsEveryRowAndRemovesItsQueue(Sandbox lab) {
+        Child timings = lab.launch("timings", Map.of("-Duser.language", "de"), Timings.class, "30")
+                .awaitSuccess();
+
+        assertThat(timings.lines()).hasSize(9).allMatch(line -> line.matches(".* [\\d,]+ orders a second"));
+        assertThatThrownBy(() -> lab.ready(Timings.QUEUE)).rootCause().hasMessageContaining("NOT_FOUND");
+    }
+
+    @Test
+    void badInputIsExplained(Sandbox lab) throws Exception {
+        for (String bad : List.of("0", "-1", "ten", "", "65536", "99999999999")) {
+            assertThatThrownBy(() -> Arguments.number(new String[] {bad}, 0, "the prefetch", 1))
+                    .isInstanceOf(Problem.class)
+                    .hasMessageContaining("'" + bad + "' will not do as the prefetch");
+        }
+        Path file = Files.writeString(lab.folder().resolve(Backlog.FILE), "a shopping list, not a database");
+        assertThatThrownBy(() -> new Backlog(file)).isInstanceOf(Problem.class).hasMessageContaining("not a database");
+    }
+}
