@@ -125,7 +125,9 @@ class OrderingTest {
         consumer(PARTITION, byStandby::add);
         send(25);
 
-        worker.awaitLine("Done").kill();
+        worker.awaitLine("Done");
+        assertThat(byStandby).isEmpty();
+        worker.kill();
 
         worker.lines().stream()
                 .filter(line -> line.startsWith("Done: "))
