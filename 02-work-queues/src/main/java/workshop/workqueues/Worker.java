@@ -21,7 +21,8 @@ public final class Worker {
             int millis = millisPerTask(args);
             try (Connection connection = broker.connectConsumer("lesson02 worker")) {
                 Subscription subscription = consume(connection.createChannel(), task -> pack(task, millis));
-                System.out.println("Waiting for tasks. Ctrl-C stops.");
+                System.out.println("Waiting for tasks as process "
+                        + ProcessHandle.current().pid() + ". Ctrl-C stops.");
                 Program.awaitCtrlC(subscription);
             }
         });
