@@ -52,6 +52,9 @@ class OrderBookCheck {
                         lab.ready(QUEUE))
                 .isEqualTo(5);
 
+        if ("quorum".equals(lab.management().getQueue(lab.vhost(), QUEUE).getType())) {
+            lab.node().saveNewQuorumQueues();
+        }
         lab.node().kill();
         lab.node().start();
 

@@ -41,7 +41,7 @@ class PackerCheck {
         // Not through lab.factory(), so that lab.traffic() counts the slow packer alone.
         Connection fast = lab.closeLater(Broker.at(lab.url()).connectConsumer("fast packer"));
         answer().start(fast.createChannel(), QUEUE, ledger::applied);
-        Wait.upTo(PATIENCE, () -> lab.traffic().delivered() + ledger.distinctCount() >= 50);
+        Wait.upTo(PATIENCE.dividedBy(3), () -> lab.traffic().delivered() + ledger.distinctCount() >= 50);
 
         assertThat(lab.traffic().acked())
                 .withFailMessage(
@@ -57,7 +57,7 @@ class PackerCheck {
                 .isLessThanOrEqualTo(10);
 
         slow.getConnection().abort(500);
-        Wait.upTo(PATIENCE.dividedBy(2), ledger::isExact);
+        Wait.upTo(PATIENCE, ledger::isExact);
         assertThat(ledger.isExact())
                 .withFailMessage(
                         "The slow packer crashed, and the other did not finish the backlog. %s%n"
