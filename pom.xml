@@ -21,6 +21,7 @@
     <module>07-idempotency</module>
     <module>08-cluster</module>
     <module>tools/cli</module>
+    <module>tools/chaos</module>
   </modules>
 
   <properties>

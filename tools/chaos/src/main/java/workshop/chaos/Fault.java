@@ -1,0 +1,43 @@
+package workshop.chaos;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * One entry of a schedule.
+ *
+ * @param pick chooses the node, the consumer or the direction that suffers
+ */
+record Fault(Kind kind, int pick) {
+    /** Each with how long it lasts, and the time that it gets in the schedule, recovery included. */
+    enum Kind {
+        KILL_LEADER(1_500, 8_000),
+        KILL_NODE(1_500, 8_000),
+        FREEZE_NODE(6_000, 11_000),
+        CUT_PRODUCER(400, 3_000),
+        CUT_CONSUMERS(400, 3_000),
+        KILL_CONSUMER(400, 3_000);
+
+        final int lastsMillis;
+        final int slotMillis;
+
+        Kind(int lastsMillis, int slotMillis) {
+            this.lastsMillis = lastsMillis;
+            this.slotMillis = slotMillis;
+        }
+    }
+
+    /** Rounds of every kind once, each round in its own order. */
+    static List<Fault> schedule(long seed, int count) {
+        Random random = new Random(seed);
+        List<Fault> faults = new ArrayList<>();
+        while (faults.size() < count) {
+            List<Kind> round = new ArrayList<>(List.of(Kind.values()));
+            Collections.shuffle(round, random);
+            round.forEach(kind -> faults.add(new Fault(kind, random.nextInt(6))));
+        }
+        return faults.subList(0, count);
+    }
+}
