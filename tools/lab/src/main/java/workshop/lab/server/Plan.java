@@ -37,6 +37,8 @@ public record Plan(int nodes, @Nullable Path keptIn) {
                 // RabbitMQ 4.3 refuses these, so the lessons must not lean on them.
                 "deprecated_features.permit.transient_nonexcl_queues = false",
                 "deprecated_features.permit.global_qos = false",
+                // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
+                "management.tcp.request_timeout = 3600000",
                 "collect_statistics_interval = 500"));
         for (String section : List.of("global", "basic", "detailed")) {
             // The management API's figures are as fresh as its finest samples, by default 5 seconds.
