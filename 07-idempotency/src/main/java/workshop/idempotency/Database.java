@@ -45,8 +45,12 @@ public final class Database implements AutoCloseable {
 
     /** Creates the file and its tables if need be. A commit is on disk before it returns. */
     public static Database at(Path file) {
-        Database database =
-                new Database("jdbc:sqlite:" + file + "?journal_mode=WAL&synchronous=FULL&busy_timeout=3000");
+        return at("jdbc:sqlite:" + file + "?journal_mode=WAL&synchronous=FULL&busy_timeout=3000");
+    }
+
+    /** The database at a JDBC URL, with the lesson's tables. */
+    public static Database at(String url) {
+        Database database = new Database(url);
         for (int attempt = 1; ; attempt++) {
             try {
                 for (String statement : SCHEMA.split(";", -1)) {

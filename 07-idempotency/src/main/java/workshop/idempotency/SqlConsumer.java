@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -55,6 +56,7 @@ public final class SqlConsumer implements Store {
     private List<Result> markAndCredit(Connection sql, List<Payment> batch) throws SQLException {
         long now = System.currentTimeMillis();
         List<Result> results = new ArrayList<>();
+        List<Payment> fresh = new ArrayList<>();
         try (PreparedStatement mark = sql.prepareStatement(MARK);
                 PreparedStatement credit = sql.prepareStatement(CREDIT)) {
             for (Payment payment : batch) {
@@ -65,10 +67,13 @@ public final class SqlConsumer implements Store {
                 if (inserted[i] < 0) {
                     throw new IllegalStateException("The driver hides row counts; turn its batch rewriting off");
                 } else if (inserted[i] == 1) {
-                    Database.bind(credit, batch.get(i).account(), batch.get(i).cents())
-                            .addBatch();
+                    fresh.add(batch.get(i));
                 }
                 results.add(inserted[i] == 1 ? Result.APPLIED : Result.REPEAT);
+            }
+            fresh.sort(Comparator.comparing(Payment::account)); // consumers that lock in one order do not deadlock
+            for (Payment payment : fresh) {
+                Database.bind(credit, payment.account(), payment.cents()).addBatch();
             }
             credit.executeBatch();
         }
