@@ -31,6 +31,11 @@ public final class Diagnosis {
             return find(e, Problem.class);
         } else if (causes(e).anyMatch(cause -> cause.getClass().getName().startsWith("redis.clients."))) {
             return Optional.of(new Problem("Redis failed: " + rootMessage(e), "check that it is up, and REDIS_URL", e));
+        } else if (rootMessage(e).equals("nacks received")) {
+            return Optional.of(new Problem(
+                    "RabbitMQ refused a message: a queue is full or unavailable.",
+                    "drain the queue, or raise its length limit",
+                    e));
         } else if (has(
                 e,
                 AuthenticationFailureException.class,

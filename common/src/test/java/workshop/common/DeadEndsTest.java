@@ -106,6 +106,15 @@ class DeadEndsTest {
     }
 
     @Test
+    void aFullQueue(Sandbox lab) throws Exception {
+        lab.policy("full", Sample.QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        Sample.declare(lab.channel());
+        lab.publish("", Sample.QUEUE, List.of("the only one that fits"));
+
+        assertExplained(inEachRole(lab, lab.url(), "a queue is full"));
+    }
+
+    @Test
     void anAlarm(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
         lab.node().raiseMemoryAlarm();
