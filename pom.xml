@@ -22,6 +22,7 @@
     <module>08-cluster</module>
     <module>tools/cli</module>
     <module>tools/chaos</module>
+    <module>tools/bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,44 @@
+package workshop.bench;
+
+import java.util.List;
+
+/** The ratios that the benchmark reports, each with its target. Above 1, ours is better. */
+record Comparison(String name, Arena arena, String alternative, double target) {
+    static final String OURS = "ours";
+    static final List<Comparison> ALL = List.of(
+            new Comparison("publishVsPerfTest", Arena.PUBLISH, "PerfTest", 1),
+            new Comparison("publishVsBareWindow", Arena.PUBLISH, "bare window", 0.9),
+            new Comparison("publishVsBatchAt5ms", Arena.PUBLISH_FAR, "batches of 100", 2),
+            new Comparison("publishVsSpring", Arena.PUBLISH, "RabbitTemplate", 1),
+            new Comparison("redisVsGetSet", Arena.REDIS, "GET, effect, SET", 6),
+            new Comparison("redisVsSpringIntegration", Arena.REDIS, "Spring Integration", 3),
+            new Comparison("sqlVsCommitEach", Arena.SQL, "a commit each", 5),
+            new Comparison("failoverVsDefault", Arena.FAILOVER, "default recovery", 10),
+            new Comparison("watchVsMaven", Arena.VERDICT, "Maven", 8));
+
+    /** Comparisons in one arena share a race. */
+    enum Arena {
+        PUBLISH,
+        PUBLISH_FAR,
+        REDIS,
+        SQL,
+        FAILOVER,
+        VERDICT;
+
+        /** These measure a wait in milliseconds. The others measure messages a second. */
+        boolean isAWait() {
+            return this == FAILOVER || this == VERDICT;
+        }
+    }
+
+    record Result(Comparison comparison, Spread ours, Spread theirs, Spread ratio) {
+        boolean isMet() {
+            return ratio.median() >= comparison.target();
+        }
+    }
+
+    Result in(Race race) {
+        Spread ratio = arena.isAWait() ? race.ratio(alternative, OURS) : race.ratio(OURS, alternative);
+        return new Result(this, race.of(OURS), race.of(alternative), ratio);
+    }
+}
