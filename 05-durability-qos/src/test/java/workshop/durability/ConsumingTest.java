@@ -45,9 +45,12 @@ class ConsumingTest {
     void ackingAfterTheWorkLosesNothingInTheSameCrash(Sandbox lab) throws Exception {
         Ledger ledger = Fixtures.backlog(lab, 20);
         Link link = lab.link();
-        Worker.consume(
-                Fixtures.through(lab, link).newConnection().createChannel(), Shop.ORDERS, 20, Fixtures.stuck(lab));
-        Wait.until("the worker holds every order", () -> lab.traffic().delivered() == 20);
+        List<Order> begun = new CopyOnWriteArrayList<>();
+        Consumer<Order> begin = begun::add;
+        Channel channel = Fixtures.through(lab, link).newConnection().createChannel();
+        Worker.consume(channel, Shop.ORDERS, 20, begin.andThen(Fixtures.stuck(lab)));
+        Wait.until("it holds every order, and works on one", () -> lab.traffic().delivered() == 20 && !begun.isEmpty());
+        channel.messageCount(Shop.ORDERS); // a round trip: any ack sent so far has arrived
 
         link.cut();
 
