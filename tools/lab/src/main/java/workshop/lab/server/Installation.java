@@ -23,7 +23,7 @@ public final class Installation {
         return rabbitOnPath()
                 .map(scripts -> scripts + File.pathSeparator + path)
                 .orElseGet(() -> {
-                    Path prefix = installed();
+                    Path prefix = withoutSpaces(installed());
                     return String.join(
                             File.pathSeparator,
                             prefix + "/lib/rabbitmq/sbin",
@@ -32,6 +32,15 @@ public final class Installation {
                             "/usr/bin",
                             "/bin");
                 });
+    }
+
+    /** RabbitMQ's scripts split their own path at spaces, so they are called through a link. */
+    private static Path withoutSpaces(Path prefix) {
+        try {
+            return Files.createSymbolicLink(Leash.temporaryFolder().resolve("servers"), prefix);
+        } catch (IOException e) {
+            throw new LabException("Could not link to " + prefix + ": " + e, e);
+        }
     }
 
     static Path redisServer() {
@@ -92,6 +101,10 @@ public final class Installation {
                             "conda-forge",
                             RABBITMQ,
                             REDIS)));
+                    Path defaults = prefix().resolve("lib/rabbitmq/sbin/rabbitmq-defaults"); // has the prefix unquoted
+                    Files.writeString(
+                            defaults,
+                            Files.readString(defaults).replaceFirst("(?m)^SYS_PREFIX=(.*)", "SYS_PREFIX=\"$1\""));
                     Files.createFile(doneMark());
                 }
             }
