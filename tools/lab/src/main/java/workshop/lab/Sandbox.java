@@ -108,7 +108,12 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public Link link(Server server) {
-        return closeLater(new Link(server.port(), ServerSocketFactory.getDefault()));
+        return link(server.port());
+    }
+
+    /** A link to another port of a server, such as that of the management API. */
+    public Link link(int port) {
+        return closeLater(new Link(port, ServerSocketFactory.getDefault()));
     }
 
     /** A link that clients reach over TLS. */

@@ -39,6 +39,10 @@ final class ContainerHost implements Host {
         return DockerClientFactory.lazyClient();
     }
 
+    Peer peer() {
+        return Objects.requireNonNull(peer, "this needs a node of a cluster");
+    }
+
     @Override
     public void launch() {
         if (container.getContainerId() != null) {
@@ -83,7 +87,7 @@ final class ContainerHost implements Host {
 
     @Override
     public void setPartitioned(boolean partitioned) {
-        Peer place = Objects.requireNonNull(peer, "only a node of a cluster can be partitioned");
+        Peer place = peer();
         if (partitioned) {
             docker().disconnectFromNetworkCmd()
                     .withNetworkId(place.networkId())

@@ -42,7 +42,7 @@ final class Containers implements Backend {
             RabbitMQContainer container = rabbitContainer(peer)
                     .withCopyToContainer(Transferable.of(config), "/etc/rabbitmq/conf.d/20-workshop.conf")
                     .withCopyToContainer(Transferable.of(Plan.PLUGINS), "/etc/rabbitmq/enabled_plugins")
-                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + Plan.erlangArguments())
+                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + plan.erlangArguments())
                     .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
                     .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")
                     .withCreateContainerCmdModifier(create -> create.withHostName(hostName));
@@ -61,6 +61,29 @@ final class Containers implements Backend {
         container.setCommand("redis-server", "--appendonly", "yes", "--save", "");
         configure(container, Map.of(6379, port), volume(plan, "redis", "/data"));
         return Server.redis(new ContainerHost(container, null), port);
+    }
+
+    /** HAProxy on the nodes' own network. Its configuration must listen on 5672. */
+    static Server haproxy(Peer place, String config) {
+        int port = Ports.free();
+        GenericContainer<?> container =
+                new Proxy(place).withCopyToContainer(Transferable.of(config), "/usr/local/etc/haproxy/haproxy.cfg");
+        configure(container, Map.of(5672, port), List.of());
+        return new Server("haproxy", new ContainerHost(container, null), port, Node.GREETING, Node.METHOD_FRAME);
+    }
+
+    private static final class Proxy extends GenericContainer<Proxy> {
+        private final Peer place;
+
+        Proxy(Peer place) {
+            super(image("WORKSHOP_HAPROXY_IMAGE", "haproxy:2.6"));
+            this.place = place;
+        }
+
+        @Override
+        protected void containerIsCreated(String containerId) {
+            place.connect(containerId);
+        }
     }
 
     private static RabbitMQContainer rabbitContainer(@Nullable Peer peer) {

@@ -12,13 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class Node extends Server {
     record Ports(int amqp, int management, int prometheus) {}
 
+    static final String GREETING = "AMQP\0\0\11\1";
+    static final int METHOD_FRAME = 1;
+
     private final Ports ports;
     private @Nullable Client management;
     private volatile boolean alarmed;
     private volatile boolean partitioned;
 
     Node(String name, Host host, Ports ports) {
-        super(name, host, ports.amqp(), "AMQP\0\0\11\1", /* a method frame */ 1);
+        super(name, host, ports.amqp(), GREETING, METHOD_FRAME);
         this.ports = ports;
     }
 
@@ -82,6 +85,14 @@ public final class Node extends Server {
             host.setPartitioned(false);
             partitioned = false;
         }
+    }
+
+    /** HAProxy beside this node's cluster, not started yet. It knows the nodes as rabbit1 to rabbit3. Containers only. */
+    public Server haproxy(String config) {
+        if (!(host instanceof ContainerHost container)) {
+            throw new LabException("HAProxy needs the containers back end. Tag the test \"containers\".");
+        }
+        return Containers.haproxy(new ContainerHost.Peer(container.peer().networkId(), "haproxy"), config);
     }
 
     /** Undoes every fault on these nodes. */

@@ -46,6 +46,8 @@ public record Plan(int nodes, @Nullable Path keptIn) {
             lines.add("management.sample_retention_policies." + section + ".hour = 10");
         }
         if (nodes > 1) {
+            // With no name, a node looks up its own host in each handshake, which hangs in a partitioned container.
+            lines.add("cluster_name = workshop");
             lines.add("net_ticktime = 8");
             lines.add("raft.adaptive_failure_detector.poll_interval = 1000");
             lines.add("cluster_formation.peer_discovery_backend = classic_config");
@@ -59,7 +61,8 @@ public record Plan(int nodes, @Nullable Path keptIn) {
     }
 
     /** Consumer timeouts are checked on this tick, by default once a minute. It is not a rabbitmq.conf key. */
-    static String erlangArguments() {
-        return "-rabbit channel_tick_interval 200";
+    String erlangArguments() {
+        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds.
+        return "-rabbit channel_tick_interval 200" + (nodes > 1 ? " -rabbit quorum_tick_interval 1000" : "");
     }
 }
