@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -22,6 +23,24 @@ class InboxCheck {
         void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime) throws Exception;
     }
 
+    /** A closing time that is further off than the first timeout that an answer sets, unless that is years. */
+    private static final class LongDay extends CountDownLatch {
+        private volatile boolean timedOut;
+
+        LongDay() {
+            super(1);
+        }
+
+        @Override
+        public boolean await(long timeout, TimeUnit unit) throws InterruptedException {
+            if (timedOut || unit.toDays(timeout) > 365) {
+                return super.await(timeout, unit);
+            }
+            timedOut = true;
+            return getCount() == 0;
+        }
+    }
+
     Answer answer() {
         return Inbox::run;
     }
@@ -30,7 +49,7 @@ class InboxCheck {
     void handlesOrdersUntilClosingTimeAndThenCloses(Sandbox lab) throws Exception {
         Hello.declare(lab.channel());
         Ledger ledger = new Ledger("orders");
-        CountDownLatch closingTime = new CountDownLatch(1);
+        LongDay closingTime = new LongDay();
         FutureTask<Void> inbox = new FutureTask<>(() -> {
             answer().run(lab.factory(), ledger::applied, closingTime);
             return null;
@@ -50,9 +69,11 @@ class InboxCheck {
         }
         assertThat(inbox.isDone())
                 .withFailMessage(
-                        "run returned before closing time, having handled %d of 5 orders.%n"
-                                + "consume only signs up for messages, and leaving the try block closes the connection.",
-                        ledger.distinctCount())
+                        "run returned before closing time, having handled %d of 5 orders.%n%s",
+                        ledger.distinctCount(),
+                        closingTime.timedOut
+                                ? "The shop stayed open for longer than your timeout. Wait for closingTime without one."
+                                : "consume only signs up for messages, and leaving the try block closes the connection.")
                 .isFalse();
         assertThat(ledger.isExact())
                 .withFailMessage("%s%nThe inbox is running, but it is not consuming.", ledger.report())
