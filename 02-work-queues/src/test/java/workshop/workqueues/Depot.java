@@ -38,6 +38,11 @@ final class Depot {
         ledger.confirmed(tasks);
     }
 
+    /** For a worker that has stalled. The ledger's report would call the tasks that still wait for it lost. */
+    String progress() {
+        return "Sent " + ledger.sentCount() + " tasks. Done: " + ledger.distinctCount() + ".";
+    }
+
     void finish(Task task) {
         ledger.applied(task.text());
     }

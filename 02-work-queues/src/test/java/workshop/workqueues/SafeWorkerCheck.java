@@ -40,7 +40,7 @@ class SafeWorkerCheck {
         answer().consume(channel, task -> perform(task, depot));
 
         assertThat(depot.await(channel, () -> ledger.distinctCount() >= 9))
-                .withFailMessage(() -> ledger.report() + "\nThe worker stalled. With a prefetch of 1, "
+                .withFailMessage(() -> depot.progress() + "\nThe worker stalled. With a prefetch of 1, "
                         + "the next task comes only once the last is acknowledged or rejected.")
                 .isTrue();
         lab.publish("", Tasks.QUEUE, List.of("last")); // queues behind any retry of task 7
