@@ -3,9 +3,12 @@ package workshop.pubsub;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
-import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.platform.commons.support.ReflectionSupport;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -14,12 +17,8 @@ import workshop.pubsub.exercise.Loyalty;
 
 @ExerciseCheck
 class LoyaltyCheck {
-    interface Answer {
-        void subscribe(Channel channel, Consumer<String> handler) throws IOException;
-    }
-
-    Answer answer() {
-        return Loyalty::subscribe;
+    Class<?> answer() {
+        return Loyalty.class;
     }
 
     @Test
@@ -27,7 +26,7 @@ class LoyaltyCheck {
         Shop shop = new Shop(lab);
         Inbox loyalty = new Inbox();
         Channel before = lab.channel();
-        Shop.attempt(() -> answer().subscribe(before, loyalty));
+        start(lab, before, loyalty);
         shop.place(2);
         assertThat(shop.catchUp(loyalty))
                 .withFailMessage("The service hears nothing even while it is up.%n"
@@ -36,8 +35,7 @@ class LoyaltyCheck {
 
         before.getConnection().close();
         shop.place(3);
-        Channel after = lab.channel();
-        Shop.attempt(() -> answer().subscribe(after, loyalty));
+        start(lab, lab.channel(), loyalty);
         shop.place(1);
 
         shop.catchUp(loyalty);
@@ -53,5 +51,26 @@ class LoyaltyCheck {
                         "%s%nOrders from before the restart earned points again. Acknowledge each once it is handled.",
                         ledger.report())
                 .isEmpty();
+    }
+
+    private void start(Sandbox lab, Channel channel, Inbox inbox) throws Exception {
+        Method subscribe = inANewProcess(lab).getMethod("subscribe", Channel.class, Consumer.class);
+        Shop.attempt(() -> ReflectionSupport.invokeMethod(subscribe, null, channel, inbox));
+    }
+
+    /** The answer as a new process would have it, with nothing left in its static fields. */
+    private Class<?> inANewProcess(Sandbox lab) throws ClassNotFoundException {
+        Class<?> type = answer();
+        URL[] code = {type.getProtectionDomain().getCodeSource().getLocation()};
+        ClassLoader allButTheAnswer = new ClassLoader(type.getClassLoader()) {
+            @Override
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                if (name.startsWith(type.getPackageName() + ".")) {
+                    throw new ClassNotFoundException(name);
+                }
+                return super.loadClass(name, resolve);
+            }
+        };
+        return lab.closeLater(new URLClassLoader(code, allButTheAnswer)).loadClass(type.getName());
     }
 }

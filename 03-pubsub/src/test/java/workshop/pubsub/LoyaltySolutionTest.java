@@ -4,7 +4,7 @@ import workshop.pubsub.solution.Loyalty;
 
 class LoyaltySolutionTest extends LoyaltyCheck {
     @Override
-    Answer answer() {
-        return Loyalty::subscribe;
+    Class<?> answer() {
+        return Loyalty.class;
     }
 }

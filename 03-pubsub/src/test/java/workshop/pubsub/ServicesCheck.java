@@ -24,9 +24,10 @@ class ServicesCheck {
 
     @Test
     void everyServiceGetsEveryOrderOnce(Sandbox lab) throws Exception {
-        Inbox invoices = start(lab, "invoices");
-        Inbox email = start(lab, "email");
-        Inbox moreEmail = start(lab, "email");
+        Channel invoicing = lab.channel();
+        Inbox invoices = start(invoicing, "invoices");
+        Inbox email = start(lab.channel(), "email");
+        Inbox moreEmail = start(lab.channel(), "email");
         Shop shop = new Shop(lab);
 
         shop.place(6);
@@ -34,11 +35,21 @@ class ServicesCheck {
         boolean allListen = shop.catchUp(invoices, email, moreEmail);
         expectAll("Invoices", shop.ledger(invoices), allListen);
         expectAll("Email, which runs twice", shop.ledger(email, moreEmail), allListen);
+
+        invoicing.getConnection().close();
+        shop.place(2);
+        Inbox restarted = start(lab.channel(), "invoices");
+        shop.catchUp(restarted);
+        Ledger ledger = shop.ledger(invoices, restarted);
+        assertThat(ledger.lost())
+                .withFailMessage(
+                        "Invoices, which was restarted: %s%nIts queue must stay while it is down: leave autoDelete off.",
+                        ledger.report())
+                .isEmpty();
     }
 
-    private Inbox start(Sandbox lab, String service) throws Exception {
+    private Inbox start(Channel channel, String service) throws Exception {
         Inbox inbox = new Inbox();
-        Channel channel = lab.channel();
         Shop.attempt(() -> answer().subscribe(channel, service, inbox));
         return inbox;
     }

@@ -90,10 +90,21 @@ final class Shop {
             step.run();
         } catch (IOException e) {
             if (e.getCause() instanceof ShutdownSignalException signal) {
-                throw new AssertionError("RabbitMQ refused: " + replyText(signal), e);
+                throw new AssertionError(explain(replyText(signal)), e);
             }
             throw e;
         }
+    }
+
+    private static String explain(String refusal) {
+        if (refusal.contains("transient_nonexcl_queues")) {
+            return "RabbitMQ refused a queue that is neither durable nor exclusive: that kind is deprecated.\n"
+                    + "A queue that outlives its connection must be durable.";
+        } else if (refusal.startsWith("RESOURCE_LOCKED")) {
+            return "RabbitMQ refused a second connection the use of an exclusive queue.\n"
+                    + "A queue that instances share, or that one comes back to, cannot be exclusive.";
+        }
+        return "RabbitMQ refused: " + refusal;
     }
 
     private static String replyText(ShutdownSignalException signal) {
