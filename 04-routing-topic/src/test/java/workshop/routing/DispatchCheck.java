@@ -37,7 +37,7 @@ class DispatchCheck {
             if (key.matches("post\\.\\w+")) {
                 forPost.add(parcel);
                 assertThat(thrown)
-                        .withFailMessage("send threw for %s, which the post takes: %s", parcel, thrown)
+                        .withFailMessage("send threw for %s, which the post takes.%n%s", parcel, why(thrown))
                         .isNull();
             }
             if (thrown == null) {
@@ -52,7 +52,8 @@ class DispatchCheck {
         assertThat(ledger.lost())
                 .withFailMessage(
                         "%s%nThe broker confirms a message that reaches no queue. mandatory sends it back, but only"
-                                + " a listener hears that.",
+                                + " a listener hears that.%nAn alternate exchange keeps it only if that exchange"
+                                + " exists and routes it to a queue.",
                         ledger.report())
                 .isEmpty();
         assertThat(ledger.duplicated())
@@ -63,5 +64,12 @@ class DispatchCheck {
                 .withFailMessage(
                         "The post got %s.%nIt takes the keys \"post.REGION\", all of them and no others.", post)
                 .isEqualTo(forPost);
+    }
+
+    private static String why(Throwable thrown) {
+        return String.valueOf(thrown).contains("ReturnListener")
+                ? "The return listener threw, which closes the channel. It runs on the client's own thread,"
+                        + " so let it set a flag, and throw from send."
+                : thrown + "\nIf a flag says that a parcel came back, clear it for the next one.";
     }
 }

@@ -2,11 +2,15 @@ package workshop.routing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.platform.commons.support.ReflectionSupport.invokeMethod;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,16 +26,8 @@ class TimelineCheck {
     /** Some of these have negative hash codes. */
     private static final List<String> ORDERS = Ledger.ids("order-", 12);
 
-    interface Partitioner {
-        int partitionOf(String orderId, String step);
-    }
-
-    Partitioner partitioner() {
-        return Timeline::partitionOf;
-    }
-
-    void declare(Channel channel, String queue) throws Exception {
-        Timeline.declare(channel, queue);
+    Class<?> answer() {
+        return Timeline.class;
     }
 
     /** An event that a worker was given. The workers acknowledge nothing, so each still holds all that it got. */
@@ -40,9 +36,10 @@ class TimelineCheck {
     @Test
     void oneWorkerAtATimeGetsTheEventsOfAnOrder(Sandbox lab) throws Exception {
         Connection connection = lab.factory().newConnection();
+        Method declare = answer().getMethod("declare", Channel.class, String.class);
         List<Held> held = new CopyOnWriteArrayList<>();
         for (int partition = 0; partition < Timeline.PARTITIONS; partition++) {
-            declare(connection.createChannel(), queue(partition));
+            invokeMethod(declare, null, connection.createChannel(), queue(partition));
             startWorker(connection, partition, "A", held);
             startWorker(connection, partition, "B", held);
         }
@@ -75,6 +72,37 @@ class TimelineCheck {
                 .withFailMessage(
                         "All 12 orders went to one partition. That keeps order, but one worker does everything.")
                 .isGreaterThan(1);
+
+        Class<?> restarted = inANewProcess(lab);
+        for (int i = ORDERS.size() - 1; i >= 0; i--) {
+            String order = ORDERS.get(i);
+            assertThat(partitionOf(restarted, order, "shipped"))
+                    .withFailMessage(
+                            "After a restart, the producer sent the events of %s to another partition.%n"
+                                    + "Work the partition out from the order id: a new process remembers nothing.",
+                            order)
+                    .isEqualTo(find(held, order + " placed").partition);
+        }
+    }
+
+    private static int partitionOf(Class<?> answer, String order, String step) throws NoSuchMethodException {
+        return (int) invokeMethod(answer.getMethod("partitionOf", String.class, String.class), null, order, step);
+    }
+
+    /** The answer as a new process would have it, with nothing left in its static fields. */
+    private Class<?> inANewProcess(Sandbox lab) throws ClassNotFoundException {
+        Class<?> type = answer();
+        URL[] code = {type.getProtectionDomain().getCodeSource().getLocation()};
+        ClassLoader allButTheAnswer = new ClassLoader(type.getClassLoader()) {
+            @Override
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                if (name.startsWith(type.getPackageName() + ".")) {
+                    throw new ClassNotFoundException(name);
+                }
+                return super.loadClass(name, resolve);
+            }
+        };
+        return lab.closeLater(new URLClassLoader(code, allButTheAnswer)).loadClass(type.getName());
     }
 
     private Ledger publish(Channel channel) throws Exception {
@@ -82,7 +110,7 @@ class TimelineCheck {
         for (String order : ORDERS) {
             for (String step : OrderProducer.STEPS) {
                 String event = order + " " + step;
-                int partition = partitioner().partitionOf(order, step);
+                int partition = partitionOf(answer(), order, step);
                 assertThat(partition)
                         .withFailMessage(
                                 "\"%s\" went to partition %d, and there are only 0 to %d.%n"
