@@ -24,7 +24,8 @@ public final class OrderWorker {
                 for (int partition : partitions) {
                     consumers.add(new PartitionConsumer(connection.createChannel(), partition, OrderWorker::handle));
                 }
-                System.out.println("Waiting on partitions " + partitions + ". Ctrl-C hands them over.");
+                System.out.println("Waiting on partitions " + partitions + " as process "
+                        + ProcessHandle.current().pid() + ". Ctrl-C hands them over.");
                 try {
                     while (Program.stillRunningAfter(Duration.ofMillis(200))) {
                         consumers.forEach(PartitionConsumer::requireRunning);
