@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import java.lang.reflect.Method;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.commons.support.ReflectionSupport;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
+import workshop.lab.Restart;
 import workshop.lab.Sandbox;
 import workshop.pubsub.Shop.Inbox;
 import workshop.pubsub.exercise.Loyalty;
@@ -26,7 +25,7 @@ class LoyaltyCheck {
         Shop shop = new Shop(lab);
         Inbox loyalty = new Inbox();
         Channel before = lab.channel();
-        start(lab, before, loyalty);
+        start(before, loyalty);
         shop.place(2);
         assertThat(shop.catchUp(loyalty))
                 .withFailMessage("The service hears nothing even while it is up.%n"
@@ -35,7 +34,7 @@ class LoyaltyCheck {
 
         before.getConnection().close();
         shop.place(3);
-        start(lab, lab.channel(), loyalty);
+        start(lab.channel(), loyalty);
         shop.place(1);
 
         shop.catchUp(loyalty);
@@ -53,24 +52,8 @@ class LoyaltyCheck {
                 .isEmpty();
     }
 
-    private void start(Sandbox lab, Channel channel, Inbox inbox) throws Exception {
-        Method subscribe = inANewProcess(lab).getMethod("subscribe", Channel.class, Consumer.class);
+    private void start(Channel channel, Inbox inbox) throws Exception {
+        Method subscribe = Restart.of(answer()).getMethod("subscribe", Channel.class, Consumer.class);
         Shop.attempt(() -> ReflectionSupport.invokeMethod(subscribe, null, channel, inbox));
-    }
-
-    /** The answer as a new process would have it, with nothing left in its static fields. */
-    private Class<?> inANewProcess(Sandbox lab) throws ClassNotFoundException {
-        Class<?> type = answer();
-        URL[] code = {type.getProtectionDomain().getCodeSource().getLocation()};
-        ClassLoader allButTheAnswer = new ClassLoader(type.getClassLoader()) {
-            @Override
-            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-                if (name.startsWith(type.getPackageName() + ".")) {
-                    throw new ClassNotFoundException(name);
-                }
-                return super.loadClass(name, resolve);
-            }
-        };
-        return lab.closeLater(new URLClassLoader(code, allButTheAnswer)).loadClass(type.getName());
     }
 }

@@ -9,14 +9,13 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
+import workshop.lab.Restart;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.routing.exercise.Timeline;
@@ -73,7 +72,7 @@ class TimelineCheck {
                         "All 12 orders went to one partition. That keeps order, but one worker does everything.")
                 .isGreaterThan(1);
 
-        Class<?> restarted = inANewProcess(lab);
+        Class<?> restarted = Restart.of(answer());
         for (int i = ORDERS.size() - 1; i >= 0; i--) {
             String order = ORDERS.get(i);
             assertThat(partitionOf(restarted, order, "shipped"))
@@ -87,22 +86,6 @@ class TimelineCheck {
 
     private static int partitionOf(Class<?> answer, String order, String step) throws NoSuchMethodException {
         return (int) invokeMethod(answer.getMethod("partitionOf", String.class, String.class), null, order, step);
-    }
-
-    /** The answer as a new process would have it, with nothing left in its static fields. */
-    private Class<?> inANewProcess(Sandbox lab) throws ClassNotFoundException {
-        Class<?> type = answer();
-        URL[] code = {type.getProtectionDomain().getCodeSource().getLocation()};
-        ClassLoader allButTheAnswer = new ClassLoader(type.getClassLoader()) {
-            @Override
-            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-                if (name.startsWith(type.getPackageName() + ".")) {
-                    throw new ClassNotFoundException(name);
-                }
-                return super.loadClass(name, resolve);
-            }
-        };
-        return lab.closeLater(new URLClassLoader(code, allButTheAnswer)).loadClass(type.getName());
     }
 
     private Ledger publish(Channel channel) throws Exception {

@@ -121,10 +121,13 @@ public final class Diagnosis {
         } else if (said.matches("NOT_ALLOWED - vhost .* not found")) {
             return new Problem(
                     "RabbitMQ has no virtual host '" + broker.factory().getVirtualHost() + "'.",
-                    "correct the path of RABBITMQ_URL, or create it with rabbitmqctl add_vhost",
+                    "correct the path of RABBITMQ_URL, or create it under Admin in the management UI",
                     e);
         } else if (said.contains("refused for user")) {
-            return new Problem("No permission: " + said, "grant it with rabbitmqctl set_permissions", e);
+            return new Problem(
+                    "No permission: " + said,
+                    "grant it under Admin in the management UI, or with rabbitmqctl set_permissions",
+                    e);
         }
         return new Problem("RabbitMQ said: " + said, "see docs/troubleshooting.md", e);
     }

@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,11 @@ public final class Program {
     public static void run(Body body) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             ctrlC.complete(true);
-            finished.completeOnTimeout(true, finishesOnCtrlC.get() ? 40 : 0, SECONDS)
-                    .join();
+            if (finishesOnCtrlC.get()
+                    && !finished.copy().completeOnTimeout(false, 2, SECONDS).join()) {
+                System.err.println("Finishing the work in hand, for up to 40 seconds ...");
+                finished.completeOnTimeout(true, 40, SECONDS).join();
+            }
         }));
         Broker broker = Broker.at("amqp://localhost");
         try {
@@ -40,7 +44,7 @@ public final class Program {
                     reason -> exit(Diagnosis.ofAlarm(reason).getMessage()));
             body.run(broker);
             finished.complete(true);
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             exit(Diagnosis.of(e, broker).map(Problem::getMessage).orElseGet(() -> stackTrace(e)));
         }
     }
@@ -70,9 +74,10 @@ public final class Program {
         System.exit(1);
     }
 
-    private static String stackTrace(Exception e) {
+    private static String stackTrace(Throwable e) {
         StringWriter text = new StringWriter();
-        e.printStackTrace(new PrintWriter(text));
+        (e instanceof CompletionException && e.getCause() != null ? e.getCause() : e)
+                .printStackTrace(new PrintWriter(text));
         return text.toString();
     }
 }

@@ -90,8 +90,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         if (ended.completeExceptionally(cause)) {
             log.error(
                     "The consumer stopped: {}",
-                    Diagnosis.brokerSaid(cause)
-                            .orElse(cause.toString().lines().findFirst().orElse("")));
+                    Diagnosis.rootMessage(cause).lines().findFirst().orElse(""));
         }
     }
 

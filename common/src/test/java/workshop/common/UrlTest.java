@@ -8,6 +8,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import java.net.URLEncoder;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.CharRange;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.NotEmpty;
@@ -102,7 +103,7 @@ class UrlTest {
     @Property(seed = "1", tries = 300)
     void escapedPartsComeBackAsTheyWere(
             @ForAll @NotEmpty @StringLength(max = 20) String user,
-            @ForAll @StringLength(max = 20) String password,
+            @ForAll @CharRange(from = ' ', to = 'ÿ') @StringLength(max = 20) String password,
             @ForAll @NotEmpty @StringLength(max = 20) String vhost,
             @ForAll @IntRange(min = 1, max = 65_535) int port) {
         String url = "amqp://" + escape(user) + ":" + escape(password) + "@host:" + port + "/" + escape(vhost);

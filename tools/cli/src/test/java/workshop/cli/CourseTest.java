@@ -1,6 +1,7 @@
 package workshop.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,12 @@ class CourseTest {
     @ValueSource(strings = {"1.2", "01.2", "01.02", "inbox", "Inbox.java"})
     void soIsAnExercise(String typed) {
         assertThat(course.exercises(List.of(typed))).map(Exercise::id).containsExactly("01.2");
+    }
+
+    @Test
+    void aClassNameThatSeveralLessonsUseIsRefused() {
+        assertThatThrownBy(() -> course.exercises(List.of("packer")))
+                .hasMessageContainingAll("Several", "02.1", "06.1");
     }
 
     @Test

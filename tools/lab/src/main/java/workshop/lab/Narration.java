@@ -14,6 +14,12 @@ public final class Narration {
     public static synchronized void turnOn(boolean inColour) {
         on = true;
         colour = inColour;
+        // After Ctrl-C, what the programs say about their servers going away is no part of the story.
+        Runtime.getRuntime().addShutdownHook(new Thread(Narration::turnOff));
+    }
+
+    private static synchronized void turnOff() {
+        on = false;
     }
 
     static synchronized void say(String text) {

@@ -79,6 +79,11 @@ public record Course(Path root) {
                             + indented(exercises().stream()),
                     "name a lesson, as in 02, or an exercise, as in 02.1");
         }
+        if (found.stream().map(Exercise::lesson).distinct().count() > 1) {
+            throw new Problem(
+                    "Several exercises are called '" + typed + "':\n" + indented(found.stream()),
+                    "name one by its number");
+        }
         return found;
     }
 
