@@ -46,6 +46,13 @@ final class Containers implements Backend {
                     .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
                     .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")
                     .withCreateContainerCmdModifier(create -> create.withHostName(hostName));
+            if (peer != null) {
+                // With these, Docker says at once that a node which is down has no address. Otherwise it asks the
+                // machine's own name server, and if that is out of reach, a booting node waits for minutes.
+                container.withCreateContainerCmdModifier(create -> Objects.requireNonNull(create.getHostConfig())
+                        .withDnsOptions(List.of("ndots:1"))
+                        .withDnsSearch("."));
+            }
             Map<Integer, Integer> bindings =
                     Map.of(5672, ports.amqp(), 15_672, ports.management(), 15_692, ports.prometheus());
             configure(container, bindings, volume(plan, hostName, "/var/lib/rabbitmq"));
