@@ -9,12 +9,14 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.durability.exercise.OrderBook;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 @ExerciseCheck
 class OrderBookCheck {
@@ -69,5 +71,14 @@ class OrderBookCheck {
         assertThat(survivors.get(0).getProps().getMessageId())
                 .withFailMessage("The orders survived, but without their message ids. Keep those in the properties.")
                 .isEqualTo("id of order 1");
+
+        lab.policy("lesson05.full", QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        Channel again = lab.channel();
+        assertThat(Wait.upTo(
+                        Duration.ofSeconds(3),
+                        () -> catchThrowable(() -> answer().record(again, "one more id", "one more")) != null))
+                .withFailMessage("The queue was full and refused an order, yet record returned as if it was safe.%n"
+                        + "Only the confirm says that the broker has it. Wait for that, and let a failure through.")
+                .isTrue();
     }
 }

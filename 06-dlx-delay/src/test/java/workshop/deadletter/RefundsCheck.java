@@ -1,6 +1,8 @@
 package workshop.deadletter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.declareDeadLettering;
@@ -14,6 +16,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import workshop.common.ConfirmedPublisher;
 import workshop.deadletter.exercise.Refunds;
@@ -34,6 +37,7 @@ class RefundsCheck {
     }
 
     @Test
+    @Order(1)
     void eachRefundIsParkedAfterThreeAttempts(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         declareDeadLettering(channel, WAITING, Map.of("x-message-ttl", 1));
@@ -68,5 +72,19 @@ class RefundsCheck {
                     .map(message -> text(message) + "/" + message.getProps().getMessageId())
                     .containsExactly(refund + "/" + refund);
         }
+    }
+
+    @Test
+    @Order(2)
+    void aCopyThatIsNotConfirmedIsAnError(Sandbox lab) {
+        Answer answer = answer(publisher(lab));
+        AMQP.BasicProperties properties =
+                Fixtures.properties().messageId("refund 1").build();
+
+        assertThat(catchThrowable(() -> answer.retryOrPark(properties, "refund 1".getBytes(UTF_8))))
+                .withFailMessage(
+                        "No queue took the copy, yet retryOrPark returned. The caller acks, and the refund is lost.%n"
+                                + "Wait for the outcome of the publish, and throw unless it is confirmed.")
+                .isNotNull();
     }
 }
