@@ -19,17 +19,28 @@ class SpringShopTest extends ShopContract {
 
     @Test
     void springDeclaresTheSameQueuesAndServesThePlainProducer(Sandbox lab) throws Exception {
-        lab.redis();
-        Child spring = lab.launch("spring", SpringShop.class, "fixed").awaitLine("Waiting for deadlines");
+        SpringShop.start(Broker.at(lab.url()), Topology.SHOP, new Orders(Fixtures.redis(lab)), parcel -> {})
+                .close();
         try (Sandbox plain = Sandbox.open(1)) {
             Topology.SHOP.declare(plain.channel());
             assertThat(queues(lab)).hasSize(7).isEqualTo(queues(plain));
         }
 
+        Child spring = lab.launch("spring", SpringShop.class, "fixed").awaitLine("Waiting for deadlines");
         lab.launch("warehouse", Warehouse.class, "parcel 1 to Lima").awaitSuccess();
 
         spring.awaitLine("Shipped: parcel 1 to Lima").ctrlC();
         assertThat(spring.lines()).hasSize(2);
+    }
+
+    @Test
+    void aQueueWithOtherSettingsIsExplainedInTwoLines(Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.SHIPMENTS, Map.of());
+
+        Child spring = lab.launch("spring", SpringShop.class);
+
+        assertThat(spring.awaitExit()).isEqualTo(1);
+        assertThat(spring.lines()).hasSize(2).first().asString().contains("already exists with other settings");
     }
 
     private static Map<String, String> queues(Sandbox lab) {

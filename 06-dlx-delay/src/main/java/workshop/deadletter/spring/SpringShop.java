@@ -1,5 +1,6 @@
 package workshop.deadletter.spring;
 
+import com.rabbitmq.client.Connection;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +36,10 @@ public class SpringShop {
     public static void main(String[] args) {
         Program.run(broker -> {
             Courier courier = new DemoCourier(args);
-            broker.connectPublisher("lesson06 probe").close(); // Spring would log a stack trace and keep trying
+            // Spring declares these too, but buries a missing broker or a clashing queue in retries and stack traces.
+            try (Connection connection = broker.connectPublisher("lesson06 topology")) {
+                Topology.SHOP.declare(connection.createChannel());
+            }
             try (RedisClient redis = Redis.fromEnvironment();
                     AnnotationConfigApplicationContext context =
                             start(broker, Topology.SHOP, new Orders(redis), courier)) {
