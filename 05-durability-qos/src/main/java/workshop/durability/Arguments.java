@@ -9,6 +9,12 @@ final class Arguments {
 
     private Arguments() {}
 
+    static void atMost(int count, String[] args) {
+        if (args.length > count) {
+            throw new Problem("Too many arguments: " + String.join(" ", args), "give at most " + count);
+        }
+    }
+
     static int number(String[] args, int index, String meaning, int otherwise) {
         if (index >= args.length) {
             return otherwise;

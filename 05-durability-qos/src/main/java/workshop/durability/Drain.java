@@ -10,6 +10,7 @@ public final class Drain {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(1, args);
             Consumer<Order> work = Worker.pack(Arguments.number(args, 0, "orders per second", 10));
             try (Backlog backlog = new Backlog(Backlog.FILE)) {
                 while (Program.stillRunningAfter(Duration.ZERO)) {

@@ -14,6 +14,7 @@ public final class Producer {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(2, args);
             int count = Arguments.number(args, 0, "the number of orders", 100);
             Pace pace = new Pace(Arguments.number(args, 1, "orders per second", Arguments.MOST));
             Shop.declare(broker, Shop.ORDERS);

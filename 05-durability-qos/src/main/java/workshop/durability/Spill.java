@@ -16,7 +16,8 @@ public final class Spill {
             try (Backlog backlog = new Backlog(Backlog.FILE);
                     Connection connection = broker.connectConsumer("lesson05 spill")) {
                 Subscription subscription = spill(connection.createChannel(), backlog);
-                System.out.println("Moving orders into " + Backlog.FILE + ". Ctrl-C stops.");
+                System.out.println("Moving orders into " + Backlog.FILE + " as process "
+                        + ProcessHandle.current().pid() + ". Ctrl-C stops.");
                 Program.awaitCtrlC(subscription);
             }
         });

@@ -37,6 +37,7 @@ public final class SpringProducer implements AutoCloseable {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(1, args);
             int count = Arguments.number(args, 0, "the number of orders", 5);
             Shop.declare(broker, Shop.ORDERS);
             CachingConnectionFactory connections = SpringConnections.open(broker, "lesson05 spring producer");

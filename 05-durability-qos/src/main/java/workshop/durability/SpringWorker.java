@@ -6,7 +6,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerFailedEvent;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
+import org.springframework.amqp.rabbit.support.ConsumerCancelledException;
 import workshop.common.Problem;
 import workshop.common.Program;
 
@@ -18,6 +20,7 @@ public final class SpringWorker {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(2, args);
             Consumer<Order> work = Worker.pack(Arguments.number(args, 0, "orders per second", 10));
             int prefetch = Arguments.number(args, 1, "the prefetch", 1);
             Shop.declare(broker, Shop.ORDERS);
@@ -54,6 +57,13 @@ public final class SpringWorker {
         container.setErrorHandler(e -> {
             log.error("An order failed, so the listener stops", e);
             container.stop(() -> {}); // with a callback it does not wait, which here would be for itself
+        });
+        // The broker cancels the consumers of a deleted queue. Spring would retry, with a stack trace each time.
+        container.setApplicationEventPublisher(event -> {
+            if (event instanceof ListenerContainerConsumerFailedEvent failure
+                    && failure.getThrowable() instanceof ConsumerCancelledException) {
+                container.stop(() -> {});
+            }
         });
         return container;
     }

@@ -20,6 +20,7 @@ public final class Timings {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(1, args);
             List<Order> orders = Order.samples(Arguments.number(args, 0, "the number of orders", 2_000));
             Shop.declare(broker, QUEUE);
             try (Connection publishing = broker.connectPublisher("lesson05 timings publisher");

@@ -13,6 +13,7 @@ public final class Worker {
 
     public static void main(String[] args) {
         Program.run(broker -> {
+            Arguments.atMost(2, args);
             int perSecond = Arguments.number(args, 0, "orders per second", 10);
             int prefetch = Arguments.number(args, 1, "the prefetch", 1);
             Shop.declare(broker, Shop.ORDERS);

@@ -29,6 +29,18 @@ class MainsTest {
     }
 
     @Test
+    void theSpringWorkerStopsWithNoStackTraceWhenItsQueueIsDeleted(Sandbox lab) throws Exception {
+        Child worker = lab.launch("worker", SpringWorker.class).awaitLine("Waiting for orders");
+
+        lab.channel().queueDelete(Shop.ORDERS);
+
+        assertThat(worker.awaitExit()).isEqualTo(1);
+        assertThat(worker.lines())
+                .anyMatch(line -> line.contains("the queue is gone"))
+                .noneMatch(line -> line.contains("\tat "));
+    }
+
+    @Test
     void timingsPrintsEveryRowAndRemovesItsQueue(Sandbox lab) {
         Child timings = lab.launch("timings", Map.of("-Duser.language", "de"), Timings.class, "30")
                 .awaitSuccess();
@@ -44,6 +56,9 @@ class MainsTest {
                     .isInstanceOf(Problem.class)
                     .hasMessageContaining("'" + bad + "' will not do as the prefetch");
         }
+        assertThatThrownBy(() -> Arguments.atMost(1, new String[] {"5", "10"}))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining("Too many arguments: 5 10");
         Path file = Files.writeString(lab.folder().resolve(Backlog.FILE), "a shopping list, not a database");
         assertThatThrownBy(() -> new Backlog(file)).isInstanceOf(Problem.class).hasMessageContaining("not a database");
     }
