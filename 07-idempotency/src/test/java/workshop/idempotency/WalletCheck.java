@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
@@ -98,6 +99,27 @@ class WalletCheck {
                         "%s%nA second consumer got in between two requests of the first. The look-up must be in the same step.",
                         ledger.report())
                 .isTrue();
+    }
+
+    @Test
+    @Order(3)
+    void theMarkerLastsForTheWindowAndThenExpires(Sandbox lab) {
+        RedisClient redis = Bank.redis(lab);
+        Set<String> before = redis.keys("*");
+
+        credit(redis, Bank.payment("payment-0"));
+
+        long window = Store.WINDOW.toSeconds();
+        for (String key : redis.keys("*")) {
+            if (!before.contains(key) && !key.equals(RedisConsumer.BALANCES)) {
+                long left = redis.ttl(key);
+                assertThat(left)
+                        .withFailMessage(
+                                "The marker %s %s.%nIt must last for Store.WINDOW, to stop a late repeat, and then expire, or Redis fills up.",
+                                key, left < 0 ? "never expires" : "expires in " + left + " seconds")
+                        .isGreaterThan(window - 60);
+            }
+        }
     }
 
     private void credit(RedisClient redis, Payment payment) {
