@@ -12,6 +12,8 @@ import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerFailedEvent;
+import org.springframework.amqp.rabbit.support.ConsumerCancelledException;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
@@ -46,7 +48,9 @@ public final class SpringConsumer {
                 System.out.println("Waiting for payments. Ctrl-C stops.");
                 while (Program.stillRunningAfter(Duration.ofMillis(200))) {
                     if (consumer.stopping) {
-                        throw new Problem("Spring stopped the listener; its log says why.", "run this again");
+                        throw new Problem(
+                                "The listener stopped: its queue is gone, or the log above says why.",
+                                "run this again");
                     }
                 }
                 consumer.stopping = true;
@@ -69,7 +73,9 @@ public final class SpringConsumer {
 
     @EventListener
     void onFailure(ListenerContainerConsumerFailedEvent event) {
-        if (event.isFatal()) {
+        // The broker cancels the consumers of a deleted queue. Spring would retry, with a stack trace each time.
+        if (event.isFatal() || event.getThrowable() instanceof ConsumerCancelledException) {
+            ((SmartLifecycle) event.getSource()).stop(() -> {}); // with a callback it does not wait for this thread
             stopping = true;
         }
     }

@@ -113,7 +113,7 @@ class ConsumersTest {
         lab.channel().queueDelete(bank.queue);
 
         assertThat(consumer.awaitExit()).isEqualTo(1);
-        assertThat(consumer.output()).contains("Next: ");
+        assertThat(consumer.output()).contains("Next: ").doesNotContain("\tat ");
     }
 
     private static void assertExactAndSettled(Bank bank, Sandbox lab) throws Exception {
