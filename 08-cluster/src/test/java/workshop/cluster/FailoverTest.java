@@ -2,6 +2,7 @@ package workshop.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
@@ -23,14 +25,18 @@ class FailoverTest {
     @Test
     void anAddressListSpreadsConnectionsOverTheNodes(Sandbox lab) {
         Broker broker = Broker.at(lab.url());
-        Set<Integer> ports = new HashSet<>();
+        for (Function<String, Connection> connect :
+                List.<Function<String, Connection>>of(broker::connectConsumer, broker::connectPublisher)) {
+            Set<Integer> ports = new HashSet<>();
 
-        // By chance alone, 60 connections miss a node once in ten billion runs.
-        for (int i = 0; i < 60 && ports.size() < 3; i++) {
-            ports.add(lab.closeLater(broker.connectConsumer("consumer")).getPort());
+            // By chance alone, 60 connections miss a node once in ten billion runs.
+            for (int i = 0; i < 60 && ports.size() < 3; i++) {
+                ports.add(lab.closeLater(connect.apply("client")).getPort());
+            }
+
+            assertThat(ports)
+                    .hasSameElementsAs(lab.nodes().stream().map(Node::port).toList());
         }
-
-        assertThat(ports).hasSameElementsAs(lab.nodes().stream().map(Node::port).toList());
     }
 
     /** A full queue refuses just as one between leaders does, and can be made to on cue. */

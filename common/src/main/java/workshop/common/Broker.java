@@ -6,6 +6,8 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -41,7 +43,7 @@ public final class Broker {
 
     /** A connection that stays closed once lost: across a recovery, {@code waitForConfirms} reports false success. */
     public Connection connectPublisher(String name) {
-        return connect(factory(), name);
+        return connect(factory(), addresses(), name);
     }
 
     /** A connection that comes back by itself, with its channels and consumers. */
@@ -50,7 +52,7 @@ public final class Broker {
         factory.setAutomaticRecoveryEnabled(true);
         // A node with no majority is slow to answer, and a timeout in mid-recovery would close the channel for good.
         factory.setChannelRpcTimeout(0); // heartbeats still notice a dead node
-        return connect(factory, name);
+        return connect(factory, addresses(), name);
     }
 
     /** A fresh copy of the settings, with automatic recovery off. By itself it knows only the first address. */
@@ -58,8 +60,11 @@ public final class Broker {
         return settings.clone();
     }
 
+    /** In a new random order each time, which spreads connections: without recovery the client takes them as given. */
     public List<Address> addresses() {
-        return List.copyOf(url.addresses);
+        List<Address> nodes = new ArrayList<>(url.addresses);
+        Collections.shuffle(nodes);
+        return nodes;
     }
 
     /** {@code RABBITMQ_MANAGEMENT_URL}, or else the first node's AMQP port plus 10,000, as in 5672 and 15672. */
@@ -76,11 +81,11 @@ public final class Broker {
     }
 
     /** The first connection, which no automatic recovery covers. Waits briefly for a broker that is booting. */
-    Connection connect(ConnectionFactory factory, String name) {
+    Connection connect(ConnectionFactory factory, List<Address> nodes, String name) {
         long deadline = System.nanoTime() + SECONDS.toNanos(BOOT_WAIT_SECONDS);
         for (int attempt = 0; ; attempt++) {
             try {
-                return factory.newConnection(url.addresses, name);
+                return factory.newConnection(nodes, name);
             } catch (IOException | TimeoutException e) {
                 if (!Diagnosis.mayBeBooting(e) || System.nanoTime() > deadline) {
                     throw Diagnosis.ofConnecting(e, this);

@@ -14,7 +14,6 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -42,7 +41,7 @@ final class PublisherConnection {
 
     PublisherConnection(Broker broker, String name) {
         this.name = name;
-        addresses = new ArrayList<>(broker.addresses());
+        addresses = broker.addresses();
         io = new SingleThreadIoEventLoop(null, new DefaultThreadFactory(name + " I/O"), NioIoHandler.newFactory());
         factory = broker.factory();
         factory.setChannelRpcTimeout(5_000);
@@ -55,7 +54,7 @@ final class PublisherConnection {
                 var tls = SslContextBuilder.forClient().endpointIdentificationAlgorithm("HTTPS");
                 netty.sslContext(tls.build());
             }
-            connection = watched(broker.connect(factory, name));
+            connection = watched(broker.connect(factory, addresses, name));
         } catch (SSLException | RuntimeException e) {
             var unused = io.shutdownGracefully(0, 1, SECONDS);
             throw e instanceof RuntimeException unchecked ? unchecked : Diagnosis.ofConnecting(e, broker);

@@ -209,9 +209,10 @@ class ConfirmedPublisherTest {
         ConfirmedPublisher publisher = warmedUp(lab.closeLater(new ConfirmedPublisher(both, NAME)));
 
         link.cut();
+        other.cut();
 
         send(publisher, "order 1").join().orThrow();
-        assertThat(other.connections()).isEqualTo(1);
+        assertThat(List.of(link, other)).map(Link::connections).containsExactly(1, 1);
     }
 
     @Test

@@ -22,6 +22,14 @@ final class SafeSender implements Sender {
 
     @Override
     public void send(String order) {
+        publish(order);
+        String again = unconfirmed.poll();
+        if (again != null) {
+            publish(again);
+        }
+    }
+
+    private void publish(String order) {
         var unused = publisher
                 .publish("", Shop.QUEUE, order, new Payment(order, order, 1).body(""))
                 .thenAccept(outcome -> {
@@ -38,7 +46,7 @@ final class SafeSender implements Sender {
         while (ledger.confirmedCount() < ledger.sentCount()) {
             String order = unconfirmed.poll(20, MILLISECONDS);
             if (order != null) {
-                send(order);
+                publish(order);
             }
         }
     }
