@@ -23,6 +23,7 @@
       <excludes>
         <exclude>**/target/**</exclude>
         <exclude>**/*.db*</exclude>
+        <exclude>**/definitions.json</exclude>
       </excludes>
     </fileSet>
     <fileSet>

@@ -1,7 +1,6 @@
 package workshop.cli;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +41,6 @@ final class Watch implements Callable<Integer> {
 
     /** Keys and saves are read on one thread and checks run on another, so a check that hangs holds up neither. */
     private static final class Session {
-        /** A save abandons a check that has run this long. Before that, waiting is quicker than new servers. */
-        private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
-
         private final ExecutorService worker = Executors.newSingleThreadExecutor();
         private final Course course;
         private final List<Exercise> all;
@@ -52,7 +48,6 @@ final class Watch implements Callable<Integer> {
         private final Display display;
         private volatile Exercise current;
         private Future<?> job = CompletableFuture.completedFuture(null);
-        private long jobStarted;
 
         Session(Course course, Exercise first) {
             this.course = course;
@@ -79,9 +74,9 @@ final class Watch implements Callable<Integer> {
                     case 'l' -> start(this::list);
                     default -> {}
                 }
-                if (job.isDone() || System.nanoTime() - jobStarted > PATIENCE_NANOS) {
+                if (job.isDone() || judge.isStuck()) {
                     saves.next().ifPresent(saved -> {
-                        job.cancel(/* mayInterruptIfRunning= */ true);
+                        judge.stopIfStuck();
                         start(() -> checkFrom(saved));
                     });
                 }
@@ -93,7 +88,6 @@ final class Watch implements Callable<Integer> {
         }
 
         private void start(Job work) {
-            jobStarted = System.nanoTime();
             job = worker.submit(() -> {
                 try {
                     work.run();

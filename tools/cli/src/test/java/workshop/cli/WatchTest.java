@@ -58,12 +58,12 @@ class WatchTest {
                 "System.out.print(\"my own debugging\"); if (orders != null) throw new IllegalStateException(\"oops\");");
         assertThat(watch.awaitLine("my own debugging").output()).containsPattern("at Checkout.java:\\d+:\n.*oops");
 
-        learner.startCheckoutWith("System.exit(0);");
-        watch.awaitLine("as System.exit does");
-
         learner.startCheckoutWith(
                 "java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (orders != null) {}");
         Wait.until("the answer is looping", () -> Files.exists(lab.folder().resolve("looping")));
+
+        learner.startCheckoutWith("System.exit(0);");
+        watch.awaitLine("was stopped").awaitLine("as System.exit does");
 
         Exercise checkout = learner.exercise("01.3");
         Files.writeString(checkout.file(), "\uFEFF" + checkout.solution().replace("\n", "\r\n"));

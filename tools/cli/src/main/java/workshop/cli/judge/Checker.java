@@ -20,14 +20,20 @@ import workshop.lab.server.Shutdown;
 
 /** A warm JVM with warm servers that runs checks, so that an answer can loop or exit without harming the command. */
 final class Checker {
-    private static final String GONE =
-            Kind.CRASHED + "\tIt ended the JVM, as System.exit does. Return or throw instead.";
+    private static final String EXITED =
+            Kind.CRASHED + "	It ended the JVM, as System.exit does. Return or throw instead.";
+    private static final String STOPPED = Kind.COULD_NOT_RUN + "	The check was stopped before its end.";
+    /** Before a check has run this long, waiting for it is quicker than starting new servers. */
+    private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+
     private static final int LINES_KEPT = 10;
 
     private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
     private final Deque<String> printed = new ArrayDeque<>();
     private final Process process;
     private boolean owesCleanliness;
+    private volatile boolean warm;
+    private volatile long runningSince;
 
     Checker(int nodes) {
         List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
@@ -61,13 +67,22 @@ final class Checker {
             return new Verdict(Kind.COULD_NOT_RUN, "The JVM that runs checks is gone." + printed());
         }
         owesCleanliness = true;
+        runningSince = System.nanoTime();
         String reply = replies.poll(15, MINUTES); // a last resort: each test has its own, much shorter, limit
+        runningSince = 0;
+        warm = true;
         if (reply == null) {
             return new Verdict(Kind.COULD_NOT_RUN, "The check gave no answer." + printed());
         }
         String[] parts = reply.split("\t", 2);
         Kind kind = Kind.valueOf(parts[0]);
         return new Verdict(kind, kind == Kind.SOLVED ? "" : parts[1].replace('\2', '\n') + printed());
+    }
+
+    /** The first check never counts as stuck, since it also waits for the servers to boot. */
+    boolean isStuck() {
+        long since = runningSince;
+        return warm && since != 0 && System.nanoTime() - since > PATIENCE_NANOS;
     }
 
     /** Whether the last answer left nothing running, so that this JVM can take another. */
@@ -107,7 +122,8 @@ final class Checker {
         } catch (IOException closed) {
             // stop() closed the pipe
         }
-        replies.addAll(List.of(GONE, "false"));
+        boolean bySignal = process.onExit().join().exitValue() > 128; // Ctrl-C, or stop()
+        replies.addAll(List.of(bySignal ? STOPPED : EXITED, "false"));
     }
 
     private void keep(String line) {

@@ -9,11 +9,11 @@ import workshop.cli.course.Exercise;
 import workshop.cli.course.Progress;
 import workshop.lab.server.LabException;
 
-/** From an answer's text to a verdict. For one thread at a time. */
+/** From an answer's text to a verdict. One thread at a time may check; any may stop a stuck check. */
 public final class Judge {
     private final Compiler compiler;
     private final Progress progress;
-    private @Nullable Checker checker;
+    private volatile @Nullable Checker checker;
 
     public Judge(Course course) {
         compiler = new Compiler(course.root());
@@ -52,9 +52,19 @@ public final class Judge {
                     exercise.check(), List.of(exercise.lesson().folder()), List.of(), Map.of(exercise.file(), answer)));
         } catch (Compiler.Failure e) {
             return new Verdict(Verdict.Kind.DOES_NOT_COMPILE, "It does not compile.\n" + e.getMessage());
-        } catch (InterruptedException e) {
-            ready.stop();
-            throw e;
+        }
+    }
+
+    public boolean isStuck() {
+        Checker current = checker;
+        return current != null && current.isStuck();
+    }
+
+    /** Ends the check's JVM. Interrupting its thread instead could close the compiler's jars for good. */
+    public void stopIfStuck() {
+        Checker current = checker;
+        if (current != null && current.isStuck()) {
+            current.stop();
         }
     }
 
@@ -71,7 +81,8 @@ public final class Judge {
         if (last != null) {
             last.stop();
         }
-        checker = new Checker(TestRun.nodesFor(exercise.check()));
-        return checker;
+        Checker fresh = new Checker(TestRun.nodesFor(exercise.check()));
+        checker = fresh;
+        return fresh;
     }
 }

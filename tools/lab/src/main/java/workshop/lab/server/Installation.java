@@ -66,8 +66,11 @@ public final class Installation {
                         .filter(folder -> Files.exists(folder.resolve("rabbitmq-env")))
                         .findFirst()
                         .orElse(beside);
-                String version = Command.run(
-                        new ProcessBuilder(scripts.resolve("rabbitmqctl").toString(), "version"));
+                ProcessBuilder ask =
+                        new ProcessBuilder(scripts.resolve("rabbitmqctl").toString(), "version");
+                // Left alone, it would leave an epmd listening on every interface, and a cookie in the user's home.
+                ask.environment().put("ERL_AFLAGS", "-start_epmd false -setcookie none");
+                String version = Command.run(ask);
                 return version.lines().anyMatch(line -> line.startsWith("4."))
                         ? Optional.of(scripts)
                         : Optional.empty();
