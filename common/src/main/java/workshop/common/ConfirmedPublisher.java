@@ -48,7 +48,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
 
     /** Publishes a persistent message with this id. */
     public CompletableFuture<Outcome> publish(String exchange, String routingKey, String id, byte[] body) {
-        var properties = new AMQP.BasicProperties.Builder().messageId(id);
+        var properties = new AMQP.BasicProperties.Builder().messageId(id).deliveryMode(2);
         return publish(exchange, routingKey, properties.build(), body);
     }
 
@@ -104,24 +104,27 @@ public final class ConfirmedPublisher implements AutoCloseable {
     /** Sends until the broker closes the channel, and returns its reason. Throws if it is the connection that ends. */
     private String sendOn(Channel channel) throws IOException {
         while (channel.isOpen() && !unconfirmed.isDone()) {
-            Message next = connection.hasRoom() ? unconfirmed.next() : null;
-            if (next == null) {
-                LockSupport.park(); // until a publish, an answer or the timer
-                continue;
-            }
-            try {
-                channel.basicPublish(next.exchange, next.routingKey, /* mandatory= */ true, next.properties, next.body);
-            } catch (ShutdownSignalException closed) {
-                break;
-            } catch (RuntimeException e) {
-                complete(unconfirmed.notEncoded(e.toString()));
-            }
+            connection.onIoThread(() -> sendWhatWaits(channel));
+            LockSupport.park(); // until a publish, an answer or the timer
         }
         ShutdownSignalException signal = channel.getCloseReason();
         if (signal == null || signal.isHardError()) {
             throw new IOException(signal);
         }
         return Diagnosis.brokerSaid(signal).orElse(signal.toString()); // such as a missing exchange
+    }
+
+    /** On the I/O thread, a burst needs no hand-over for each frame, and goes out in a few writes. */
+    private void sendWhatWaits(Channel channel) throws IOException {
+        for (Message next; channel.isOpen() && connection.hasRoom() && (next = unconfirmed.next()) != null; ) {
+            try {
+                channel.basicPublish(next.exchange, next.routingKey, /* mandatory= */ true, next.properties, next.body);
+            } catch (ShutdownSignalException closed) {
+                return;
+            } catch (RuntimeException e) {
+                complete(unconfirmed.notEncoded(e.toString()));
+            }
+        }
     }
 
     private void expireUntilDone() {
@@ -155,6 +158,9 @@ public final class ConfirmedPublisher implements AutoCloseable {
     }
 
     private static AMQP.BasicProperties withDefaults(AMQP.BasicProperties given) {
+        if (given.getMessageId() != null && given.getDeliveryMode() != null) {
+            return given;
+        }
         return given.builder()
                 .messageId(given.getMessageId() == null ? UUID.randomUUID().toString() : given.getMessageId())
                 .deliveryMode(given.getDeliveryMode() == null ? 2 : given.getDeliveryMode())

@@ -87,6 +87,19 @@ final class PublisherConnection {
         return hasRoom.getAsBoolean();
     }
 
+    interface Job {
+        void run() throws IOException;
+    }
+
+    /** Returns when the job is done, and throws what it threw. */
+    void onIoThread(Job job) {
+        io.submit(() -> {
+                    job.run();
+                    return null;
+                })
+                .syncUninterruptibly();
+    }
+
     boolean isIoThread() {
         return io.inEventLoop();
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import workshop.bench.Consumers.Where;
 import workshop.lab.Sandbox;
@@ -38,16 +39,19 @@ final class Consuming {
                 shape.fill(lab, count);
                 CountDownLatch left = new CountDownLatch(count);
                 AtomicLong first = new AtomicLong();
+                AtomicInteger timed = new AtomicInteger();
                 consumer.start(lab, payment -> {
-                    if (first.get() == 0) {
-                        first.set(System.nanoTime());
+                    long now = System.nanoTime();
+                    first.compareAndSet(0, now);
+                    if (now - first.get() > 1_000_000) { // the first batch was worked on before the clock started
+                        timed.incrementAndGet();
                     }
                     left.countDown();
                 });
                 var unused = left.await(5, MINUTES); // the audit tells if some never came
                 long nanos = System.nanoTime() - first.get();
                 where.audit(lab, count);
-                return Race.perSecond(count, nanos);
+                return Race.perSecond(Math.max(1, timed.get()), nanos);
             }
         };
     }

@@ -3,6 +3,7 @@ package workshop.lab.server;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -66,15 +67,12 @@ public final class Installation {
                         .filter(folder -> Files.exists(folder.resolve("rabbitmq-env")))
                         .findFirst()
                         .orElse(beside);
-                ProcessBuilder ask =
-                        new ProcessBuilder(scripts.resolve("rabbitmqctl").toString(), "version");
-                // Left alone, it would leave an epmd listening on every interface, and a cookie in the user's home.
-                ask.environment().put("ERL_AFLAGS", "-start_epmd false -setcookie none");
-                String version = Command.run(ask);
-                return version.lines().anyMatch(line -> line.startsWith("4."))
-                        ? Optional.of(scripts)
-                        : Optional.empty();
-            } catch (IOException | LabException unusable) {
+                // By its files: "rabbitmqctl version" would leave an epmd behind, listening on every interface.
+                Path plugins = scripts.resolve("rabbitmqctl").toRealPath().resolveSibling("../plugins");
+                try (DirectoryStream<Path> version4 = Files.newDirectoryStream(plugins, "rabbit-4.*")) {
+                    return version4.iterator().hasNext() ? Optional.of(scripts) : Optional.empty();
+                }
+            } catch (IOException unusable) {
                 return Optional.empty();
             }
         });
