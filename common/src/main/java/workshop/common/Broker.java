@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -86,7 +87,7 @@ public final class Broker {
         for (int attempt = 0; ; attempt++) {
             try {
                 return factory.newConnection(nodes, name);
-            } catch (IOException | TimeoutException e) {
+            } catch (IOException | TimeoutException | ShutdownSignalException e) {
                 if (!Diagnosis.mayBeBooting(e) || System.nanoTime() > deadline) {
                     throw Diagnosis.ofConnecting(e, this);
                 }

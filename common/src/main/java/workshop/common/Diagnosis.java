@@ -3,13 +3,13 @@ package workshop.common;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.MalformedFrameException;
 import com.rabbitmq.client.ShutdownSignalException;
-import java.io.EOFException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.ProtocolException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
-import java.nio.channels.ClosedChannelException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -91,10 +91,16 @@ public final class Diagnosis {
                 "free memory or disk on the broker, or drain its queues; the management UI shows the alarm");
     }
 
-    /** A booting broker refuses connections; behind Docker's port proxy it accepts them and hangs up. */
+    /** Behind Docker's port proxy a booting broker hangs up, which shows in many ways. So all but a clear no counts. */
     static boolean mayBeBooting(Throwable e) {
         return brokerSaid(e).isEmpty()
-                && has(e, SocketException.class, EOFException.class, ClosedChannelException.class);
+                && !has(
+                        e,
+                        AuthenticationFailureException.class,
+                        UnknownHostException.class,
+                        SSLException.class,
+                        ProtocolException.class,
+                        MalformedFrameException.class);
     }
 
     /** The broker's own words, if it was the broker that closed the channel or the connection. */

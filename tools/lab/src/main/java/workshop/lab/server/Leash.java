@@ -39,7 +39,7 @@ public final class Leash {
         try {
             Path folder = Files.createTempDirectory("rabbitmq-workshop-");
             if (HAS_SHELL) {
-                String script = "trap '' INT HUP TERM; read -r _; sleep 1; rm -rf \"$0\"";
+                String script = "trap '' INT HUP TERM; read -r _; command -p sleep 1; command -p rm -rf \"$0\"";
                 janitors.add(new ProcessBuilder("/bin/sh", "-c", script, folder.toString())
                         .redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
