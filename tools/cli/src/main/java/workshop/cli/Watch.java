@@ -35,12 +35,12 @@ final class Watch implements Callable<Integer> {
         Course course = Course.find();
         List<Exercise> named = course.exercises(names);
         Exercise first = new Progress(course).open(named).stream().findFirst().orElse(named.get(0));
-        new Session(course, first).run();
+        new Loop(course, first).run();
         return 0;
     }
 
     /** Keys and saves are read on one thread and checks run on another, so a check that hangs holds up neither. */
-    private static final class Session {
+    private static final class Loop {
         private final ExecutorService worker = Executors.newSingleThreadExecutor();
         private final Course course;
         private final List<Exercise> all;
@@ -49,7 +49,7 @@ final class Watch implements Callable<Integer> {
         private volatile Exercise current;
         private Future<?> job = CompletableFuture.completedFuture(null);
 
-        Session(Course course, Exercise first) {
+        Loop(Course course, Exercise first) {
             this.course = course;
             all = course.exercises();
             judge = new Judge(course);
