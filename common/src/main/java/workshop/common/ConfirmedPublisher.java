@@ -77,7 +77,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
         return message.future;
     }
 
-    /** Only this thread touches the channel, so messages go out in order and a blocked socket holds up no caller. */
+    /** Only this thread starts a send, so messages go out in order and a blocked socket holds up no caller. */
     private void sendUntilDone() {
         while (!unconfirmed.isDone()) {
             try {
