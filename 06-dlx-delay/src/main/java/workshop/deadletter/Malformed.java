@@ -4,7 +4,7 @@ package workshop.deadletter;
 public final class Malformed extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    Malformed(String why) {
+    public Malformed(String why) {
         super(why);
     }
 }

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Subscription;
+import workshop.deadletter.deadline.Checkout;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;

@@ -14,6 +14,7 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Redis;
+import workshop.deadletter.parking.Parked;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 

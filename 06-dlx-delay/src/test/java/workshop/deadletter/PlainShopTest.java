@@ -12,6 +12,11 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
+import workshop.deadletter.deadline.Canceller;
+import workshop.deadletter.deadline.Orders;
+import workshop.deadletter.parcel.Courier;
+import workshop.deadletter.retry.Retry;
+import workshop.deadletter.retry.Shipper;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 

@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.deadletter.Fixtures.awaitReady;
 
 import org.junit.jupiter.api.Test;
+import workshop.deadletter.deadline.Canceller;
+import workshop.deadletter.deadline.Checkout;
+import workshop.deadletter.parcel.Warehouse;
+import workshop.deadletter.parking.Parked;
+import workshop.deadletter.retry.Shipper;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;

@@ -13,9 +13,9 @@ import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
-import workshop.deadletter.Orders;
-import workshop.deadletter.Retry;
 import workshop.deadletter.Topology;
+import workshop.deadletter.deadline.Orders;
+import workshop.deadletter.retry.Retry;
 
 /** Spring acks when a listener returns. When one throws, {@link SpringShop} has the message parked. */
 record Listeners(Orders orders, Retry retry, RabbitTemplate template) {

@@ -21,11 +21,11 @@ import workshop.common.Broker;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.common.Redis;
-import workshop.deadletter.Courier;
-import workshop.deadletter.DemoCourier;
-import workshop.deadletter.Orders;
-import workshop.deadletter.Retry;
 import workshop.deadletter.Topology;
+import workshop.deadletter.deadline.Orders;
+import workshop.deadletter.parcel.Courier;
+import workshop.deadletter.parcel.DemoCourier;
+import workshop.deadletter.retry.Retry;
 
 /** The canceller and the shipper in one Spring application, until Ctrl-C. */
 @Configuration(proxyBeanMethods = false)

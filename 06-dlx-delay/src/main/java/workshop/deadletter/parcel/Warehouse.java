@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.parcel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.UUID;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Program;
+import workshop.deadletter.Topology;
 
 /** Sends each argument as a parcel to ship, or four samples. */
 public final class Warehouse {

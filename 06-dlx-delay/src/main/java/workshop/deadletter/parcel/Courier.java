@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.parcel;
 
 import java.io.IOException;
 

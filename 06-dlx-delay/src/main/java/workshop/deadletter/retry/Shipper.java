@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.retry;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -12,6 +12,9 @@ import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.deadletter.Copies;
+import workshop.deadletter.Topology;
+import workshop.deadletter.parcel.DemoCourier;
 
 /** Ships parcels until Ctrl-C. One that fails waits in a delay queue, so the others go on. */
 public final class Shipper {
@@ -32,7 +35,7 @@ public final class Shipper {
         });
     }
 
-    static Subscription consume(Channel channel, ConfirmedPublisher publisher, Retry retry) throws IOException {
+    public static Subscription consume(Channel channel, ConfirmedPublisher publisher, Retry retry) throws IOException {
         channel.basicQos(1); // a crash counts toward the delivery limit of every message that is here
         Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
             long tag = delivery.getEnvelope().getDeliveryTag();

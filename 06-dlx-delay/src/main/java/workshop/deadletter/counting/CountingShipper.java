@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.counting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,10 +13,15 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Program;
 import workshop.common.Redis;
 import workshop.common.Subscription;
+import workshop.deadletter.Copies;
+import workshop.deadletter.Topology;
+import workshop.deadletter.parcel.Courier;
+import workshop.deadletter.parcel.DemoCourier;
+import workshop.deadletter.parcel.Parcel;
 
 /** Ships parcels until Ctrl-C, with no delays: it requeues a failure, and counts the attempts in Redis. */
 public final class CountingShipper {
-    static final int MAX_ATTEMPTS = 3;
+    public static final int MAX_ATTEMPTS = 3;
 
     private static final Logger log = LoggerFactory.getLogger(CountingShipper.class);
     /** One script, so that no crash can leave a counter that never expires. */
@@ -30,7 +35,7 @@ public final class CountingShipper {
     private final RedisClient redis;
     private final Courier courier;
 
-    CountingShipper(Channel channel, RedisClient redis, Courier courier) {
+    public CountingShipper(Channel channel, RedisClient redis, Courier courier) {
         this.channel = channel;
         this.redis = redis;
         this.courier = courier;
@@ -50,7 +55,7 @@ public final class CountingShipper {
     }
 
     /** The queue must have a dead-letter exchange. If Redis fails, the consumer stops rather than loop uncounted. */
-    Subscription consume(String queue) throws IOException {
+    public Subscription consume(String queue) throws IOException {
         channel.basicQos(1);
         Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> handle(delivery));
         channel.basicConsume(queue, /* autoAck= */ false, subscription);

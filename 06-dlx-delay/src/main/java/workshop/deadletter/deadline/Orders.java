@@ -1,10 +1,11 @@
-package workshop.deadletter;
+package workshop.deadletter.deadline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import redis.clients.jedis.RedisClient;
+import workshop.deadletter.Malformed;
 
 /** The state of each order. Paying and cancelling may race: the first wins, and the state never changes again. */
 public final class Orders {
@@ -17,12 +18,12 @@ public final class Orders {
         this.redis = redis;
     }
 
-    String nextId() {
+    public String nextId() {
         return "order " + redis.incr("lesson06.last-order");
     }
 
     /** False if the payment comes too late, and must be given back. */
-    boolean pay(String order) {
+    public boolean pay(String order) {
         return settle(order, "paid");
     }
 

@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.retry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,12 +10,17 @@ import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import workshop.deadletter.Copies;
+import workshop.deadletter.Malformed;
+import workshop.deadletter.Topology;
+import workshop.deadletter.parcel.Courier;
+import workshop.deadletter.parcel.Parcel;
 
 /** Tries a parcel once, and says where it goes after a failure: to the next delay queue, or to the parking queue. */
 public record Retry(Courier courier, List<Duration> delays) {
-    static final String ATTEMPTS = "attempts";
-    static final String PARKED_FROM = "parked-from";
-    static final String PARKED_REASON = "parked-reason";
+    public static final String ATTEMPTS = "attempts";
+    public static final String PARKED_FROM = "parked-from";
+    public static final String PARKED_REASON = "parked-reason";
 
     private static final Logger log = LoggerFactory.getLogger(Retry.class);
 

@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.deadline;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -9,6 +9,8 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Program;
 import workshop.common.Redis;
 import workshop.common.Subscription;
+import workshop.deadletter.Malformed;
+import workshop.deadletter.Topology;
 
 /** Cancels each order that is still unpaid at its deadline, until Ctrl-C. */
 public final class Canceller {
@@ -29,7 +31,7 @@ public final class Canceller {
     }
 
     /** If Redis fails, the consumer stops and says so, and the deadline goes back to its queue. */
-    static Subscription consume(Channel channel, Orders orders) throws IOException {
+    public static Subscription consume(Channel channel, Orders orders) throws IOException {
         channel.basicQos(1);
         Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
             long tag = delivery.getEnvelope().getDeliveryTag();

@@ -1,9 +1,10 @@
-package workshop.deadletter;
+package workshop.deadletter.parcel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import workshop.deadletter.Malformed;
 
 /** What to ship where. Its message body is text such as "parcel 1 to Paris". */
 public record Parcel(int number, String city) {

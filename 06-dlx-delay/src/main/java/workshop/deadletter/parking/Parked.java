@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.parking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,6 +17,9 @@ import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Problem;
 import workshop.common.Program;
+import workshop.deadletter.Copies;
+import workshop.deadletter.Topology;
+import workshop.deadletter.retry.Retry;
 
 /** Lists the parked messages with their reasons. With the argument "replay", sends them back to where they failed. */
 public final class Parked {
@@ -46,7 +49,7 @@ public final class Parked {
     }
 
     /** A queue cannot be browsed: this takes them without an ack, and closing puts them back, in any order. */
-    static List<String> list(Connection connection) throws IOException, TimeoutException {
+    public static List<String> list(Connection connection) throws IOException, TimeoutException {
         List<String> lines = new ArrayList<>();
         try (Channel channel = connection.createChannel()) {
             for (GetResponse message; lines.size() < MOST_LISTED && (message = take(channel)) != null; ) {
@@ -57,7 +60,7 @@ public final class Parked {
     }
 
     /** Replays with a fresh count of attempts. What cannot be replayed stays parked, and ends in a Problem. */
-    static void replay(Connection connection, ConfirmedPublisher publisher, Consumer<String> report)
+    public static void replay(Connection connection, ConfirmedPublisher publisher, Consumer<String> report)
             throws IOException, TimeoutException {
         int stuck = 0;
         try (Channel channel = connection.createChannel()) {

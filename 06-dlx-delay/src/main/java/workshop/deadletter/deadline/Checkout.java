@@ -1,4 +1,4 @@
-package workshop.deadletter;
+package workshop.deadletter.deadline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +10,7 @@ import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.deadletter.Topology;
 
 /** Places three orders, each with a deadline for paying. Only the second customer pays. */
 public final class Checkout {
@@ -37,7 +38,8 @@ public final class Checkout {
     }
 
     /** Accept the order only once this is confirmed, or it might never be cancelled. */
-    static CompletableFuture<Outcome> startDeadline(ConfirmedPublisher publisher, Duration timeToPay, String order) {
+    public static CompletableFuture<Outcome> startDeadline(
+            ConfirmedPublisher publisher, Duration timeToPay, String order) {
         return publisher.publish("", Topology.delayQueue(Topology.DEADLINES, timeToPay), order, order.getBytes(UTF_8));
     }
 }
