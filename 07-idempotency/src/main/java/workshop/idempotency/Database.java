@@ -102,7 +102,7 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    static PreparedStatement bind(PreparedStatement statement, Object... values) throws SQLException {
+    public static PreparedStatement bind(PreparedStatement statement, Object... values) throws SQLException {
         for (int i = 0; i < values.length; i++) {
             statement.setObject(i + 1, values[i]);
         }
@@ -110,12 +110,12 @@ public final class Database implements AutoCloseable {
     }
 
     /** A bad value or a broken constraint, which no retry mends: SQLSTATE classes 22 and 23. */
-    static boolean blamesTheData(SQLException e) {
+    public static boolean blamesTheData(SQLException e) {
         String state = e.getSQLState();
         return state == null ? e.getErrorCode() == SQLITE_CONSTRAINT : state.matches("2[23]...");
     }
 
-    static Problem problem(SQLException e) {
+    public static Problem problem(SQLException e) {
         return new Problem(
                 "The database failed: " + e.getMessage(), "check its file and the disk, and run this again", e);
     }

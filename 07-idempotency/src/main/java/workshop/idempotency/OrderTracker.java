@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import workshop.common.Program;
 import workshop.idempotency.OrderEvent.State;
+import workshop.idempotency.ordering.EventConsumer;
 
 /** Takes each order through its states once and in order, however its events arrive. */
 public final class OrderTracker {
@@ -21,7 +22,7 @@ public final class OrderTracker {
     public static void main(String[] args) {
         Program.run(broker -> {
             try (Database database = Database.at(Database.FILE)) {
-                Events.consumeUntilCtrlC(broker, Topology.ORDERS, text -> {
+                EventConsumer.consumeUntilCtrlC(broker, Topology.ORDERS, text -> {
                     OrderEvent event = OrderEvent.from(text);
                     List<State> entered = database.transaction(sql -> apply(sql, event));
                     System.out.println(event.text() + ": " + (entered.isEmpty() ? "no change" : "entered " + entered));

@@ -9,6 +9,7 @@ import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.exceptions.JedisException;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.idempotency.payments.PrintingStore;
 
 /**
  * Adds each payment to a balance in Redis, once. To start it:
@@ -51,7 +52,7 @@ public final class RedisConsumer implements Store {
     public static void main(String[] args) {
         Program.run(broker -> {
             try (RedisClient redis = Redis.fromEnvironment()) {
-                Console.consumeUntilCtrlC(broker, Topology.FOR_REDIS, new RedisConsumer(redis, WINDOW));
+                PrintingStore.consumeUntilCtrlC(broker, Topology.FOR_REDIS, new RedisConsumer(redis, WINDOW));
             }
         });
     }

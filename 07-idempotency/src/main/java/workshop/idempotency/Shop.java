@@ -31,7 +31,7 @@ public final class Shop {
     }
 
     /** The order and its event commit together. Says whether the order is new. */
-    static boolean place(Database database, String order) throws SQLException {
+    public static boolean place(Database database, String order) throws SQLException {
         return database.transaction(sql -> {
             boolean isNew = Database.update(sql, ORDER, order) == 1;
             if (isNew) {

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Redis;
+import workshop.idempotency.payments.SpringConsumer;
+import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.idempotency.Store.Result;
+import workshop.idempotency.payments.BatchConsumer;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;

@@ -21,6 +21,7 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Broker;
 import workshop.common.Redis;
 import workshop.idempotency.Strategy.Point;
+import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;

@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
+import workshop.idempotency.ids.Snowflake;
+import workshop.idempotency.payments.Producer;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;

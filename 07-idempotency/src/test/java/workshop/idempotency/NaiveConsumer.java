@@ -5,6 +5,7 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Program;
 import workshop.common.Redis;
 import workshop.idempotency.Store.Result;
+import workshop.idempotency.payments.PrintingStore;
 
 /** Acks after the work, as it should, but keeps no markers. Do not copy it. */
 final class NaiveConsumer {
@@ -16,7 +17,7 @@ final class NaiveConsumer {
     public static void main(String[] args) {
         Program.run(broker -> {
             try (RedisClient redis = Redis.fromEnvironment()) {
-                Console.consumeUntilCtrlC(broker, QUEUE, batch -> {
+                PrintingStore.consumeUntilCtrlC(broker, QUEUE, batch -> {
                     batch.forEach(payment -> redis.hincrBy(BALANCES, payment.account(), payment.cents()));
                     return Collections.nCopies(batch.size(), Result.APPLIED);
                 });

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.idempotency.exercise.OrderDesk;
+import workshop.idempotency.outbox.Relay;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Subscription;
 import workshop.idempotency.OrderEvent.State;
+import workshop.idempotency.ordering.StockCache;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;

@@ -9,6 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
+import workshop.idempotency.outbox.Relay;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Link;

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import org.sqlite.Function;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.params.SetParams;
+import workshop.idempotency.payments.SqlConsumer;
 
 /** The rows of the README's crash matrix. The last two run the lesson's stores; do not copy the others. */
 enum Strategy {

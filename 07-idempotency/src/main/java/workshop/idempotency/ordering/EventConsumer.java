@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.ordering;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,17 +10,19 @@ import org.slf4j.LoggerFactory;
 import workshop.common.Broker;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.idempotency.Database;
+import workshop.idempotency.Topology;
 
 /** Consumes text events one at a time, for handlers that need no marker because a repeat does them no harm. */
-final class Events {
-    interface Handler {
+public final class EventConsumer {
+    public interface Handler {
         /** An {@link IllegalArgumentException} parks the event. Any other stops the consumer, with nothing lost. */
         void handle(String text) throws SQLException;
     }
 
-    private Events() {}
+    private EventConsumer() {}
 
-    static void consumeUntilCtrlC(Broker broker, String queue, Handler handler) throws IOException {
+    public static void consumeUntilCtrlC(Broker broker, String queue, Handler handler) throws IOException {
         try (Connection connection = broker.connectConsumer("lesson07 consumer of " + queue)) {
             Channel channel = connection.createChannel();
             Topology.declareQueue(channel, queue);
@@ -31,7 +33,7 @@ final class Events {
                     handler.handle(new String(delivery.getBody(), UTF_8));
                     channel.basicAck(tag, /* multiple= */ false);
                 } catch (IllegalArgumentException e) {
-                    LoggerFactory.getLogger(Events.class).warn("Parking an event: {}", e.getMessage());
+                    LoggerFactory.getLogger(EventConsumer.class).warn("Parking an event: {}", e.getMessage());
                     channel.basicReject(tag, /* requeue= */ false);
                 } catch (SQLException e) {
                     throw Database.problem(e);

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,6 +14,8 @@ import java.util.function.Consumer;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Program;
+import workshop.idempotency.Database;
+import workshop.idempotency.Topology;
 
 /** Moves events from the outbox to RabbitMQ. A crash can make it send one twice, but never lose one. */
 public final class Relay {
@@ -42,7 +44,7 @@ public final class Relay {
     }
 
     /** Publishes the oldest events, and returns how many it marked as sent. The others stay for the next round. */
-    static int relay(Database database, ConfirmedPublisher publisher, Consumer<String> progress) throws SQLException {
+    public static int relay(Database database, ConfirmedPublisher publisher, Consumer<String> progress) throws SQLException {
         List<Row> rows = database.transaction(
                 sql -> Database.query(sql, UNSENT, row -> new Row(row.getString(1), row.getString(2))));
         if (rows.isEmpty()) {

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.ids;
 
 import java.time.Instant;
 import java.util.function.LongSupplier;

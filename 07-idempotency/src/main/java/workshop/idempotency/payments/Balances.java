@@ -1,8 +1,10 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import redis.clients.jedis.RedisClient;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.idempotency.Database;
+import workshop.idempotency.RedisConsumer;
 
 /** Prints the balances in both stores. */
 public final class Balances {

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import com.rabbitmq.client.Connection;
 import java.time.Duration;
@@ -23,6 +23,10 @@ import workshop.common.Broker;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.idempotency.Payment;
+import workshop.idempotency.RedisConsumer;
+import workshop.idempotency.Store;
+import workshop.idempotency.Topology;
 
 /** The same guarantee from a {@code @RabbitListener}, one message at a time. It works with either store. */
 @EnableRabbit
@@ -41,7 +45,7 @@ public final class SpringConsumer {
             }
             try (RedisClient redis = Redis.fromEnvironment();
                     AnnotationConfigApplicationContext spring = new AnnotationConfigApplicationContext()) {
-                SpringConsumer consumer = new SpringConsumer(new Console(new RedisConsumer(redis, Store.WINDOW)));
+                SpringConsumer consumer = new SpringConsumer(new PrintingStore(new RedisConsumer(redis, Store.WINDOW)));
                 spring.registerBean(Broker.class, () -> broker);
                 spring.registerBean(SpringConsumer.class, () -> consumer);
                 spring.refresh();

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import static java.util.Collections.frequency;
 
@@ -7,13 +7,16 @@ import java.io.IOException;
 import java.util.List;
 import workshop.common.Broker;
 import workshop.common.Program;
+import workshop.idempotency.Payment;
+import workshop.idempotency.Store;
+import workshop.idempotency.Topology;
 
 /** What the payment consumers' mains share: a store that prints what each batch did. */
-record Console(Store store) implements Store {
-    static void consumeUntilCtrlC(Broker broker, String queue, Store store) throws IOException {
+public record PrintingStore(Store store) implements Store {
+    public static void consumeUntilCtrlC(Broker broker, String queue, Store store) throws IOException {
         try (Connection connection = broker.connectConsumer("lesson07 consumer of " + queue)) {
             Topology.declarePayments(connection.createChannel());
-            try (BatchConsumer consumer = new BatchConsumer(connection, queue, new Console(store))) {
+            try (BatchConsumer consumer = new BatchConsumer(connection, queue, new PrintingStore(store))) {
                 System.out.println("Waiting for payments. Ctrl-C stops.");
                 Program.awaitCtrlC(consumer.subscription());
             }

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
@@ -14,6 +14,9 @@ import workshop.common.Outcome;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.idempotency.Payment;
+import workshop.idempotency.Topology;
+import workshop.idempotency.ids.Snowflake;
 
 /** Sends ten payments of 100 cents, two of them twice. Takes the kind of id: uuid, counter, or snowflake WORKER. */
 public final class Producer {
@@ -40,7 +43,7 @@ public final class Producer {
     }
 
     /** Unique for as long as Redis never forgets the counter. */
-    static String nextNumber(RedisClient redis) {
+    public static String nextNumber(RedisClient redis) {
         return Long.toString(redis.incr("lesson07.last-payment-id"));
     }
 

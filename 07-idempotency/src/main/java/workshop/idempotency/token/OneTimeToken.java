@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.token;
 
 import java.util.List;
 import java.util.UUID;
@@ -9,8 +9,8 @@ import workshop.common.Redis;
 
 /** A form carries a token, and the token buys one order however often the form is submitted. */
 public final class OneTimeToken {
-    static final String ORDERS = "lesson07.form-orders";
-    static final String TOKEN = "lesson07.token.";
+    public static final String ORDERS = "lesson07.form-orders";
+    public static final String TOKEN = "lesson07.token.";
 
     /** The effect comes first: if it fails, the script ends there and the token is still good. */
     private static final String SPEND = """

@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.ordering;
 
 import java.util.List;
 import java.util.regex.Matcher;
@@ -6,10 +6,11 @@ import java.util.regex.Pattern;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Program;
 import workshop.common.Redis;
+import workshop.idempotency.Topology;
 
 /** Caches stock levels from events such as {@code tea v2 40}, and never goes back to an older version. */
 public final class StockCache {
-    static final String ITEM = "lesson07.stock.";
+    public static final String ITEM = "lesson07.stock.";
 
     /** Lua's numbers are doubles, which are exact to 15 digits. */
     private static final Pattern EVENT = Pattern.compile("(\\S+) v(\\d{1,15}) (\\d+)");
@@ -26,7 +27,7 @@ public final class StockCache {
     public static void main(String[] args) {
         Program.run(broker -> {
             try (RedisClient redis = Redis.fromEnvironment()) {
-                Events.consumeUntilCtrlC(
+                EventConsumer.consumeUntilCtrlC(
                         broker,
                         Topology.STOCK,
                         text -> System.out.println(text + (update(redis, text) ? ": cached" : ": not newer")));
@@ -35,7 +36,7 @@ public final class StockCache {
     }
 
     /** Says whether the event was newer. The key never expires: with its version gone, a stale event would get in. */
-    static boolean update(RedisClient redis, String text) {
+    public static boolean update(RedisClient redis, String text) {
         Matcher event = EVENT.matcher(text.strip());
         if (!event.matches()) {
             throw new IllegalArgumentException("it is not an item, a version and a quantity, as in 'tea v2 40'");

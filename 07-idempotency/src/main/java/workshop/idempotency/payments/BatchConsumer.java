@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import workshop.common.Subscription;
+import workshop.idempotency.Payment;
+import workshop.idempotency.Store;
 import workshop.idempotency.Store.Result;
 
 /** Gives a store whatever has already arrived as one batch, and acks once the store has it. */

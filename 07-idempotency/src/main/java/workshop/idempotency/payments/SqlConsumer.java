@@ -1,4 +1,4 @@
-package workshop.idempotency;
+package workshop.idempotency.payments;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,6 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import workshop.common.Program;
+import workshop.idempotency.Database;
+import workshop.idempotency.Payment;
+import workshop.idempotency.Store;
+import workshop.idempotency.Topology;
 
 /**
  * Adds each payment to a balance in a SQL database, once. To start it:
@@ -32,7 +36,7 @@ public final class SqlConsumer implements Store {
     }
 
     public static void main(String[] args) {
-        Program.run(broker -> Console.consumeUntilCtrlC(
+        Program.run(broker -> PrintingStore.consumeUntilCtrlC(
                 broker, Topology.FOR_SQL, new SqlConsumer(Database.at(Database.FILE), WINDOW)));
     }
 
