@@ -28,8 +28,6 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Tests with this tag need Docker. The profile "containers" selects them. -->
-    <excludedGroups>containers</excludedGroups>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone.module/>
     <errorprone>-Xplugin:ErrorProne ${errorprone.module}</errorprone>
@@ -41,6 +39,13 @@
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>6.1.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.testcontainers</groupId>
+        <artifactId>testcontainers-bom</artifactId>
+        <version>2.0.5</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -113,11 +118,6 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
-      </dependency>
-      <dependency>
-        <groupId>org.testcontainers</groupId>
-        <artifactId>testcontainers-rabbitmq</artifactId>
-        <version>2.0.5</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
@@ -205,19 +205,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>containers</id>
-      <activation>
-        <property>
-          <name>env.WORKSHOP_BACKEND</name>
-          <value>containers</value>
-        </property>
-      </activation>
-      <properties>
-        <excludedGroups/>
-      </properties>
-    </profile>
-
     <profile>
       <id>lint</id>
       <properties>

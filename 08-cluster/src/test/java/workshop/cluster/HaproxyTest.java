@@ -7,16 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.http.client.domain.ConnectionInfo;
 import java.nio.file.Files;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.lab.LabTest;
+import workshop.lab.NeedsDocker;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
 import workshop.lab.server.Server;
 
-@Tag("containers")
+@NeedsDocker
 @LabTest(nodes = 3)
 class HaproxyTest {
     @Test

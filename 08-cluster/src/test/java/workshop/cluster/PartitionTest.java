@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.lab.LabTest;
+import workshop.lab.NeedsDocker;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
 
-@Tag("containers")
+@NeedsDocker
 @LabTest(nodes = 3)
 class PartitionTest {
     @Test

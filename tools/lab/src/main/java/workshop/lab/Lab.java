@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 import workshop.lab.server.Backend;
 import workshop.lab.server.Node;
 import workshop.lab.server.Plan;
+import workshop.lab.server.Postgres;
 import workshop.lab.server.Server;
 
 /** This JVM's private servers, each started on first use. They are never the ones at {@code RABBITMQ_URL}. */
 public final class Lab {
     private static final Map<Integer, List<Node>> clusters = new HashMap<>();
     private static final Map<Integer, List<String>> unusedVhosts = new HashMap<>();
+    private static final List<String> unusedDatabases = new ArrayList<>();
     private static @Nullable Backend backend;
     private static @Nullable Server redis;
+    private static @Nullable Postgres postgres;
 
     private Lab() {}
 
@@ -25,6 +28,10 @@ public final class Lab {
             backend = Backend.choose();
         }
         return backend;
+    }
+
+    public static boolean usesContainers() {
+        return backend().name().equals("containers");
     }
 
     /** The shared broker of that many nodes, running and free of faults. */
@@ -53,6 +60,21 @@ public final class Lab {
         }
         redis.start();
         return redis;
+    }
+
+    static synchronized Postgres postgres() {
+        if (postgres == null) {
+            postgres = backend().postgres();
+        }
+        postgres.start();
+        unusedDatabases.forEach(postgres::dropDatabase);
+        unusedDatabases.clear();
+        return postgres;
+    }
+
+    /** Dropped before the next test that uses PostgreSQL. */
+    static synchronized void discardDatabase(String name) {
+        unusedDatabases.add(name);
     }
 
     private static long seesRunning(Node node) {

@@ -33,6 +33,7 @@ import workshop.lab.server.LabException;
 import workshop.lab.server.Leash;
 import workshop.lab.server.Node;
 import workshop.lab.server.Ports;
+import workshop.lab.server.Postgres;
 import workshop.lab.server.Server;
 
 /** One test's own virtual host on the lab's broker. Closing it ends all that was opened through it. */
@@ -46,6 +47,7 @@ public final class Sandbox implements AutoCloseable {
     private final List<Node> nodes;
     private @Nullable Channel own;
     private @Nullable Server redis;
+    private @Nullable Postgres postgres;
 
     private Sandbox(List<Node> nodes) {
         this.nodes = nodes;
@@ -139,6 +141,30 @@ public final class Sandbox implements AutoCloseable {
 
     public String redisUrl() {
         return "redis://" + Ports.HOST + ":" + redis().port();
+    }
+
+    /** PostgreSQL, with an empty database for this test. Roles belong to the whole server, and outlast the test. */
+    public synchronized Server postgres() {
+        if (postgres == null) {
+            postgres = Lab.postgres();
+            postgres.createDatabase(database());
+        }
+        return postgres;
+    }
+
+    /** The JDBC URL of this test's database, with the name and the password of a superuser. */
+    public String postgresUrl() {
+        return postgresUrl(postgres().port());
+    }
+
+    /** The same through the given port, that of a {@link Link} to {@link #postgres()}. */
+    public String postgresUrl(int port) {
+        postgres();
+        return Postgres.url(port, database());
+    }
+
+    private String database() {
+        return vhost.replace('-', '_');
     }
 
     /** This test's own folder. Launched programs work in it. */
@@ -246,6 +272,10 @@ public final class Sandbox implements AutoCloseable {
     @Override
     public void close() throws Exception {
         nodes.forEach(Node::thaw);
+        if (postgres != null) {
+            postgres.thaw();
+            Lab.discardDatabase(database());
+        }
         nodes.stream().filter(Node::isRunning).forEach(Node::clearMemoryAlarm);
         for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
             resource.close();

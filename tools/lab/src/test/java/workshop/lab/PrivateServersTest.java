@@ -18,11 +18,13 @@ import workshop.lab.server.Ports;
 /** Servers listen on loopback alone and end with the JVM that started them. */
 @LabTest
 class PrivateServersTest {
-    /** Starts servers, prints their ports and waits. */
+    /** Starts servers, prints their ports and waits. PostgreSQL is frozen, so it cannot end by itself. */
     static final class Owner {
         public static void main(String[] args) throws Exception {
             Sandbox lab = Sandbox.open(1);
-            System.out.println("ports " + lab.node().port() + " " + lab.redis().port());
+            lab.postgres().freeze();
+            System.out.println("ports " + lab.node().port() + " " + lab.redis().port() + " "
+                    + lab.postgres().port());
             new CountDownLatch(1).await();
         }
     }
@@ -39,11 +41,12 @@ class PrivateServersTest {
                 .filter(child -> child.info().command().orElse("").endsWith("java"))
                 .flatMap(ProcessHandle::descendants)
                 .toList();
-        assertThat(ports).hasSize(2).noneMatch(Ports::isFree);
+        assertThat(ports).hasSize(3).noneMatch(Ports::isFree);
 
-        if (Lab.backend().name().equals("processes")) {
+        if (!Lab.usesContainers()) {
             assertThat(processes)
-                    .anyMatch(process -> process.info().command().orElse("").contains("beam"));
+                    .anyMatch(process -> process.info().command().orElse("").contains("beam"))
+                    .anyMatch(process -> process.info().command().orElse("").endsWith("postgres"));
             owner.kill();
         } else {
             owner.ctrlC(); // after kill -9, containers are left to Testcontainers' reaper
@@ -59,12 +62,12 @@ class PrivateServersTest {
     @Test
     void nothingListensBeyondLoopback(Sandbox lab) throws Exception {
         lab.redis();
+        lab.postgres();
 
-        List<String> addresses =
-                Lab.backend().name().equals("processes") ? listeningAddresses() : publishedAddresses(lab);
+        List<String> addresses = Lab.usesContainers() ? publishedAddresses(lab) : listeningAddresses();
 
         assertThat(addresses)
-                .hasSizeGreaterThanOrEqualTo(4)
+                .hasSizeGreaterThanOrEqualTo(5)
                 .allMatch(address -> address.matches("(127\\.0\\.0\\.1|\\[::1]):\\d+"));
     }
 
@@ -81,7 +84,8 @@ class PrivateServersTest {
     }
 
     private static List<String> publishedAddresses(Sandbox lab) {
-        List<Integer> ours = List.of(lab.node().port(), lab.redis().port());
+        List<Integer> ours =
+                List.of(lab.node().port(), lab.redis().port(), lab.postgres().port());
         return DockerClientFactory.lazyClient().listContainersCmd().exec().stream()
                 .map(container -> Stream.of(container.getPorts())
                         .filter(port -> port.getPublicPort() != null)

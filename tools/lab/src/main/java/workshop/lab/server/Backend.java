@@ -22,6 +22,9 @@ public interface Backend {
 
     Server redis(Plan plan);
 
+    /** A throwaway PostgreSQL. The first call on a machine installs it, or its start pulls the image. */
+    Postgres postgres();
+
     /** The back end that {@code WORKSHOP_BACKEND} names, or else containers if a Docker engine answers. */
     static Backend choose() {
         String wanted = System.getenv().getOrDefault("WORKSHOP_BACKEND", "").strip();

@@ -70,6 +70,15 @@ final class Containers implements Backend {
         return Server.redis(new ContainerHost(container, null), port);
     }
 
+    @Override
+    public Postgres postgres() {
+        int port = Ports.free();
+        GenericContainer<?> container = new GenericContainer<>(image("WORKSHOP_POSTGRES_IMAGE", "postgres:18.6"));
+        container.addEnv("POSTGRES_PASSWORD", Postgres.PASSWORD);
+        configure(container, Map.of(5432, port), List.of());
+        return new Postgres(new ContainerHost(container, null), port);
+    }
+
     /** HAProxy on the nodes' own network. Its configuration must listen on 5672. */
     static Server haproxy(Peer place, String config) {
         int port = Ports.free();

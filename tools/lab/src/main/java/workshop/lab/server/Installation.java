@@ -2,19 +2,23 @@ package workshop.lab.server;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the server programs on PATH, or else installs them once from conda-forge into the user's cache folder. */
+/** Finds the server programs on PATH, or else installs them once from conda-forge. */
 public final class Installation {
-    private static final String RABBITMQ = "rabbitmq-server=4.2.5";
-    private static final String REDIS = "redis-server=8.8.0";
+    private static final CondaPrefix BROKER =
+            new CondaPrefix("RabbitMQ and Redis", userCache(), List.of("rabbitmq-server=4.2.5", "redis-server=8.8.0"));
+    private static final String WAYS_TO_GET_POSTGRES = """
+            This needs a real PostgreSQL, and found no way to get one. Any of these will do:
+              - start Docker;
+              - put the folder with postgres and initdb on PATH;
+              - put micromamba, mamba or conda on PATH, and it is installed for you.
+            See docs/setup.md.""";
 
     private Installation() {}
 
@@ -48,14 +52,32 @@ public final class Installation {
         return onPath("redis-server").orElseGet(() -> installed().resolve("bin/redis-server"));
     }
 
-    /** Where the servers would come from, without installing anything. Empty if there is no way. */
+    /** The folder of {@code postgres} and {@code initdb}. */
+    static Path postgresPrograms() {
+        return onPath("initdb")
+                .map(initdb -> initdb.toAbsolutePath().resolveSibling(""))
+                .filter(folder -> Files.isExecutable(folder.resolve("postgres")))
+                .orElseGet(() -> {
+                    // Root runs the server as another user, who cannot look into root's home.
+                    Path cache = isRoot() ? Path.of("/var/cache") : userCache();
+                    return new CondaPrefix("PostgreSQL", cache, List.of("postgresql=18.6"))
+                            .install(WAYS_TO_GET_POSTGRES, prefix -> {})
+                            .resolve("bin");
+                });
+    }
+
+    static boolean isRoot() {
+        return System.getProperty("user.name").equals("root");
+    }
+
+    /** Where RabbitMQ and Redis would come from, without installing anything. Empty if there is no way. */
     public static Optional<String> source() {
         if (rabbitOnPath().isPresent() && onPath("redis-server").isPresent()) {
             return Optional.of("rabbitmq-server and redis-server on PATH");
         }
-        return Files.exists(doneMark())
-                ? Optional.of("installed in " + prefix())
-                : installer().map(tool -> "to be installed on first use by " + tool.getFileName());
+        return BROKER.isInstalled()
+                ? Optional.of("installed in " + BROKER.path())
+                : CondaPrefix.installer().map(tool -> "to be installed on first use by " + tool.getFileName());
     }
 
     /** The folder of RabbitMQ 4's own scripts. What is on PATH is often a wrapper that insists on a system user. */
@@ -78,60 +100,19 @@ public final class Installation {
         });
     }
 
-    private static synchronized Path installed() {
-        if (Files.exists(doneMark())) {
-            return prefix();
-        }
-        Path installer = installer().orElseThrow(() -> new LabException(Backend.WAYS_TO_GET_A_BROKER));
-        try {
-            Path lockFile = Files.createDirectories(prefix().resolveSibling("")).resolve("install.lock");
-            try (FileChannel lock = FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                lock.lock();
-                if (!Files.exists(doneMark())) {
-                    System.err.println(
-                            "Installing RabbitMQ and Redis into " + prefix() + " (once, about a minute) ...");
-                    Command.run(new ProcessBuilder("rm", "-rf", prefix().toString())); // an interrupted attempt
-                    Command.run(new ProcessBuilder(List.of(
-                            installer.toString(),
-                            "create",
-                            "-y",
-                            "-p",
-                            prefix().toString(),
-                            "--override-channels",
-                            "-c",
-                            "conda-forge",
-                            RABBITMQ,
-                            REDIS)));
-                    Path defaults = prefix().resolve("lib/rabbitmq/sbin/rabbitmq-defaults"); // has the prefix unquoted
-                    Files.writeString(
-                            defaults,
-                            Files.readString(defaults).replaceFirst("(?m)^SYS_PREFIX=(.*)", "SYS_PREFIX=\"$1\""));
-                    Files.createFile(doneMark());
-                }
-            }
-            return prefix();
-        } catch (IOException e) {
-            throw new LabException("Could not install the servers into " + prefix() + ": " + e, e);
-        }
+    private static Path installed() {
+        return BROKER.install(Backend.WAYS_TO_GET_A_BROKER, prefix -> {
+            Path defaults = prefix.resolve("lib/rabbitmq/sbin/rabbitmq-defaults"); // has the prefix unquoted
+            Files.writeString(
+                    defaults, Files.readString(defaults).replaceFirst("(?m)^SYS_PREFIX=(.*)", "SYS_PREFIX=\"$1\""));
+        });
     }
 
-    private static Path prefix() {
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
-        return Path.of(cache, "rabbitmq-workshop", (RABBITMQ + "-" + REDIS).replace("-server=", "-"))
-                .toAbsolutePath();
+    private static Path userCache() {
+        return Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"));
     }
 
-    private static Path doneMark() {
-        return prefix().resolve(".complete");
-    }
-
-    private static Optional<Path> installer() {
-        return Stream.of("micromamba", "mamba", "conda")
-                .flatMap(name -> onPath(name).stream())
-                .findFirst();
-    }
-
-    private static Optional<Path> onPath(String program) {
+    static Optional<Path> onPath(String program) {
         return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
                 .filter(folder -> !folder.isEmpty())
                 .map(folder -> Path.of(folder, program))

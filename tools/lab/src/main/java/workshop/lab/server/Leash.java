@@ -22,13 +22,23 @@ public final class Leash {
 
     /** The process keeps the command's own id. It ignores the terminal's Ctrl-C, so that the JVM ends things in order. */
     public static ProcessBuilder command(List<String> command) {
+        return leashed(command, "kill -9 $$");
+    }
+
+    /** The same, and the children of the process are killed with it. */
+    static ProcessBuilder commandThatForks(List<String> command) {
+        return leashed(command, "kill -STOP $$ && kill -9 $(pgrep -P $$) $$");
+    }
+
+    private static ProcessBuilder leashed(List<String> command, String whenTheJvmEnds) {
         List<String> line = new ArrayList<>();
         if (HAS_SHELL) {
+            // The waiting shell is started by a second one, so that it is no child of the process.
             line.addAll(List.of("/bin/sh", "-c", """
                     trap '' INT HUP
                     exec 3<&0
-                    (trap '' TERM; read -r _ <&3; kill -9 $$) >/dev/null 2>&1 &
-                    exec "$@" </dev/null 3<&-""", "leash"));
+                    ( (trap '' TERM; read -r _ <&3; %s) >/dev/null 2>&1 & )
+                    exec "$@" </dev/null 3<&-""".formatted(whenTheJvmEnds), "leash"));
         }
         line.addAll(command);
         return new ProcessBuilder(line).redirectErrorStream(true);

@@ -90,7 +90,7 @@ public final class Node extends Server {
     /** HAProxy beside this node's cluster, not started yet. It knows the nodes as rabbit1 to rabbit3. Containers only. */
     public Server haproxy(String config) {
         if (!(host instanceof ContainerHost container)) {
-            throw new LabException("HAProxy needs the containers back end. Tag the test \"containers\".");
+            throw new LabException("HAProxy needs the containers back end. Mark the test @NeedsDocker.");
         }
         return Containers.haproxy(new ContainerHost.Peer(container.peer().networkId(), "haproxy"), config);
     }

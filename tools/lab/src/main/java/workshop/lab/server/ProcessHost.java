@@ -2,6 +2,7 @@ package workshop.lab.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A server as a child process. */
-final class ProcessHost implements Host {
+class ProcessHost implements Host {
     private final List<String> command;
     private final Map<String, String> environment;
     private final Path folder;
@@ -24,8 +25,7 @@ final class ProcessHost implements Host {
         this.command = command;
         this.environment = environment;
         this.folder = folder;
-        Shutdown.add(() -> Optional.ofNullable(process)
-                .ifPresent(last -> last.destroyForcibly().onExit().join()));
+        Shutdown.add(this::kill);
     }
 
     @Override
@@ -47,21 +47,29 @@ final class ProcessHost implements Host {
     public void end(boolean politely) {
         Process current = Objects.requireNonNull(process);
         if (politely) {
-            current.toHandle().destroy(); // Process.destroy would also close the leash's pipe, which kills
+            askToStop();
             current.onExit().completeOnTimeout(current, 30, SECONDS).join();
         }
-        current.destroyForcibly().onExit().join();
+        kill();
+    }
+
+    void askToStop() {
+        handle().destroy(); // Process.destroy would also close the leash's pipe, which kills
+    }
+
+    void kill() {
+        Optional.ofNullable(process)
+                .ifPresent(last -> last.destroyForcibly().onExit().join());
     }
 
     @Override
     public void setFrozen(boolean frozen) {
-        long pid = Objects.requireNonNull(process).pid();
-        Command.run(new ProcessBuilder("/bin/sh", "-c", (frozen ? "kill -STOP " : "kill -CONT ") + pid));
+        signal(frozen ? "STOP" : "CONT", List.of(handle()));
     }
 
     @Override
     public void setPartitioned(boolean partitioned) {
-        throw new LabException("A network partition needs the containers back end. Tag the test \"containers\".");
+        throw new LabException("A network partition needs the containers back end. Mark the test @NeedsDocker.");
     }
 
     @Override
@@ -78,14 +86,28 @@ final class ProcessHost implements Host {
         }
     }
 
+    ProcessHandle handle() {
+        return Objects.requireNonNull(process).toHandle();
+    }
+
+    /** Passes over a process that has just ended. */
+    static void signal(String name, List<ProcessHandle> processes) {
+        String ids = processes.stream().map(each -> Long.toString(each.pid())).collect(joining(" "));
+        Command.run(new ProcessBuilder("/bin/sh", "-c", "kill -" + name + " " + ids + " || true"));
+    }
+
+    ProcessBuilder leash(List<String> line) {
+        return Leash.command(line);
+    }
+
     private Path logFile() {
         return folder.resolve("output.log");
     }
 
     private ProcessBuilder prepare(List<String> line) {
-        ProcessBuilder builder = Leash.command(line).directory(folder.toFile());
-        // Settings that the user has for a broker of their own must not reach ours.
-        builder.environment().keySet().removeIf(name -> name.startsWith("RABBITMQ_") || name.startsWith("ERL_"));
+        ProcessBuilder builder = leash(line).directory(folder.toFile());
+        // Settings that the user has for a server of their own must not reach ours.
+        builder.environment().keySet().removeIf(name -> name.matches("(RABBITMQ_|ERL_|PG).*"));
         builder.environment().putAll(environment);
         return builder;
     }

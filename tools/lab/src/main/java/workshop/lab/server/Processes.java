@@ -56,6 +56,16 @@ final class Processes implements Backend {
         }
     }
 
+    @Override
+    public Postgres postgres() {
+        int port = Ports.free();
+        try {
+            return new Postgres(PostgresHost.create(port), port);
+        } catch (IOException e) {
+            throw new LabException("Could not prepare PostgreSQL's data folder: " + e, e);
+        }
+    }
+
     private static Map<String, String> erlangEnvironment(Path home) throws IOException {
         Path cookie = home.resolve(".erlang.cookie");
         if (!Files.exists(cookie)) {
