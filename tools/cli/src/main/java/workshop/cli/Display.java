@@ -20,6 +20,8 @@ final class Display {
     void verdict(Exercise exercise, Verdict verdict, String howToGetAHint) {
         if (verdict.isSolved()) {
             System.out.println(Terminal.green("✓ " + exercise));
+            System.out.println("  Solution: " + course.root().relativize(exercise.solutionFile()));
+            System.out.println(exercise.why().indent(2));
         } else if (verdict.kind() == Verdict.Kind.COULD_NOT_RUN) {
             System.out.print(Terminal.red("! " + exercise + " could not be checked") + "\n"
                     + verdict.message().indent(2));
@@ -43,7 +45,7 @@ final class Display {
     void list() {
         List<Exercise> open = progress.open(course.exercises());
         for (Lesson lesson : course.lessons()) {
-            System.out.println(lesson.name());
+            System.out.println(lesson.name() + ": " + lesson.catalogue().title());
             lesson.exercises()
                     .forEach(each ->
                             System.out.println(open.contains(each) ? "  · " + each : Terminal.green("  ✓ " + each)));
@@ -52,6 +54,9 @@ final class Display {
 
     String tally() {
         List<Exercise> all = course.exercises();
-        return all.size() - progress.open(all).size() + " of " + all.size() + " solved.";
+        List<Exercise> open = progress.open(all);
+        long earlier = open.stream().filter(progress::passedBeforeAChange).count();
+        return (all.size() - open.size() + earlier) + " of " + all.size() + " solved"
+                + (earlier == 0 ? "." : ", " + earlier + " of them before their code changed (l checks those again).");
     }
 }

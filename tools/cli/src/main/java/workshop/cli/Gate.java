@@ -1,7 +1,5 @@
 package workshop.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -12,7 +10,6 @@ import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
 import workshop.cli.course.KnownAnswers;
 import workshop.cli.course.KnownAnswers.Answer;
-import workshop.cli.course.Progress;
 import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
@@ -26,7 +23,7 @@ final class Gate implements Callable<Integer> {
     @Parameters(paramLabel = "WHICH", description = "Lessons or exercises. Default: all.")
     List<String> names = new ArrayList<>();
 
-    @Option(names = "--record", description = "Only note the exercise files as they are now as the starters.")
+    @Option(names = "--record", description = "Only copy the exercise files, as they are now, to src/test/starters.")
     boolean record;
 
     @Option(names = "--verbose", description = "Show each check's message.")
@@ -38,23 +35,19 @@ final class Gate implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Course course = Course.find();
-        Progress progress = new Progress(course);
-        String starters = course.exercises().stream()
-                .map(each -> Progress.starterLine(each, each.answer()) + "\n")
-                .collect(joining());
+        List<Exercise> exercises = course.exercises(names);
         if (record) {
-            TextFiles.write(progress.startersFile(), starters);
+            exercises.forEach(exercise -> TextFiles.write(exercise.starterFile(), exercise.answer()));
+            System.out.println("Recorded " + exercises.size() + " starters.");
             return 0;
         }
-        if (names.isEmpty()) {
-            expect(
-                    TextFiles.read(progress.startersFile()).equals(starters),
-                    "the starters are the recorded ones",
-                    "./workshop gate --record");
-        }
         Judge judge = new Judge(course);
-        for (Exercise exercise : course.exercises(names)) {
+        for (Exercise exercise : exercises) {
             System.out.println(exercise);
+            expect(
+                    exercise.isUntouched(),
+                    "the starter is the recorded one",
+                    "If the change is meant for every learner: ./workshop gate --record " + exercise.id());
             KnownAnswers known = KnownAnswers.of(exercise);
             int hints = exercise.hints().size();
             expect(hints == 2 || hints == 3, "has two or three hints", "It has " + hints + ".");

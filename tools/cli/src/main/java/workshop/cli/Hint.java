@@ -18,7 +18,12 @@ final class Hint implements Callable<Integer> {
     public Integer call() {
         Course course = Course.find();
         List<Exercise> named = course.exercises(names);
-        List<Exercise> candidates = named.size() == 1 ? named : new Progress(course).open(named);
+        Progress progress = new Progress(course);
+        List<Exercise> candidates = named.size() == 1
+                ? named
+                : progress.open(named).stream()
+                        .filter(exercise -> !progress.passedBeforeAChange(exercise))
+                        .toList();
         if (candidates.isEmpty()) {
             System.out.println("Nothing there is left to solve.");
         } else {

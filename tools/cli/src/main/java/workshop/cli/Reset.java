@@ -11,9 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.ScanIteration;
+import workshop.cli.course.Catalogue;
 import workshop.cli.course.Course;
 import workshop.cli.course.Lesson;
-import workshop.cli.course.TextFiles;
 import workshop.common.Broker;
 import workshop.common.Diagnosis;
 import workshop.common.Redis;
@@ -28,17 +28,20 @@ final class Reset implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Lesson lesson = Course.find().lesson(lessonName);
+        Catalogue catalogue = lesson.catalogue();
         String prefix = "lesson" + lesson.number() + ".";
         Broker broker = Broker.fromEnvironment();
         try (Connection connection = broker.connectPublisher("workshop reset")) {
             deleteTopology(broker, connection.createChannel(), prefix);
-            if (TextFiles.read(lesson.folder().resolve("pom.xml")).contains("jedis")) {
+            if (catalogue.redis()) {
                 deleteKeys(prefix);
             }
         } catch (IOException | RuntimeException e) {
             throw Diagnosis.of(e, broker).orElseThrow(() -> e);
         }
         System.out.println("Lesson " + lesson.number() + " is reset.");
+        catalogue.resetKeeps().ifPresent(data -> System.out.println("Kept: " + data + "."));
+        System.out.println("Kept: the broker's policies, and your answers.");
         return 0;
     }
 

@@ -1,7 +1,5 @@
 package workshop.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +10,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
 import workshop.cli.course.Lesson;
-import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Compiled;
 import workshop.cli.judge.Compiler;
 import workshop.cli.judge.TestRun;
@@ -44,12 +41,17 @@ final class Run implements Callable<Integer> {
                     "The mains of " + lesson.name() + ": " + names(lesson) + ". Its README has their arguments.");
             return 0;
         }
-        compile(course, lesson, main(lesson)).runMain(mainAndArguments.subList(1, mainAndArguments.size()));
+        String typed = mainAndArguments.get(0).strip().replaceFirst("\\.java$", "");
+        Compiled main = compile(course, lesson, source(lesson, typed));
+        if (!main.hasMain()) {
+            throw noSuchMain(lesson, typed);
+        }
+        main.runMain(mainAndArguments.subList(1, mainAndArguments.size()));
         return 0;
     }
 
     private static int tellStory(Course course, Lesson lesson) throws Exception {
-        int nodes = TestRun.nodesFor(lesson.story());
+        int nodes = lesson.catalogue().nodes();
         Terminal.progress(
                 nodes == 1 ? "Starting a private RabbitMQ" : "Starting a private cluster of " + nodes + " nodes");
         TestRun.bootInBackground(nodes);
@@ -65,19 +67,26 @@ final class Run implements Callable<Integer> {
         return verdict.kind().exitStatus;
     }
 
-    private Path main(Lesson lesson) {
-        String typed = mainAndArguments.get(0).strip().replaceFirst("\\.java$", "");
-        return lesson.mains().stream()
-                .filter(file -> TextFiles.name(file).equalsIgnoreCase(typed + ".java"))
+    private static Path source(Lesson lesson, String typed) {
+        // The catalogue may give the end of the package too, where another class has the same name.
+        String name = lesson.catalogue().mains().stream()
+                .filter(listed -> simpleName(listed).equalsIgnoreCase(typed))
                 .findFirst()
-                .orElseThrow(() ->
-                        new Problem(lesson.name() + " has no main '" + typed + "'.", "run one of " + names(lesson)));
+                .orElse(typed);
+        return lesson.source(name).orElseThrow(() -> noSuchMain(lesson, typed));
+    }
+
+    private static Problem noSuchMain(Lesson lesson, String typed) {
+        return new Problem(lesson.name() + " has no main '" + typed + "'.", "run one of " + names(lesson));
     }
 
     private static String names(Lesson lesson) {
-        return lesson.mains().stream()
-                .map(file -> TextFiles.name(file).replace(".java", ""))
-                .collect(joining(", "));
+        return String.join(
+                ", ", lesson.catalogue().mains().stream().map(Run::simpleName).toList());
+    }
+
+    private static String simpleName(String className) {
+        return className.substring(className.lastIndexOf('.') + 1);
     }
 
     private static Compiled compile(Course course, Lesson lesson, Path entry) throws Compiler.Failure {

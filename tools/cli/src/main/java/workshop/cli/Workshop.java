@@ -19,6 +19,7 @@ import workshop.lab.server.LabException;
             Check.class,
             Hint.class,
             ListExercises.class,
+            Restart.class,
             Reset.class,
             Doctor.class,
             Tool.Chaos.class,

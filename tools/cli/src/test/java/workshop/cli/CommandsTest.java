@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
+import workshop.cli.course.Exercise;
+import workshop.cli.course.Progress;
+import workshop.cli.course.TextFiles;
 import workshop.common.Redis;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
@@ -27,15 +33,22 @@ class CommandsTest {
     @Test
     void checkTellsByItsExitStatusAndListIsNeverStale() throws Exception {
         Map<String, String> abroad = Map.of("JAVA_TOOL_OPTIONS", "-Duser.language=tr -Duser.country=TR");
-        assertThat(learner.types(abroad, "CHECK").awaitSuccess().output()).contains("3 of 3 solved");
+        assertThat(learner.types(abroad, "CHECK").awaitSuccess().output())
+                .contains(learner.solvedBut(0))
+                .containsSubsequence(
+                        "✓ 01.2",
+                        "Solution: 01-simple/src/main/java/workshop/simple/solution/Inbox.java",
+                        learner.exercise("1.2").why().indent(2));
         assertThat(learner.types("list").awaitSuccess().output())
                 .contains("✓ 01.3")
                 .doesNotContain("Checking");
 
         learner.startCheckoutWith("not Java");
 
-        assertThat(learner.types("list").awaitSuccess().output()).contains("· 01.3", "2 of 3 solved");
-        assertThat(learner.types("check", "1.3").awaitExit()).isEqualTo(1);
+        assertThat(learner.types("list").awaitSuccess().output()).contains("· 01.3", learner.solvedBut(1));
+        Child wrong = learner.types("check", "1.3");
+        assertThat(wrong.awaitExit()).isEqualTo(1);
+        assertThat(wrong.output()).doesNotContain("Solution");
         Child noBroker = learner.types(Map.of("WORKSHOP_BACKEND", "clouds"), "check", "1.2");
         assertThat(noBroker.awaitExit()).isEqualTo(2);
         assertThat(noBroker.output()).contains("could not be checked", "'clouds'");
@@ -61,21 +74,72 @@ class CommandsTest {
     }
 
     @Test
+    void runFindsAMainOfTheLearnersOwnInAnyPackage() {
+        TextFiles.write(learner.course.root().resolve("01-simple/src/main/java/my/own/Mine.java"), """
+                package my.own;
+                public class Mine { public static void main(String[] args) { System.out.println("It is mine"); } }""");
+
+        assertThat(learner.types("run", "1", "mine").awaitSuccess().output()).contains("It is mine");
+    }
+
+    @Test
+    void restartBringsBackTheStarterAndKeepsEveryAnswerThatItReplaces() throws Exception {
+        Exercise inbox = learner.exercise("01.2");
+        Progress progress = new Progress(learner.course);
+        Path copies = learner.course.state().resolve("answers/01.2");
+        progress.record(inbox, Progress.fingerprint(inbox, inbox.answer()), /* solved= */ true);
+        progress.nextHint(inbox);
+        byte[] notUtf8 = "// 张三\r\n".getBytes(Charset.forName("GBK"));
+
+        assertThat(learner.types("restart", "1.2").awaitSuccess().output())
+                .contains(".workshop/answers/01.2/Inbox-1.java");
+        assertThat(inbox.answer()).isEqualTo(TextFiles.read(inbox.starterFile()));
+        Files.write(inbox.file(), notUtf8);
+        learner.types("restart", "inbox").awaitSuccess();
+        learner.types("restart", "01-2").awaitSuccess(); // untouched, so there is nothing to keep
+        Files.delete(inbox.file());
+        learner.types("restart", "01.2").awaitSuccess();
+
+        assertThat(inbox.isUntouched()).isTrue();
+        assertThat(TextFiles.below(copies, ".java")).hasSize(2);
+        assertThat(copies.resolve("Inbox-1.java")).hasContent(inbox.solution());
+        assertThat(copies.resolve("Inbox-2.java")).hasBinaryContent(notUtf8);
+        assertThat(learner.course.state().resolve("progress")).isEmptyDirectory();
+    }
+
+    @Test
+    void restartLeavesAnAnswerThatItCannotKeep() {
+        TextFiles.write(learner.course.state().resolve("answers"), "a file where the folder should be");
+
+        Child restart = learner.types("restart", "1.2");
+
+        assertThat(restart.awaitExit()).isEqualTo(2);
+        assertThat(restart.output()).contains("Could not restart 01.2", "answers");
+        assertThat(learner.exercise("1.2").answer())
+                .isEqualTo(learner.exercise("1.2").solution());
+    }
+
+    @Test
     void hintGivesOneMoreEachTime() {
-        assertThat(learner.types("hint", "1.2").awaitSuccess().output())
-                .contains("Hint 1 of 2")
-                .doesNotContain("Hint 2");
-        assertThat(learner.types("hint", "1.2").awaitSuccess().output())
-                .contains("Hint 1 of 2", "Hint 2 of 2", "await()");
-        assertThat(learner.types("hint", "1.2").awaitSuccess().output()).doesNotContain("Hint 3");
+        List<String> hints = learner.exercise("1.2").hints();
+        for (int given = 1; given <= hints.size(); given++) {
+            assertThat(learner.types("hint", "1.2").awaitSuccess().output())
+                    .contains(
+                            "Hint " + given + " of " + hints.size(),
+                            hints.get(given - 1).indent(2).strip())
+                    .doesNotContain("Hint " + (given + 1));
+        }
+        assertThat(learner.types("hint", "1.2").awaitSuccess().output()).doesNotContain("Hint " + (hints.size() + 1));
     }
 
     @Test
     void anUnknownNameIsAnErrorThatListsTheRealOnes() {
         Map<Child, String> mistakes = Map.of(
                 learner.types("run", "9"), "01-simple",
-                learner.types("run", "1", "Sender"), "Consumer, Producer",
-                learner.types("check", "1.9"), "01.3 One connection");
+                learner.types("run", "1", "Nobody"), "Producer",
+                learner.types("run", "1", "Hello"), "has no main 'Hello'",
+                learner.types("restart", "1"), "is a whole lesson",
+                learner.types("check", "1.9"), learner.exercise("1.3").toString());
 
         mistakes.forEach((command, expected) -> {
             assertThat(command.awaitExit()).isEqualTo(2);
@@ -95,7 +159,7 @@ class CommandsTest {
             redis.set(name, "1");
         }
 
-        learner.types("reset", "7").awaitSuccess();
+        assertThat(learner.types("reset", "7").awaitSuccess().output()).containsPattern("Kept: .*lesson07.db");
 
         assertThat(lab.management().getQueues(lab.vhost()))
                 .map(QueueInfo::getName)

@@ -3,7 +3,6 @@ package workshop.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,7 +11,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
-import workshop.cli.course.Lesson;
 import workshop.cli.course.Progress;
 import workshop.cli.course.TextFiles;
 
@@ -26,7 +24,22 @@ class CourseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"1.2", "01.2", "01.02", "inbox", "Inbox.java"})
+    @ValueSource(
+            strings = {
+                "1.2",
+                "01.2",
+                "01.02",
+                " 1-2",
+                "1,2",
+                "1_2",
+                "1 2",
+                "01.2.",
+                "０１。２",
+                "inbox",
+                "Inbox.java",
+                "./01-simple/src/main/java/workshop/simple/exercise/Inbox.java",
+                "exercise\\Inbox.java"
+            })
     void soIsAnExercise(String typed) {
         assertThat(course.exercises(List.of(typed))).map(Exercise::id).containsExactly("01.2");
     }
@@ -37,26 +50,10 @@ class CourseTest {
                 .hasMessageContainingAll("Several", "02.1", "06.1");
     }
 
-    @Test
-    void everyCheckIsInItsLessonsReadmeAndHasASolutionTest() {
-        assertThat(course.lessons()).hasSize(8);
-        for (Lesson lesson : course.lessons()) {
-            assertThat(lesson.exercises())
-                    .map(Exercise::check)
-                    .containsExactlyInAnyOrderElementsOf(
-                            TextFiles.below(lesson.folder().resolve("src"), "Check.java"))
-                    .allMatch(check ->
-                            Files.exists(Path.of(check.toString().replace("Check.java", "SolutionTest.java"))));
-        }
-    }
-
     /** Learners' stored progress must open in every release, so these bytes are fixed. */
     @Test
     void storedProgressIsRead(@TempDir Path root) {
-        TextFiles.write(root.resolve("01-simple/README.md"), """
-                ### 01.1 A title\r
-                [A](src/main/java/a/exercise/A.java)\r
-                <details><summary>Hint 1</summary>one</details><details><summary>Hint 2</summary>two</details>""");
+        TextFiles.write(root.resolve("01-simple/lesson.yaml"), CatalogueTest.VALID);
         TextFiles.write(root.resolve("01-simple/src/main/java/a/exercise/A.java"), "abc");
         TextFiles.write(
                 root.resolve(".workshop/progress/01.1.verdict"), "solved 90015098-3cd2-3fb0-9696-3f7d28e17f72\n");
@@ -68,5 +65,6 @@ class CourseTest {
         assertThat(new Progress(stored).nextHint(exercise)).containsExactly("one", "two");
         TextFiles.write(root.resolve("01-simple/src/main/java/a/Helper.java"), "an edit elsewhere in the lesson");
         assertThat(new Progress(stored).isSolved(exercise)).isEmpty();
+        assertThat(new Display(stored).tally()).startsWith("1 of 1 solved, 1 of them before their code changed");
     }
 }

@@ -20,12 +20,16 @@ import workshop.lab.Sandbox;
  */
 final class Learner {
     final Course course;
+    /** How many exercises lesson 01 has. */
+    final int exercises;
+
     private final Sandbox lab;
 
     Learner(Sandbox lab) throws IOException {
         this.lab = lab;
         course = new Course(lab.folder().resolve("my workshop"));
         copy("01-simple");
+        exercises = course.exercises().size();
     }
 
     void copy(String lesson) throws IOException {
@@ -35,13 +39,18 @@ final class Learner {
                 TextFiles.write(course.root().resolve(original.relativize(file)), TextFiles.read(file));
             }
         }
-        for (Exercise exercise : course.exercises(List.of(lesson))) {
+        for (Exercise exercise : new Course(course.root()).exercises(List.of(lesson))) {
             TextFiles.write(exercise.file(), exercise.solution());
         }
     }
 
     Exercise exercise(String id) {
-        return course.exercises(List.of(id)).get(0);
+        return course.exercise(id);
+    }
+
+    /** The tally when this many exercises are unsolved. */
+    String solvedBut(int unsolved) {
+        return (exercises - unsolved) + " of " + exercises + " solved";
     }
 
     /** Saves 01.3 with these statements at the start of its method. */

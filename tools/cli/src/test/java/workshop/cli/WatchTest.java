@@ -38,15 +38,15 @@ class WatchTest {
                 "" + keyboard.getLocalPort());
         OutputStream keys = lab.closeLater(keyboard.accept()).getOutputStream();
 
-        watch.awaitLine("2 of 3 solved");
+        watch.awaitLine("Save a file");
         assertThat(watch.output())
-                .containsSubsequence("✓ 01.1", "✓ 01.2", "✗ 01.3", "opened 2 connections")
+                .containsSubsequence("✓ 01.1", "✓ 01.2", "solution/Inbox.java", "✗ 01.3", "opened 2 connections")
                 .doesNotContain("\033");
 
         keys.write('H');
-        watch.awaitLine("Hint 1 of 2");
+        watch.awaitLine("Hint 1 of");
         keys.write('l');
-        watch.awaitLine("· 01.3");
+        watch.awaitLine("· 01.3").awaitLine(learner.solvedBut(1));
 
         learner.startCheckoutWith("int typo = \"\";");
         assertThat(watch.awaitLine("does not compile")
@@ -67,7 +67,7 @@ class WatchTest {
 
         Exercise checkout = learner.exercise("01.3");
         Files.writeString(checkout.file(), "\uFEFF" + checkout.solution().replace("\n", "\r\n"));
-        watch.awaitLine("✓ 01.3").awaitLine("3 of 3 solved");
+        watch.awaitLine("✓ 01.3").awaitLine(learner.solvedBut(0));
 
         keys.write('q');
         assertThat(watch.awaitExit()).isZero();

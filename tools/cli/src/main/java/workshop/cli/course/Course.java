@@ -6,14 +6,24 @@ import java.io.File;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import workshop.common.Problem;
 
 /** The workshop's folder, and its lessons and exercises by the names that people type. */
-public record Course(Path root) {
+public final class Course {
+    private final Path root;
+    private @Nullable List<Lesson> lessons;
+
+    public Course(Path root) {
+        this.root = root;
+    }
+
     /** The folder that this program was built or unpacked in, unless the property {@code workshop.root} names one. */
     public static Course find() {
         String code =
@@ -28,17 +38,24 @@ public record Course(Path root) {
                         new Problem("The lessons are not beside this program.", "keep lib/ in the workshop's folder"));
     }
 
-    /** Where progress and the data of {@code ./workshop up} are kept. */
+    public Path root() {
+        return root;
+    }
+
+    /** Where progress, replaced answers and the data of {@code ./workshop up} are kept. */
     public Path state() {
         return root.resolve(".workshop");
     }
 
-    public List<Lesson> lessons() {
-        return Stream.of(Objects.requireNonNull(root.toFile().listFiles()))
-                .filter(folder -> folder.getName().matches("\\d\\d-[a-z-]+") && new File(folder, "README.md").exists())
-                .sorted()
-                .map(folder -> new Lesson(folder.toPath()))
-                .toList();
+    public synchronized List<Lesson> lessons() {
+        if (lessons == null) {
+            lessons = Stream.of(Objects.requireNonNull(root.toFile().listFiles()))
+                    .filter(folder -> folder.getName().matches("\\d\\d-[a-z-]+") && new File(folder, "src").exists())
+                    .sorted()
+                    .map(folder -> new Lesson(folder.toPath()))
+                    .toList();
+        }
+        return lessons;
     }
 
     public List<Exercise> exercises() {
@@ -64,15 +81,21 @@ public record Course(Path root) {
                         .toList();
     }
 
-    /** The exercises of a lesson, or the one that "2.1", "02.1" or its class name means. */
+    /** The one exercise that "2.1", "02-1", its class name or the path of its file means. */
+    public Exercise exercise(String typed) {
+        Optional<Lesson> lesson = findLesson(typed);
+        if (lesson.isPresent()) {
+            throw new Problem(
+                    "'" + typed + "' is a whole lesson. Its exercises are:\n"
+                            + indented(lesson.get().exercises().stream()),
+                    "name one by its number");
+        }
+        return named(typed).get(0);
+    }
+
+    /** The exercises of a lesson, or one exercise. */
     private List<Exercise> named(String typed) {
-        String wanted = tidy(typed);
-        List<Exercise> found = findLesson(typed)
-                .map(Lesson::exercises)
-                .orElseGet(() -> exercises().stream()
-                        .filter(exercise -> tidy(exercise.id()).equals(wanted)
-                                || exercise.className().equalsIgnoreCase(wanted))
-                        .toList());
+        List<Exercise> found = findLesson(typed).map(Lesson::exercises).orElseGet(() -> findExercises(typed));
         if (found.isEmpty()) {
             throw new Problem(
                     "There is no lesson or exercise '" + typed + "'. The exercises are:\n"
@@ -87,19 +110,41 @@ public record Course(Path root) {
         return found;
     }
 
+    private List<Exercise> findExercises(String typed) {
+        String wanted = tidy(typed);
+        String id = wanted.replaceAll("[-_,./ ]+", ".").replaceAll("\\.$", "");
+        // An id names its lesson, so the other catalogues need not be read.
+        List<Exercise> candidates = id.matches("\\d+\\.\\d+")
+                ? findLesson(id.substring(0, id.indexOf('.')))
+                        .map(Lesson::exercises)
+                        .orElse(List.of())
+                : exercises();
+        return candidates.stream()
+                .filter(exercise -> tidy(exercise.id()).equals(id)
+                        || tidy("/" + exercise.file()).endsWith(wanted.startsWith("/") ? wanted : "/" + wanted))
+                .toList();
+    }
+
     private Optional<Lesson> findLesson(String typed) {
         return lessons().stream()
                 .filter(lesson -> Stream.of(
                                 lesson.number(), lesson.name(), lesson.name().substring(3))
-                        .anyMatch(name -> tidy(name).equalsIgnoreCase(tidy(typed))))
+                        .anyMatch(name -> tidy(name).equals(tidy(typed))))
                 .findFirst();
     }
 
+    /** Evens out case, full-width characters, leading zeros, and what a shell's completion adds to a path. */
     private static String tidy(String typed) {
-        return typed.strip().replaceAll("^\\./|/$|\\.java$", "").replaceAll("(?<!\\d)0+(?=\\d)", "");
+        return Normalizer.normalize(typed, Normalizer.Form.NFKC)
+                .strip()
+                .toLowerCase(Locale.ROOT)
+                .replace('\\', '/')
+                .replace('。', '.')
+                .replaceAll("^\\./|/$|\\.java$", "")
+                .replaceAll("(?<!\\d)0+(?=\\d)", "");
     }
 
-    private static String indented(Stream<?> items) {
+    static String indented(Stream<?> items) {
         return items.map(item -> "  " + item).collect(joining("\n"));
     }
 }

@@ -1,17 +1,23 @@
 package workshop.cli.course;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import workshop.common.Problem;
 
-/** A lesson's folder. Its README is the catalogue of its exercises and their hints. */
-public record Lesson(Path folder) {
-    private static final Pattern EXERCISE = Pattern.compile(
-            "^### (\\d\\d\\.\\d) ([^\\n]+)\\n(.*?\\]\\((src/main/java/[\\w/]+/exercise/\\w+\\.java)\\).*?)(?=^#{2,3} |\\z)",
-            Pattern.MULTILINE | Pattern.DOTALL);
-    private static final Pattern HINT = Pattern.compile("<summary>Hint \\d</summary>(.*?)</details>", Pattern.DOTALL);
+/** A lesson's folder. Its catalogue is read when first needed, so a broken one does not stop the other lessons. */
+public final class Lesson {
+    private final Path folder;
+    private @Nullable Catalogue catalogue;
+
+    Lesson(Path folder) {
+        this.folder = folder;
+    }
+
+    public Path folder() {
+        return folder;
+    }
 
     /** Such as "02-work-queues". */
     public String name() {
@@ -23,30 +29,56 @@ public record Lesson(Path folder) {
         return name().substring(0, 2);
     }
 
-    public List<Exercise> exercises() {
-        List<Exercise> exercises = new ArrayList<>();
-        Matcher section = EXERCISE.matcher(TextFiles.read(folder.resolve("README.md")));
-        while (section.find()) {
-            List<String> hints = HINT.matcher(section.group(3))
-                    .results()
-                    .map(hint -> hint.group(1).strip())
-                    .toList();
-            exercises.add(new Exercise(
-                    this, section.group(1), section.group(2).strip(), folder.resolve(section.group(4)), hints));
-        }
-        return exercises;
+    public Path catalogueFile() {
+        return folder.resolve("lesson.yaml");
     }
 
-    public List<Path> mains() {
-        return TextFiles.below(folder.resolve("src/main/java"), ".java").stream()
-                .filter(file -> TextFiles.read(file).contains("static void main("))
-                .toList();
+    public synchronized Catalogue catalogue() {
+        if (catalogue == null) {
+            catalogue = Catalogue.of(this);
+        }
+        return catalogue;
+    }
+
+    public List<Exercise> exercises() {
+        return catalogue().exercises();
     }
 
     /** The test that {@code ./workshop run} shows. */
     public Path story() {
-        return TextFiles.below(folder.resolve("src/test/java"), "StoryTest.java").stream()
-                .findFirst()
-                .orElse(folder.resolve("src/test/java/StoryTest.java"));
+        return test("StoryTest");
+    }
+
+    /** The source of a class outside exercise/ and solution/. It need not be a listed main: a learner may add one. */
+    public Optional<Path> source(String className) {
+        return find("src/main/java", className);
+    }
+
+    Path test(String className) {
+        return find("src/test/java", className)
+                .orElseThrow(() -> new Problem(
+                        "There is no " + className + " in " + folder.resolve("src/test/java") + ".",
+                        "put it back, or correct its name in " + catalogueFile()));
+    }
+
+    /** Looks in every package. Where two classes share a name, the end of the package tells them apart: "sql.Relay". */
+    private Optional<Path> find(String sourceRoot, String className) {
+        String ending = "/" + className.replace('.', '/') + ".java";
+        List<Path> found = TextFiles.below(folder.resolve(sourceRoot), ".java").stream()
+                .filter(file -> endsWithIgnoringCase(file.toString().replace('\\', '/'), ending))
+                .filter(file -> !List.of("exercise", "solution").contains(TextFiles.name(file.resolveSibling(""))))
+                .toList();
+        if (found.size() > 1) {
+            throw new Problem(
+                    "Several classes of " + name() + " are called " + className + ":\n"
+                            + Course.indented(found.stream().map(folder::relativize)),
+                    "put the end of its package before the name, as in "
+                            + TextFiles.name(found.get(0).resolveSibling("")) + "." + className);
+        }
+        return found.stream().findFirst();
+    }
+
+    private static boolean endsWithIgnoringCase(String text, String ending) {
+        return text.regionMatches(/* ignoreCase= */ true, text.length() - ending.length(), ending, 0, ending.length());
     }
 }

@@ -3,6 +3,7 @@ package workshop.cli.course;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,14 +23,19 @@ public final class Progress {
 
     /** Empty when only a check can tell. */
     public Optional<Boolean> isSolved(Exercise exercise) {
-        String answer = exercise.answer();
-        if (stored(startersFile()).contains(starterLine(exercise, answer))) {
-            return Optional.of(false);
+        if (exercise.isUntouched()) {
+            return Optional.of(false); // the gate has proved that no starter passes
         }
         String stored = stored(file(exercise, "verdict"));
-        return !stored.isEmpty() && stored.endsWith(" " + fingerprint(exercise, answer))
+        return !stored.isEmpty() && stored.endsWith(" " + fingerprint(exercise, exercise.answer()))
                 ? Optional.of(stored.startsWith("solved "))
                 : Optional.empty();
+    }
+
+    /** Whether it passed its last check, and the answer or its lesson has changed since, as after an upgrade. */
+    public boolean passedBeforeAChange(Exercise exercise) {
+        return stored(file(exercise, "verdict")).startsWith("solved ")
+                && isSolved(exercise).isEmpty();
     }
 
     /** Those that are not known to be solved. */
@@ -62,13 +68,10 @@ public final class Progress {
         return exercise.hints().subList(0, given);
     }
 
-    /** Lists the untouched starters, which the gate has proved unsolved, so that they need no check. */
-    public Path startersFile() {
-        return course.root().resolve("tools/cli/starters.txt");
-    }
-
-    public static String starterLine(Exercise exercise, String starter) {
-        return exercise.id() + " " + hash(starter);
+    /** Forgets the exercise's verdict, and the hints that were given. */
+    public void forget(Exercise exercise) throws IOException {
+        Files.deleteIfExists(file(exercise, "verdict"));
+        Files.deleteIfExists(file(exercise, "hints"));
     }
 
     private Path file(Exercise exercise, String kind) {

@@ -21,11 +21,15 @@ public final class TextFiles {
             return new String(Files.readAllBytes(file), UTF_8)
                     .replaceFirst("^\uFEFF", "")
                     .replaceAll("\r\n?", "\n");
-        } catch (NoSuchFileException e) {
-            throw new Problem(file + " is missing.", "put it back, for example with git restore", e);
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw unreadable(file, e);
         }
+    }
+
+    static Problem unreadable(Path file, IOException cause) {
+        return cause instanceof NoSuchFileException
+                ? new Problem(file + " is missing.", "put it back, with git restore or from the zip", cause)
+                : new Problem("Could not read " + file + ": " + cause, "make it readable", cause);
     }
 
     /** Replaces the file in one step, so that a reader never sees half of it. */

@@ -7,6 +7,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A freshly compiled class, and what it needs beyond this program's own class path. */
 public record Compiled(String className, List<Path> classPath) {
@@ -21,6 +22,11 @@ public record Compiled(String className, List<Path> classPath) {
         ClassLoader loader = new URLClassLoader(LOADER, urls.toArray(URL[]::new), Compiled.class.getClassLoader());
         Thread.currentThread().setContextClassLoader(loader);
         return loader.loadClass(className);
+    }
+
+    public boolean hasMain() throws IOException, ClassNotFoundException {
+        return Stream.of(load().getMethods())
+                .anyMatch(method -> method.getName().equals("main"));
     }
 
     public void runMain(List<String> arguments) throws Exception {

@@ -81,7 +81,7 @@ public final class Judge {
         if (last != null) {
             last.stop();
         }
-        Checker fresh = new Checker(TestRun.nodesFor(exercise.check()));
+        Checker fresh = new Checker(exercise.nodes());
         checker = fresh;
         return fresh;
     }

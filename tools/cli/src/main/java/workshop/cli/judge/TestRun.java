@@ -3,12 +3,9 @@ package workshop.cli.judge;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.platform.engine.CancellationToken;
 import org.junit.platform.engine.TestExecutionResult;
@@ -16,15 +13,12 @@ import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
-import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Verdict.Kind;
 import workshop.lab.Lab;
 import workshop.lab.server.LabException;
 
 /** Runs a test class in this JVM up to its first failure, and words the result. */
 public final class TestRun implements TestExecutionListener {
-    private static final Pattern NODES = Pattern.compile("@\\w+\\(nodes = (\\d)\\)");
-
     private final CancellationToken rest = CancellationToken.create();
     private Verdict verdict = new Verdict(Kind.COULD_NOT_RUN, "No test ran.");
 
@@ -40,12 +34,6 @@ public final class TestRun implements TestExecutionListener {
                         .cancellationToken(run.rest)
                         .build());
         return run.verdict;
-    }
-
-    /** How many nodes a test will ask for, read from its source so that they can boot while it compiles. */
-    public static int nodesFor(Path test) {
-        Matcher nodes = NODES.matcher(TextFiles.read(test));
-        return nodes.find() ? Integer.parseInt(nodes.group(1)) : 1;
     }
 
     public static void bootInBackground(int nodes) {
