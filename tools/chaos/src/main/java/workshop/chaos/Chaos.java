@@ -18,8 +18,8 @@ import workshop.lab.server.LabException;
         showDefaultValues = true,
         sortOptions = false)
 public final class Chaos implements Callable<Integer> {
-    private static final int MOST_ORDERS = 10_000_000;
-    private static final int MOST_FAULTS = 1_000;
+    private static final int MAX_ORDERS = 10_000_000;
+    private static final int MAX_FAULTS = 1_000;
 
     @Option(names = "--orders", paramLabel = "N", description = "How many orders to send.", converter = Count.class)
     int orders = 100_000;
@@ -68,11 +68,11 @@ public final class Chaos implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (faults < 1 || faults > MOST_FAULTS || orders < 10 * faults || orders > MOST_ORDERS) {
+        if (faults < 1 || faults > MAX_FAULTS || orders < 10 * faults || orders > MAX_ORDERS) {
             throw new ParameterException(
                     spec.commandLine(),
-                    "--faults takes 1 to " + MOST_FAULTS + ", and --orders from 10 for each fault (here " + 10L * faults
-                            + ") to " + MOST_ORDERS + ".");
+                    "--faults takes 1 to " + MAX_FAULTS + ", and --orders from 10 for each fault (here " + 10L * faults
+                            + ") to " + MAX_ORDERS + ".");
         }
         System.err.println("Starting a private cluster of 3 nodes, and Redis ...");
         try (Sandbox lab = Sandbox.open(3)) {

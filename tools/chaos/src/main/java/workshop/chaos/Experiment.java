@@ -42,10 +42,11 @@ final class Experiment {
     }
 
     Result run(List<Fault> schedule) throws Exception {
-        Shop shop = new Shop(lab, naive);
+        SystemUnderTest system = new SystemUnderTest(lab, naive);
         ScheduledExecutorService sampler = Executors.newSingleThreadScheduledExecutor();
-        try (Sender sender =
-                naive ? new NaiveSender(shop.producersBroker()) : new SafeSender(shop.producersBroker(), ledger)) {
+        try (Sender sender = naive
+                ? new NaiveSender(system.brokerForProducer())
+                : new SafeSender(system.brokerForProducer(), ledger)) {
             start = System.nanoTime();
             var unused = sampler.scheduleWithFixedDelay(
                     () -> timeline.sample(now(), ledger.sentCount(), applied()), 0, 20, MILLISECONDS);
@@ -55,7 +56,7 @@ final class Experiment {
             long elapsed = 0;
             for (Fault fault : schedule) {
                 elapsed += fault.kind().slotMillis;
-                String description = suffer(shop, fault, sender, (int) (orders * elapsed / total));
+                String description = runSlot(system, fault, sender, (int) (orders * elapsed / total));
                 progress.accept(timeline.marks().size() + "/" + schedule.size() + "  sent " + ledger.sentCount()
                         + ", applied " + applied() + "  after: " + description);
             }
@@ -64,22 +65,22 @@ final class Experiment {
                         return null;
                     })
                     .get(5, MINUTES);
-            awaitLastEffects();
+            awaitOrdersApplied();
         } finally {
             sampler.shutdown();
         }
-        shop.lastWordsOfTheDead().forEach(words -> progress.accept("A consumer gave up: " + words));
-        shop.drain();
+        system.lastOutputOfStoppedConsumers().forEach(output -> progress.accept("A consumer gave up: " + output));
+        system.drain();
         countEffects();
         return new Result(ledger, timeline);
     }
 
     /** Sends a quarter of the slot's orders as a burst, causes the fault inside it, and spreads the rest over the slot. */
-    private String suffer(Shop shop, Fault fault, Sender sender, int lastOrder) throws Exception {
-        Shop.Blow blow = shop.aim(fault);
+    private String runSlot(SystemUnderTest system, Fault fault, Sender sender, int lastOrder) throws Exception {
+        SystemUnderTest.PreparedFault prepared = system.prepare(fault);
         int first = ledger.sentCount() + 1;
         int burst = Math.min(2_000, (lastOrder - first + 1) / 4);
-        CountDownLatch underWay = new CountDownLatch(1);
+        CountDownLatch halfOfBurstSent = new CountDownLatch(1);
         long slotStart = now();
         Future<?> sending = producer.submit(() -> {
             for (int order = first; order <= lastOrder; order++) {
@@ -90,25 +91,25 @@ final class Experiment {
                 }
                 ledger.sent(id(order));
                 if (order == first + burst / 2) {
-                    underWay.countDown();
+                    halfOfBurstSent.countDown();
                 }
                 sender.send(id(order));
             }
             return null;
         });
-        if (!underWay.await(5, MINUTES)) {
+        if (!halfOfBurstSent.await(5, MINUTES)) {
             throw new IllegalStateException("the producer is stuck");
         }
-        timeline.mark(new Timeline.Mark(now(), blow.description()));
-        blow.cause().run();
+        timeline.mark(new Timeline.Mark(now(), prepared.description()));
+        prepared.cause().run();
         MILLISECONDS.sleep(fault.kind().lastsMillis);
-        blow.mend().run();
+        prepared.repair().run();
         sending.get(30, MINUTES);
-        return blow.description();
+        return prepared.description();
     }
 
-    /** Until all are applied, or nothing more has been for a while. {@link Shop#drain} then picks up any that are left. */
-    private void awaitLastEffects() {
+    /** Waits until every order is applied, or until none has been applied for a while. */
+    private void awaitOrdersApplied() {
         for (long seen = applied(); seen < orders; seen = applied()) {
             long before = seen;
             if (!Wait.upTo(Duration.ofSeconds(naive ? 2 : 20), () -> applied() > before)) {

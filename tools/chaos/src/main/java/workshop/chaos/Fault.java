@@ -8,9 +8,9 @@ import java.util.Random;
 /**
  * One entry of a schedule.
  *
- * @param pick chooses the node, the consumer or the direction that suffers
+ * @param target chooses the node, the consumer or the direction that the fault hits
  */
-record Fault(Kind kind, int pick) {
+record Fault(Kind kind, int target) {
     /** Each with how long it lasts, and the time that it gets in the schedule, recovery included. */
     enum Kind {
         KILL_LEADER(1_500, 8_000),
@@ -29,7 +29,7 @@ record Fault(Kind kind, int pick) {
         }
     }
 
-    /** Rounds of every kind once, each round in its own order. */
+    /** The schedule is made of rounds. Each round has every kind of fault once, in a shuffled order. */
     static List<Fault> schedule(long seed, int count) {
         Random random = new Random(seed);
         List<Fault> faults = new ArrayList<>();

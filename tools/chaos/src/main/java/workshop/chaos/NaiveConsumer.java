@@ -9,7 +9,7 @@ import workshop.common.Subscription;
 import workshop.idempotency.Payment;
 import workshop.idempotency.RedisConsumer;
 
-/** The control, not for copying: automatic acks, and no memory of what it has done. */
+/** Unsafe on purpose, for comparison. Do not copy it: it acks automatically, and does not recognise repeats. */
 public final class NaiveConsumer {
     private NaiveConsumer() {}
 
@@ -22,7 +22,7 @@ public final class NaiveConsumer {
                     Payment payment = Payment.from("no id", delivery.getBody());
                     redis.hincrBy(RedisConsumer.BALANCES, payment.account(), payment.cents());
                 });
-                channel.basicConsume(Shop.QUEUE, /* autoAck= */ true, subscription);
+                channel.basicConsume(SystemUnderTest.QUEUE, /* autoAck= */ true, subscription);
                 System.out.println("Waiting for payments.");
                 Program.awaitCtrlC(subscription);
             }

@@ -7,7 +7,7 @@ import java.io.IOException;
 import workshop.common.Broker;
 import workshop.idempotency.Payment;
 
-/** The control, not for copying: persistent messages, automatic recovery, a retry on any exception, and no confirms. */
+/** Unsafe on purpose, for comparison. Do not copy it: it retries after any exception, but uses no confirms. */
 final class NaiveSender implements Sender {
     private final Channel channel;
 
@@ -20,7 +20,10 @@ final class NaiveSender implements Sender {
         while (true) {
             try {
                 channel.basicPublish(
-                        "", Shop.QUEUE, MessageProperties.PERSISTENT_BASIC, new Payment(order, order, 1).body(""));
+                        "",
+                        SystemUnderTest.QUEUE,
+                        MessageProperties.PERSISTENT_BASIC,
+                        new Payment(order, order, 1).body(""));
                 return;
             } catch (IOException | ShutdownSignalException e) {
                 Thread.sleep(20);

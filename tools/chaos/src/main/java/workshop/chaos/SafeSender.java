@@ -31,7 +31,7 @@ final class SafeSender implements Sender {
 
     private void publish(String order) {
         var unused = publisher
-                .publish("", Shop.QUEUE, order, new Payment(order, order, 1).body(""))
+                .publish("", SystemUnderTest.QUEUE, order, new Payment(order, order, 1).body(""))
                 .thenAccept(outcome -> {
                     if (outcome.isConfirmed()) {
                         ledger.confirmed(order);

@@ -19,7 +19,7 @@ final class Timeline {
     private long waitingSince;
     private long longestStall;
 
-    /** A stall runs while nothing is applied, from when there was a newer order to apply. */
+    /** Records the counts at one moment. A stall is time in which an order is waiting and none is applied. */
     synchronized void sample(long now, long sent, long appliedNow) {
         int column = (int) (now / COLUMN_MILLIS);
         while (columns.size() <= column) {
@@ -48,7 +48,7 @@ final class Timeline {
         return longestStall;
     }
 
-    /** A row for each fault, which strikes at the row's left edge. */
+    /** A row for each fault, which begins at the row's left edge. */
     synchronized String draw() {
         List<Long> sorted = columns.stream().sorted().toList();
         long full = Math.max(1, sorted.get(sorted.size() * 9 / 10));

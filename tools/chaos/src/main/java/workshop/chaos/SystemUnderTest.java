@@ -15,12 +15,12 @@ import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
 
-/** The system under test: the cluster, two consumer processes and the links to them, and how each of them fails. */
-final class Shop {
+/** The cluster, two consumer processes and the clients' links to the nodes, and the ways to make each of them fail. */
+final class SystemUnderTest {
     static final String QUEUE = Topology.FOR_REDIS;
 
-    /** A fault that has been aimed, and can be caused with no further delay. */
-    record Blow(String description, Runnable cause, Runnable mend) {}
+    /** A fault whose target is already looked up, so that causing it takes no further time. */
+    record PreparedFault(String description, Runnable cause, Runnable repair) {}
 
     private final Sandbox lab;
     private final Class<?> consumerMain;
@@ -28,7 +28,7 @@ final class Shop {
     private final List<Link> consumerLinks;
     private final List<Child> consumers = new ArrayList<>();
 
-    Shop(Sandbox lab, boolean naive) throws IOException, TimeoutException {
+    SystemUnderTest(Sandbox lab, boolean naive) throws IOException, TimeoutException {
         this.lab = lab;
         consumerMain = naive ? NaiveConsumer.class : RedisConsumer.class;
         producerLinks = lab.nodes().stream().map(lab::link).toList();
@@ -40,31 +40,31 @@ final class Shop {
         consumers.forEach(consumer -> consumer.awaitLine("Waiting for"));
     }
 
-    Broker producersBroker() {
+    Broker brokerForProducer() {
         return Broker.at(url(producerLinks));
     }
 
-    Blow aim(Fault fault) {
-        Node picked = lab.nodes().get(fault.pick() % 3);
-        int coin = fault.pick() % 2;
+    PreparedFault prepare(Fault fault) {
+        Node picked = lab.nodes().get(fault.target() % 3);
+        int oneOfTwo = fault.target() % 2;
         return switch (fault.kind()) {
             case KILL_LEADER -> {
                 Node leader = leader();
-                yield new Blow("kill the queue's leader, " + leader, leader::kill, leader::start);
+                yield new PreparedFault("kill the queue's leader, " + leader, leader::kill, leader::start);
             }
-            case KILL_NODE -> new Blow("kill " + picked, picked::kill, picked::start);
-            case FREEZE_NODE -> new Blow("freeze " + picked, picked::freeze, picked::thaw);
-            case CUT_PRODUCER -> cut("the producer's link", producerLinks, coin == 0);
-            case CUT_CONSUMERS -> cut("the consumers' links", consumerLinks, coin == 0);
+            case KILL_NODE -> new PreparedFault("kill " + picked, picked::kill, picked::start);
+            case FREEZE_NODE -> new PreparedFault("freeze " + picked, picked::freeze, picked::thaw);
+            case CUT_PRODUCER -> cut("the producer's link", producerLinks, oneOfTwo == 0);
+            case CUT_CONSUMERS -> cut("the consumers' links", consumerLinks, oneOfTwo == 0);
             case KILL_CONSUMER ->
-                new Blow(
-                        "kill consumer " + (coin + 1),
-                        consumers.get(coin)::kill,
-                        () -> consumers.set(coin, launchConsumer()));
+                new PreparedFault(
+                        "kill consumer " + (oneOfTwo + 1),
+                        consumers.get(oneOfTwo)::kill,
+                        () -> consumers.set(oneOfTwo, launchConsumer()));
         };
     }
 
-    /** Has the consumers finish what they hold. What was still queued or handed back is no loss, so it is consumed too. */
+    /** Stops the consumers once the queue is empty. An order that they hand back is not lost, so they are started again. */
     void drain() throws IOException, TimeoutException {
         do {
             consumers.replaceAll(consumer -> consumer.isAlive() ? consumer : launchConsumer());
@@ -74,8 +74,8 @@ final class Shop {
         } while (lab.ready(QUEUE) > 0);
     }
 
-    /** What the consumers that gave up by themselves last said. */
-    List<String> lastWordsOfTheDead() {
+    /** The last two lines of output of each consumer that stopped by itself. */
+    List<String> lastOutputOfStoppedConsumers() {
         return consumers.stream()
                 .filter(consumer -> !consumer.isAlive())
                 .map(consumer -> {
@@ -86,8 +86,8 @@ final class Shop {
     }
 
     /** A real link goes quiet before anyone notices, so traffic in one direction vanishes first. */
-    private static Blow cut(String what, List<Link> links, boolean towardsTheBroker) {
-        return new Blow(
+    private static PreparedFault cut(String what, List<Link> links, boolean towardsTheBroker) {
+        return new PreparedFault(
                 "cut " + what + ", losing what goes " + (towardsTheBroker ? "to" : "from") + " the broker",
                 () -> links.forEach(towardsTheBroker ? Link::swallowRequests : Link::swallowReplies),
                 () -> links.forEach(Link::cut));
