@@ -61,7 +61,11 @@ final class Gate implements Callable<Integer> {
             Verdict starter = judge.check(exercise, exercise.answer());
             boolean intended = starter.kind() == Kind.WRONG && starter.message().contains(known.starterFailsWith());
             expect(intended, "the starter fails with: " + known.starterFailsWith(), starter, start);
-            for (Answer answer : known.answers()) {
+            List<Answer> answers = new ArrayList<>(known.answers());
+            KnownAnswers.released(exercise)
+                    .ifPresent(source ->
+                            answers.add(new Answer("the solution as first released", /* right= */ true, source)));
+            for (Answer answer : answers) {
                 start = System.nanoTime();
                 Verdict verdict = judge.check(exercise, answer.source());
                 boolean refused = verdict.kind() == Kind.WRONG || verdict.kind() == Kind.CRASHED;

@@ -12,7 +12,7 @@ final class ListExercises implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Course course = Course.find();
-        new Judge(course).catchUp(course.exercises(), Terminal::progress);
+        new Judge(course).checkChanged(course.exercises(), Terminal::progress);
         Display display = new Display(course);
         display.list();
         System.out.println(display.tally());

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -46,8 +47,27 @@ final class Run implements Callable<Integer> {
         if (!main.hasMain()) {
             throw noSuchMain(lesson, typed);
         }
-        main.runMain(mainAndArguments.subList(1, mainAndArguments.size()));
+        return runAsJavaWould(main, mainAndArguments.subList(1, mainAndArguments.size()));
+    }
+
+    /** A program lives until its last thread ends, as a consumer does whose main has returned. One that throws fails. */
+    private static int runAsJavaWould(Compiled main, List<String> arguments) throws InterruptedException {
+        try {
+            main.runMain(arguments);
+        } catch (Exception e) {
+            e.printStackTrace(System.err);
+            return 1;
+        }
+        for (Optional<Thread> thread = otherThread(); thread.isPresent(); thread = otherThread()) {
+            thread.get().join();
+        }
         return 0;
+    }
+
+    private static Optional<Thread> otherThread() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !thread.isDaemon() && !thread.equals(Thread.currentThread()))
+                .findFirst();
     }
 
     private static int tellStory(Course course, Lesson lesson) throws Exception {

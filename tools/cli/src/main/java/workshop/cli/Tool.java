@@ -59,7 +59,7 @@ abstract class Tool implements Callable<Integer> {
             super("bench", "Bench");
         }
 
-        /** The peers. Only the benchmarks need them, so Maven fetches them only now. */
+        /** The libraries to compare with. Only the benchmarks need them, so Maven fetches them only now. */
         @Override
         List<Path> extraJars(Path root) {
             Terminal.progress("Asking Maven for the libraries to compare with");

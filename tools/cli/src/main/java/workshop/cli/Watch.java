@@ -102,7 +102,7 @@ final class Watch implements Callable<Integer> {
         }
 
         private void list() throws InterruptedException {
-            judge.catchUp(all, Terminal::progress);
+            judge.checkChanged(all, Terminal::progress);
             display.list();
         }
 

@@ -121,7 +121,7 @@ class CatalogueTest {
     }
 
     @Test
-    void soIsAFileThatIsEmptyOrNotUtf8OrRepeatsAnId() throws IOException {
+    void anEmptyFileAnotherCharsetAndARepeatedIdAreReported() throws IOException {
         assertRefused(new byte[0], " is empty");
         assertRefused(VALID.getBytes(ISO_8859_1), ": it is not saved as UTF-8");
         assertRefused(

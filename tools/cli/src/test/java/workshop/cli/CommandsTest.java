@@ -13,7 +13,9 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
+import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
+import workshop.cli.course.KnownAnswers;
 import workshop.cli.course.Progress;
 import workshop.cli.course.TextFiles;
 import workshop.common.Redis;
@@ -32,8 +34,8 @@ class CommandsTest {
 
     @Test
     void checkTellsByItsExitStatusAndListIsNeverStale() throws Exception {
-        Map<String, String> abroad = Map.of("JAVA_TOOL_OPTIONS", "-Duser.language=tr -Duser.country=TR");
-        assertThat(learner.types(abroad, "CHECK").awaitSuccess().output())
+        Map<String, String> turkishLocale = Map.of("JAVA_TOOL_OPTIONS", "-Duser.language=tr -Duser.country=TR");
+        assertThat(learner.types(turkishLocale, "CHECK").awaitSuccess().output())
                 .contains(learner.solvedBut(0))
                 .containsSubsequence(
                         "✓ 01.2",
@@ -74,12 +76,43 @@ class CommandsTest {
     }
 
     @Test
-    void runFindsAMainOfTheLearnersOwnInAnyPackage() {
+    void runTakesAMainOfTheLearnersOwnAndEndsItAsJavaWould() {
         TextFiles.write(learner.course.root().resolve("01-simple/src/main/java/my/own/Mine.java"), """
                 package my.own;
-                public class Mine { public static void main(String[] args) { System.out.println("It is mine"); } }""");
+                public class Mine {
+                    public static void main(String[] args) {
+                        long pause = Long.parseLong(args[0]) * 1_000_000;
+                        new Thread(() -> {
+                            java.util.concurrent.locks.LockSupport.parkNanos(pause);
+                            System.out.println("Still at work after main");
+                        }).start();
+                    }
+                }""");
+        Child outlivesMain = learner.types("run", "1", "mine", "700");
+        Child fails = learner.types("run", "1", "mine", "soon");
 
-        assertThat(learner.types("run", "1", "mine").awaitSuccess().output()).contains("It is mine");
+        assertThat(outlivesMain.awaitSuccess().output()).contains("Still at work after main");
+        assertThat(fails.awaitExit()).isEqualTo(1);
+        assertThat(fails.output()).contains("NumberFormatException", "Mine.java:4");
+    }
+
+    /** The verdict's bytes are those that the first release stored for this answer. */
+    @Test
+    void anAnswerAndItsProgressFromTheFirstReleaseStillCount() {
+        Exercise inbox = learner.exercise("01.2");
+        for (Exercise exercise : learner.course.exercises()) {
+            TextFiles.write(exercise.file(), TextFiles.read(exercise.starterFile()));
+        }
+        TextFiles.write(
+                inbox.file(),
+                KnownAnswers.released(Course.find().exercise("01.2")).orElseThrow());
+        TextFiles.write(
+                learner.course.state().resolve("progress/01.2.verdict"),
+                "solved 488aff85-c036-36ba-b356-6ae810923aee\n");
+
+        assertThat(new Display(learner.course).tally()).startsWith("1 of " + learner.exercises + " solved, 1 of them");
+        assertThat(learner.types("list").awaitSuccess().output())
+                .contains("· 01.1", "✓ 01.2", "1 of " + learner.exercises + " solved.");
     }
 
     @Test
@@ -177,11 +210,11 @@ class CommandsTest {
                 .contains(
                         "✓ Java", "✓ Private servers", "✓ RABBITMQ_URL: RabbitMQ 4.", "✓ Management UI", "✗ REDIS_URL");
 
-        Child ill = learner.types(
+        Child misconfigured = learner.types(
                 Map.of("WORKSHOP_BACKEND", "clouds", "RABBITMQ_URL", lab.url().replace("guest:guest", "ann:s3cret")),
                 "doctor");
-        assertThat(ill.awaitExit()).isEqualTo(1);
-        assertThat(ill.output())
+        assertThat(misconfigured.awaitExit()).isEqualTo(1);
+        assertThat(misconfigured.output())
                 .contains("✗ Private servers", "refused the user 'ann'")
                 .doesNotContain("s3cret");
     }

@@ -40,7 +40,7 @@ class CourseTest {
                 "./01-simple/src/main/java/workshop/simple/exercise/Inbox.java",
                 "exercise\\Inbox.java"
             })
-    void soIsAnExercise(String typed) {
+    void anExerciseIsFoundAsPeopleTypeIt(String typed) {
         assertThat(course.exercises(List.of(typed))).map(Exercise::id).containsExactly("01.2");
     }
 

@@ -27,7 +27,7 @@ class DocsTest {
                     COURSE.lessons().stream().map(lesson -> lesson.folder()))
             .flatMap(module -> TextFiles.below(module.resolve("src"), ".java").stream())
             .filter(file -> !file.getParent().endsWith("exercise"))
-            .map(file -> bare(TextFiles.read(file)))
+            .map(file -> withoutCommentsAndSpaces(TextFiles.read(file)))
             .collect(joining());
 
     static List<Path> pages() {
@@ -55,7 +55,7 @@ class DocsTest {
                 .results()
                 .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\s*// \\.\\.\\.$")));
 
-        assertThat(pieces.filter(piece -> !CODE.contains(bare(piece))))
+        assertThat(pieces.filter(piece -> !CODE.contains(withoutCommentsAndSpaces(piece))))
                 .as(page.toString())
                 .isEmpty();
     }
@@ -74,7 +74,7 @@ class DocsTest {
                 : "";
     }
 
-    private static String bare(String code) {
+    private static String withoutCommentsAndSpaces(String code) {
         return code.replaceAll("(?m)(^|\\s)//.*$", "").replaceAll("\\s", "");
     }
 }

@@ -2,10 +2,13 @@ package workshop.cli.course;
 
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import workshop.common.Problem;
 
 /**
@@ -40,6 +43,16 @@ public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
             throw malformed(exercise, "it does not say what the starter fails with");
         }
         return new KnownAnswers(starterFailsWith, answers);
+    }
+
+    /** The solution as it was first released. Learners have saved answers like it, so it must always pass. */
+    public static Optional<String> released(Exercise exercise) {
+        Path file = exercise.lesson().folder().resolveSibling("tools/cli/released/answers.txt");
+        String heading = exercise.id() + "\n";
+        return Stream.of(TextFiles.read(file).split("(?m)^=== ", -1))
+                .filter(block -> block.startsWith(heading))
+                .map(block -> block.substring(heading.length()))
+                .findFirst();
     }
 
     private static String replaceOnce(String source, String minus, String plus, Exercise exercise) {

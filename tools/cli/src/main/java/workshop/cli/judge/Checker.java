@@ -18,21 +18,23 @@ import workshop.cli.judge.Verdict.Kind;
 import workshop.lab.Child;
 import workshop.lab.server.Shutdown;
 
-/** A warm JVM with warm servers that runs checks, so that an answer can loop or exit without harming the command. */
+/** Runs checks in a second JVM that stays up, so that an answer can loop or exit without harming the command. */
 final class Checker {
     private static final String EXITED =
             Kind.CRASHED + "	It ended the JVM, as System.exit does. Return or throw instead.";
     private static final String STOPPED = Kind.COULD_NOT_RUN + "	The check was stopped before its end.";
     /** Before a check has run this long, waiting for it is quicker than starting new servers. */
-    private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+    private static final long STUCK_AFTER_NANOS = SECONDS.toNanos(5);
 
     private static final int LINES_KEPT = 10;
 
     private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
     private final Deque<String> printed = new ArrayDeque<>();
     private final Process process;
-    private boolean owesCleanliness;
-    private volatile boolean warm;
+    /** After each verdict, the JVM sends a second reply: whether the answer left anything running. */
+    private boolean secondReplyUnread;
+
+    private volatile boolean serversHaveBooted;
     private volatile long runningSince;
 
     Checker(int nodes) {
@@ -66,11 +68,11 @@ final class Checker {
         } catch (IOException e) {
             return new Verdict(Kind.COULD_NOT_RUN, "The JVM that runs checks is gone." + printed());
         }
-        owesCleanliness = true;
+        secondReplyUnread = true;
         runningSince = System.nanoTime();
-        String reply = replies.poll(15, MINUTES); // a last resort: each test has its own, much shorter, limit
+        String reply = replies.poll(15, MINUTES); // each test has its own, much shorter, time limit
         runningSince = 0;
-        warm = true;
+        serversHaveBooted = true;
         if (reply == null) {
             return new Verdict(Kind.COULD_NOT_RUN, "The check gave no answer." + printed());
         }
@@ -82,17 +84,17 @@ final class Checker {
     /** The first check never counts as stuck, since it also waits for the servers to boot. */
     boolean isStuck() {
         long since = runningSince;
-        return warm && since != 0 && System.nanoTime() - since > PATIENCE_NANOS;
+        return serversHaveBooted && since != 0 && System.nanoTime() - since > STUCK_AFTER_NANOS;
     }
 
     /** Whether the last answer left nothing running, so that this JVM can take another. */
     boolean isReusable() throws InterruptedException {
-        boolean clean = process.isAlive() && (!owesCleanliness || "true".equals(replies.poll(3, SECONDS)));
-        owesCleanliness = false;
+        boolean clean = process.isAlive() && (!secondReplyUnread || "true".equals(replies.poll(3, SECONDS)));
+        secondReplyUnread = false;
         return clean;
     }
 
-    /** Politely at first, so that its shutdown hooks remove containers. */
+    /** Asks the JVM to end, so that its shutdown hooks remove containers. Kills it if it is still there after 20 s. */
     void stop() {
         process.toHandle().destroy();
         process.onExit().completeOnTimeout(process, 20, SECONDS).join();

@@ -45,15 +45,16 @@ final class CheckerMain {
             verdict = new Verdict(Verdict.Kind.COULD_NOT_RUN, e.toString());
         }
         reply(verdict.kind() + "\t" + verdict.message().replaceAll("\\R", "\2"));
-        reply(Boolean.toString(Wait.upTo(Duration.ofSeconds(1), Duration.ofMillis(20), CheckerMain::isClean)));
+        reply(Boolean.toString(
+                Wait.upTo(Duration.ofSeconds(1), Duration.ofMillis(20), CheckerMain::nothingIsLeftRunning)));
     }
 
     /** False while a thread still runs the lesson's code or holds a connection: that could spoil the next check. */
-    private static boolean isClean() {
-        return Thread.getAllStackTraces().entrySet().stream().noneMatch(CheckerMain::isLeftOver);
+    private static boolean nothingIsLeftRunning() {
+        return Thread.getAllStackTraces().entrySet().stream().noneMatch(CheckerMain::isLeftRunning);
     }
 
-    private static boolean isLeftOver(Map.Entry<Thread, StackTraceElement[]> thread) {
+    private static boolean isLeftRunning(Map.Entry<Thread, StackTraceElement[]> thread) {
         return thread.getKey().getName().startsWith("AMQP Connection")
                 || Stream.of(thread.getValue()).anyMatch(frame -> Compiled.LOADER.equals(frame.getClassLoaderName()));
     }

@@ -24,7 +24,7 @@ import workshop.cli.course.TextFiles;
 import workshop.common.Problem;
 import workshop.lab.server.Leash;
 
-/** Compiles one class and only what it refers to, so a broken exercise breaks nothing else. Stays warm between calls. */
+/** Compiles one class and only what it refers to, so a broken exercise breaks nothing else. Later calls are faster. */
 public final class Compiler {
     /** The errors, each with its file and line. */
     public static final class Failure extends Exception {

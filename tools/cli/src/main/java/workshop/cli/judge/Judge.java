@@ -31,11 +31,11 @@ public final class Judge {
         return verdict;
     }
 
-    /** Checks what was edited since its last verdict, so that the progress is true. */
-    public void catchUp(List<Exercise> exercises, Consumer<String> tell) throws InterruptedException {
+    /** Checks what was edited since its last verdict, so that the stored progress is up to date. */
+    public void checkChanged(List<Exercise> exercises, Consumer<String> announce) throws InterruptedException {
         for (Exercise exercise : exercises) {
             if (progress.isSolved(exercise).isEmpty()) {
-                tell.accept("Checking " + exercise.id() + ", which has changed");
+                announce.accept("Checking " + exercise.id() + ", which has changed");
                 Verdict verdict = check(exercise);
                 if (verdict.kind() == Verdict.Kind.COULD_NOT_RUN) {
                     throw new LabException(verdict.message());
@@ -46,7 +46,7 @@ public final class Judge {
 
     /** Judges a text as if it were in the exercise's file. */
     public Verdict check(Exercise exercise, String answer) throws InterruptedException {
-        Checker ready = warmUp(exercise);
+        Checker ready = readyChecker(exercise);
         try {
             return ready.run(compiler.compile(
                     exercise.check(), List.of(exercise.lesson().folder()), List.of(), Map.of(exercise.file(), answer)));
@@ -68,12 +68,12 @@ public final class Judge {
         }
     }
 
-    /** Gets servers booting if there are none, or if the last answer spoiled the ones there were. */
+    /** Starts servers for the next check, if there are none or if the last answer left something running on them. */
     public void prepareFor(Exercise exercise) throws InterruptedException {
-        warmUp(exercise);
+        readyChecker(exercise);
     }
 
-    private Checker warmUp(Exercise exercise) throws InterruptedException {
+    private Checker readyChecker(Exercise exercise) throws InterruptedException {
         Checker last = checker;
         if (last != null && last.isReusable()) {
             return last;

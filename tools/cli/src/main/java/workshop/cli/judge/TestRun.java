@@ -17,9 +17,9 @@ import workshop.cli.judge.Verdict.Kind;
 import workshop.lab.Lab;
 import workshop.lab.server.LabException;
 
-/** Runs a test class in this JVM up to its first failure, and words the result. */
+/** Runs a test class in this JVM up to its first failure, and turns the result into a verdict. */
 public final class TestRun implements TestExecutionListener {
-    private final CancellationToken rest = CancellationToken.create();
+    private final CancellationToken remainingTests = CancellationToken.create();
     private Verdict verdict = new Verdict(Kind.COULD_NOT_RUN, "No test ran.");
 
     private TestRun() {}
@@ -31,7 +31,7 @@ public final class TestRun implements TestExecutionListener {
                         .selectors(selectClass(tests.load()))
                         .forExecution()
                         .listeners(run)
-                        .cancellationToken(run.rest)
+                        .cancellationToken(run.remainingTests)
                         .build());
         return run.verdict;
     }
@@ -50,12 +50,12 @@ public final class TestRun implements TestExecutionListener {
 
     @Override
     public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-        if (rest.isCancellationRequested()) {
+        if (remainingTests.isCancellationRequested()) {
             return;
         }
         if (result.getThrowable().isPresent()) {
             verdict = explain(result.getThrowable().get());
-            rest.cancel();
+            remainingTests.cancel();
         } else if (test.isTest()) {
             verdict = new Verdict(Kind.SOLVED, "");
         }
