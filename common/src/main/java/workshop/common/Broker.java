@@ -6,30 +6,26 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.recovery.AutorecoveringConnection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Where RabbitMQ is, and connections to it. */
 public final class Broker {
-    private static final Logger log = LoggerFactory.getLogger(Broker.class);
     private static final int BOOT_WAIT_SECONDS = 6;
 
     private final ServerUrl url;
-    private final ConnectionFactory settings;
-    /** Completes with the broker's reason once an alarm has blocked a connection for some seconds. */
-    final CompletableFuture<String> blocked = new CompletableFuture<>();
+    final Settings settings;
 
     private Broker(String text) {
         url = new ServerUrl("RABBITMQ_URL", text, "amqp", 5672, 5671);
-        settings = new Settings(url, blocked);
+        settings = new Settings(url);
     }
 
     /** The broker at {@code RABBITMQ_URL}, or else the local one as guest. */
@@ -53,12 +49,16 @@ public final class Broker {
         factory.setAutomaticRecoveryEnabled(true);
         // A node with no majority is slow to answer, and a timeout in mid-recovery would close the channel for good.
         factory.setChannelRpcTimeout(0); // heartbeats still notice a dead node
-        return connect(factory, addresses(), name);
+        Connection connection = connect(factory, addresses(), name);
+        ((ClientErrors) factory.getExceptionHandler()).recovering = (AutorecoveringConnection) connection;
+        return connection;
     }
 
     /** A fresh copy of the settings, with automatic recovery off. By itself it knows only the first address. */
     public ConnectionFactory factory() {
-        return settings.clone();
+        ConnectionFactory factory = settings.clone();
+        factory.setExceptionHandler(new ClientErrors());
+        return factory;
     }
 
     /** In a new random order each time, which spreads connections: without recovery the client takes them as given. */
@@ -92,7 +92,7 @@ public final class Broker {
                     throw Diagnosis.ofConnecting(e, this);
                 }
                 if (attempt == 0) {
-                    log.info("Waiting for RabbitMQ at {} ...", this);
+                    LoggerFactory.getLogger(Broker.class).info("Waiting for RabbitMQ at {} ...", this);
                 }
                 LockSupport.parkNanos(SECONDS.toNanos(1) / 5);
             }

@@ -1,5 +1,6 @@
 package workshop.common;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.rabbitmq.client.AMQP;
@@ -18,15 +19,19 @@ import workshop.common.Unconfirmed.Message;
 
 /**
  * Publishes with confirms, from any number of threads, and resends after a lost connection. A resend can arrive twice,
- * with the same message id. Callbacks run on the I/O thread: they may publish, but not wait; use {@code ...Async}.
+ * with the same message id. Callbacks run on its own threads: they may publish, but not wait; use {@code ...Async}.
  */
 public final class ConfirmedPublisher implements AutoCloseable {
+    private static final boolean MANDATORY = true;
+
     private final Unconfirmed unconfirmed = new Unconfirmed();
     private final PublisherConnection connection;
     private final Semaphore window;
     private final long timeoutNanos;
     private final Thread sender;
-    private final Thread timer;
+    private final CompletableFuture<Boolean> allSettled = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped;
+    private final ThreadLocal<Boolean> inCallback = ThreadLocal.withInitial(() -> false);
 
     /** Up to 1,000 messages may be unconfirmed at once, each for up to 30 seconds. */
     public ConfirmedPublisher(Broker broker, String name) {
@@ -41,9 +46,8 @@ public final class ConfirmedPublisher implements AutoCloseable {
         timeoutNanos = timeout.toNanos();
         connection = new PublisherConnection(broker, name);
         sender = new Thread(this::sendUntilDone, name + " sender");
-        timer = new Thread(this::expireUntilDone, name + " timer");
         sender.start();
-        timer.start();
+        stopped = CompletableFuture.runAsync(this::expireUntilDone, job -> new Thread(job, name + " timer").start());
     }
 
     /** Publishes a persistent message with this id. */
@@ -60,38 +64,38 @@ public final class ConfirmedPublisher implements AutoCloseable {
             String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body) {
         long deadline = System.nanoTime() + timeoutNanos;
         Message message = new Message(exchange, routingKey, withDefaults(properties), body, deadline);
-        message.places = inCallback() ? 0 : 1; // a callback that waited for room would hold up the confirms
+        message.takesRoom = !inCallback.get(); // a callback that waited for room would hold up the confirms
         try {
-            if (!window.tryAcquire(message.places, timeoutNanos, NANOSECONDS)) {
-                return notSent("the window stayed full; " + connection.trouble());
+            if (message.takesRoom && !window.tryAcquire(timeoutNanos, NANOSECONDS)) {
+                return notSent("the window stayed full; " + connection.trouble);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return notSent("the thread was interrupted");
         }
         if (!unconfirmed.add(message)) {
-            window.release(message.places);
+            window.release(message.takesRoom ? 1 : 0);
             return notSent("the publisher is closed");
         }
         LockSupport.unpark(sender);
         return message.future;
     }
 
-    /** Only this thread starts a send, so messages go out in order and a blocked socket holds up no caller. */
+    /** Only this thread sends, so messages go out in order and a blocked socket holds up no caller. */
     private void sendUntilDone() {
         while (!unconfirmed.isDone()) {
             try {
-                Channel channel = connection.openChannel();
-                listenTo(channel);
-                complete(unconfirmed.channelLost(sendOn(channel)));
-            } catch (IOException | TimeoutException | RuntimeException e) {
-                complete(unconfirmed.channelLost(/* refusal= */ null));
+                sendOn(connection.openChannel());
+            } catch (IOException | TimeoutException | RuntimeException | Error e) {
+                complete(unconfirmed.channelLost(Diagnosis.refusal(e)));
                 pause(unconfirmed.isDone() ? 0 : connection.failed(e));
             }
         }
+        connection.close();
     }
 
-    private void listenTo(Channel channel) throws IOException {
+    /** Returns when all is done, and throws if the channel ends first. */
+    private void sendOn(Channel channel) throws IOException {
         int id = unconfirmed.channel();
         channel.addReturnListener(back -> unconfirmed.returned(id, back));
         channel.addConfirmListener(
@@ -99,58 +103,59 @@ public final class ConfirmedPublisher implements AutoCloseable {
                 (upTo, multiple) -> complete(unconfirmed.answered(id, upTo, multiple, /* ack= */ false)));
         channel.addShutdownListener(signal -> LockSupport.unpark(sender));
         channel.confirmSelect();
-    }
-
-    /** Sends until the broker closes the channel, and returns its reason. Throws if it is the connection that ends. */
-    private String sendOn(Channel channel) throws IOException {
-        while (channel.isOpen() && !unconfirmed.isDone()) {
-            connection.onIoThread(() -> sendWhatWaits(channel));
-            LockSupport.park(); // until a publish, an answer or the timer
-        }
-        ShutdownSignalException signal = channel.getCloseReason();
-        if (signal == null || signal.isHardError()) {
-            throw new IOException(signal);
-        }
-        return Diagnosis.brokerSaid(signal).orElse(signal.toString()); // such as a missing exchange
-    }
-
-    /** On the I/O thread, a burst needs no hand-over for each frame, and goes out in a few writes. */
-    private void sendWhatWaits(Channel channel) throws IOException {
-        for (Message next; channel.isOpen() && connection.hasRoom() && (next = unconfirmed.next()) != null; ) {
-            try {
-                channel.basicPublish(next.exchange, next.routingKey, /* mandatory= */ true, next.properties, next.body);
-            } catch (ShutdownSignalException closed) {
-                return;
-            } catch (RuntimeException e) {
-                complete(unconfirmed.notEncoded(e.toString()));
+        while (!unconfirmed.isDone()) {
+            Message first = unconfirmed.next();
+            if (first != null) {
+                sendBurst(channel, first);
+            } else if (channel.isOpen()) {
+                LockSupport.park(); // until a publish, an answer or the timer
+            } else {
+                throw channel.getCloseReason();
             }
+        }
+    }
+
+    private void sendBurst(Channel channel, Message first) throws IOException {
+        connection.socket.setInBurst(true);
+        try {
+            for (Message next = first; next != null; next = unconfirmed.next()) {
+                try {
+                    channel.basicPublish(next.exchange, next.routingKey, MANDATORY, next.properties, next.body);
+                } catch (ShutdownSignalException closed) {
+                    throw closed;
+                } catch (RuntimeException | Error e) {
+                    complete(unconfirmed.notEncoded(e.toString()));
+                    if (e instanceof Error) {
+                        throw e; // it may have struck in mid-write, so start again on a new connection
+                    }
+                }
+            }
+        } finally {
+            connection.socket.setInBurst(false);
         }
     }
 
     private void expireUntilDone() {
         while (!unconfirmed.isDone()) {
             pause(100);
-            complete(unconfirmed.expire(System.nanoTime(), connection.trouble()));
+            complete(unconfirmed.expire(System.nanoTime(), connection.trouble));
         }
-        connection.close();
-        LockSupport.unpark(sender);
+        connection.cutUnlessClosedSoon();
     }
 
     private void complete(List<Message> settled) {
+        inCallback.set(true);
         settled.forEach(message -> message.future.complete(message.outcome));
-        window.release(settled.stream().mapToInt(message -> message.places).sum());
-        LockSupport.unpark(unconfirmed.isDone() ? timer : sender);
+        window.release(
+                (int) settled.stream().filter(message -> message.takesRoom).count());
+        if (unconfirmed.isDone()) {
+            allSettled.complete(true);
+        }
+        LockSupport.unpark(sender);
     }
 
     private void pause(long millis) {
-        long until = System.nanoTime() + millis * 1_000_000;
-        while (!unconfirmed.isDone() && until - System.nanoTime() > 0) {
-            LockSupport.parkNanos(until - System.nanoTime());
-        }
-    }
-
-    private boolean inCallback() {
-        return connection.isIoThread() || Thread.currentThread() == sender || Thread.currentThread() == timer;
+        allSettled.copy().completeOnTimeout(false, millis, MILLISECONDS).join();
     }
 
     private static CompletableFuture<Outcome> notSent(String why) {
@@ -171,15 +176,8 @@ public final class ConfirmedPublisher implements AutoCloseable {
     @Override
     public void close() {
         unconfirmed.close();
-        LockSupport.unpark(timer);
-        try {
-            if (!inCallback()) { // a callback cannot wait for its own thread
-                timer.join();
-                sender.join();
-            }
-        } catch (InterruptedException e) {
-            close(); // the wait is bounded, so see it through
-            Thread.currentThread().interrupt();
+        if (!inCallback.get()) { // a callback cannot wait for its own thread
+            stopped.join();
         }
     }
 }

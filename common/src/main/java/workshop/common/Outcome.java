@@ -23,7 +23,7 @@ public record Outcome(Status status, String reason) {
     /** For a caller that cannot go on without the confirm. */
     public void orThrow() {
         if (!isConfirmed()) {
-            throw new Problem("A message was not confirmed. " + status + ": " + reason, "see docs/troubleshooting.md");
+            throw new Problem("A message was not confirmed. " + status + ": " + reason, "mend that, and resend it");
         }
     }
 }

@@ -4,20 +4,17 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The frame around a main: failures in plain words, and a clean stop on Ctrl-C. */
+/** The frame around a small main: failures in plain words, and a clean stop on Ctrl-C. A service does not call it. */
 public final class Program {
     private static final CompletableFuture<Boolean> ctrlC = new CompletableFuture<>();
     private static final CompletableFuture<Boolean> finished = new CompletableFuture<>();
-    private static final AtomicBoolean finishesOnCtrlC = new AtomicBoolean();
+    private static volatile boolean finishesOnCtrlC;
 
     /** The work of a main. */
     public interface Body {
@@ -30,28 +27,30 @@ public final class Program {
     public static void run(Body body) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             ctrlC.complete(true);
-            if (finishesOnCtrlC.get()
-                    && !finished.copy().completeOnTimeout(false, 2, SECONDS).join()) {
-                System.err.println("Finishing the work in hand, for up to 40 seconds ...");
+            if (finishesOnCtrlC
+                    && !finished.copy().completeOnTimeout(false, 1, SECONDS).join()) {
+                System.err.println("Finishing the work in hand, for up to 40 seconds. The rest stays queued ...");
                 finished.completeOnTimeout(true, 40, SECONDS).join();
             }
         }));
+        System.setOut(haltingWhenClosed(System.out));
         Broker broker = Broker.at("amqp://localhost");
         try {
             broker = Broker.fromEnvironment();
             // A publish, and even a close, can block for as long as an alarm lasts.
-            var unused = broker.blocked.thenAccept(
-                    reason -> exit(Diagnosis.ofAlarm(reason).getMessage()));
+            var unused = broker.settings.blocked.thenAccept(reason -> exit(new Problem(
+                    "RabbitMQ is blocking publishers because of an alarm (" + reason + "). It confirms nothing.",
+                    "free memory or disk on the broker, or drain its queues; the management UI shows the alarm")));
             body.run(broker);
             finished.complete(true);
         } catch (Exception | Error e) {
-            exit(Diagnosis.of(e, broker).map(Problem::getMessage).orElseGet(() -> stackTrace(e)));
+            exit(Diagnosis.of(e, broker).map(Throwable.class::cast).orElse(e));
         }
     }
 
-    /** Waits for Ctrl-C, then lets the consumers finish what they hold. Throws if one of them stops first. */
+    /** Waits for Ctrl-C, then lets the consumers finish the work in hand. Throws if one of them stops first. */
     public static void awaitCtrlC(Subscription... subscriptions) throws IOException {
-        finishesOnCtrlC.set(true);
+        finishesOnCtrlC = true;
         Stream<CompletableFuture<Void>> ends = Stream.of(subscriptions).map(Subscription::ended);
         CompletableFuture.anyOf(Stream.concat(Stream.of(ctrlC), ends).toArray(CompletableFuture<?>[]::new))
                 .join();
@@ -62,22 +61,38 @@ public final class Program {
 
     /** For a main that loops: pauses, and returns false as soon as Ctrl-C is pressed. */
     public static boolean stillRunningAfter(Duration pause) {
-        finishesOnCtrlC.set(true);
+        finishesOnCtrlC = true;
         return !ctrlC.copy()
                 .completeOnTimeout(false, pause.toMillis(), MILLISECONDS)
                 .join();
     }
 
-    private static void exit(@Nullable String message) {
-        System.err.println(message);
+    /** Printing is these mains' work, and Java hides its failure. As in {@code Drain | head}, it must end them at once. */
+    private static PrintStream haltingWhenClosed(PrintStream console) {
+        return new PrintStream(console, /* autoFlush= */ true) {
+            @Override
+            public void println(@Nullable String line) {
+                console.println(line);
+                if (console.checkError()) {
+                    System.err.println("Nothing takes the output any more. Stopping, so that no message is used up.");
+                    Runtime.getRuntime().halt(1);
+                }
+            }
+        };
+    }
+
+    private static void exit(Throwable failure) {
+        if (failure instanceof Problem) {
+            System.err.println(withWorkshopAdvice(String.valueOf(failure.getMessage())));
+        } else {
+            failure.printStackTrace();
+        }
         finished.complete(true);
         System.exit(1);
     }
 
-    private static String stackTrace(Throwable e) {
-        StringWriter text = new StringWriter();
-        (e instanceof CompletionException && e.getCause() != null ? e.getCause() : e)
-                .printStackTrace(new PrintWriter(text));
-        return text.toString();
+    private static String withWorkshopAdvice(String problem) {
+        return problem.replaceFirst("(?s)No (RabbitMQ|Redis|management API) answers.*", "$0 (./workshop up starts one)")
+                .replaceFirst("(?s)other settings.*?'lesson(\\d\\d)\\..*", "$0 (./workshop reset $1 deletes it)");
     }
 }

@@ -40,11 +40,8 @@ public final class Redis {
             return redis;
         } catch (JedisException e) {
             redis.close();
-            throw new Problem(
-                    (e instanceof JedisConnectionException ? "No Redis answers at " : "Redis refused us at ") + address
-                            + ": " + Diagnosis.rootMessage(e),
-                    "start one with ./workshop up, or correct REDIS_URL",
-                    e);
+            String what = e instanceof JedisConnectionException ? "No Redis answers at " : "Redis refused us at ";
+            throw new Problem(what + address + ": " + Diagnosis.detail(e), Diagnosis.adviceOnRedis(e), e);
         }
     }
 }

@@ -5,29 +5,36 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.impl.StrictExceptionHandler;
-import java.io.EOFException;
+import com.rabbitmq.client.impl.Frame;
+import com.rabbitmq.client.impl.FrameHandler;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import com.rabbitmq.client.impl.SocketFrameHandler;
+import com.rabbitmq.client.impl.SocketFrameHandlerFactory;
 import java.io.IOException;
+import java.net.Socket;
 import java.security.NoSuchAlgorithmException;
-import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.net.SocketFactory;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The client's settings for a URL, with timeouts that notice a dead broker in seconds. */
 final class Settings extends ConnectionFactory {
-    private static final Logger log = LoggerFactory.getLogger(Settings.class);
-    private static final int ALARM_PATIENCE_SECONDS = 5;
+    /** How frames travel on a connected socket. */
+    interface Transport {
+        FrameHandler on(Socket socket) throws IOException;
+    }
 
-    private final CompletableFuture<String> blocked;
+    /** Completes with the broker's reason once an alarm has blocked a connection for five seconds. */
+    final CompletableFuture<String> blocked = new CompletableFuture<>();
 
-    Settings(ServerUrl url, CompletableFuture<String> blocked) {
-        this.blocked = blocked;
+    Transport transport = Settings::withRoomForHeaders;
+
+    Settings(ServerUrl url) {
         setHost(url.addresses.get(0).getHost());
         setPort(url.addresses.get(0).getPort());
         setVirtualHost(url.path.isEmpty() ? "/" : url.path);
@@ -43,13 +50,8 @@ final class Settings extends ConnectionFactory {
         setHandshakeTimeout(6_000);
         setChannelRpcTimeout(20_000);
         setAutomaticRecoveryEnabled(false);
-        setRecoveryDelayHandler(Settings::backOffMillis);
-        setExceptionHandler(new StrictExceptionHandler() {
-            @Override
-            protected void log(String message, Throwable e) {
-                log.debug(message, e); // Subscription, ConfirmedPublisher and Program report these in plain words
-            }
-        });
+        setRecoveryDelayHandler(Outage::backOffMillis);
+        setTrafficListener(new NewQueueGuard());
         for (String option : url.query.isEmpty() ? new String[0] : url.query.split("&", -1)) {
             if (!option.matches("(heartbeat|channel_max)=\\d{1,4}|connection_timeout=\\d{1,6}")) {
                 throw url.refuse(
@@ -66,44 +68,53 @@ final class Settings extends ConnectionFactory {
             try {
                 useSslProtocol(SSLContext.getDefault());
             } catch (NoSuchAlgorithmException e) {
-                throw new Problem("Java cannot set up TLS.", "check the javax.net.ssl system properties", e);
+                throw new Problem("Java cannot set up TLS: " + Diagnosis.detail(e), Diagnosis.CHECK_THE_STORES, e);
             }
             enableHostnameVerification();
         }
-    }
-
-    /** Doubles from 25 ms to 1.6 s, plus jitter so that clients do not all come back at once. */
-    static long backOffMillis(int failures) {
-        return (long) ((25L << Math.min(failures, 6)) * (1 + Math.random() / 2));
     }
 
     /** Every other {@code newConnection} ends up here, Spring's too. */
     @Override
     public Connection newConnection(@Nullable ExecutorService executor, AddressResolver nodes, @Nullable String name)
             throws IOException, TimeoutException {
-        Connection connection;
-        try {
-            connection = super.newConnection(executor, nodes, name);
-        } catch (NoSuchElementException e) {
-            throw new EOFException("hung up at once"); // the client trips over Netty's emptied pipeline
-        }
+        Connection connection = super.newConnection(executor, nodes, name);
         String version = String.valueOf(connection.getServerProperties().get("version"));
         if (version.matches("[0-3]\\..*")) {
             connection.abort();
-            throw new Problem("RabbitMQ " + version + " is too old: the lessons need 4.0 or newer.", Diagnosis.START);
+            throw new Problem("RabbitMQ " + version + " is too old.", "point RABBITMQ_URL at version 4 or newer");
         }
-        AtomicInteger changes = new AtomicInteger();
+        AtomicReference<CompletableFuture<String>> alarm = new AtomicReference<>(new CompletableFuture<>());
+        Runnable callOff = () -> alarm.getAndSet(new CompletableFuture<>()).cancel(false);
         connection.addBlockedListener(
-                reason -> {
-                    int change = changes.incrementAndGet();
-                    CompletableFuture.delayedExecutor(ALARM_PATIENCE_SECONDS, SECONDS)
-                            .execute(() -> {
-                                if (changes.get() == change && connection.isOpen()) {
-                                    blocked.complete(reason);
-                                }
-                            });
-                },
-                changes::incrementAndGet);
+                why -> alarm.get().completeOnTimeout(why, 5, SECONDS).thenAcceptAsync(blocked::complete), callOff::run);
+        connection.addShutdownListener(signal -> callOff.run());
         return connection;
+    }
+
+    @Override
+    protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
+        SocketFactory sockets = Objects.requireNonNullElse(getSocketFactory(), SocketFactory.getDefault());
+        return new SocketFrameHandlerFactory(getConnectionTimeout(), sockets, getSocketConfigurator(), isSSL()) {
+            @Override
+            public FrameHandler create(Socket socket) throws IOException {
+                return transport.on(socket);
+            }
+        };
+    }
+
+    /**
+     * RabbitMQ adds headers to a message, even if they then exceed the agreed frame size. The client would drop the
+     * connection at each delivery of that message. So frames are read by a second handler, which is never told that size.
+     */
+    private static FrameHandler withRoomForHeaders(Socket socket) throws IOException {
+        FrameHandler reader =
+                new SocketFrameHandler(socket, /* shutdownExecutor= */ null, /* largest frame */ 64 << 20);
+        return new SocketFrameHandler(socket) {
+            @Override
+            public Frame readFrame() throws IOException {
+                return reader.readFrame();
+            }
+        };
     }
 }

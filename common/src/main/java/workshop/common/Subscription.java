@@ -1,5 +1,6 @@
 package workshop.common;
 
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.rabbitmq.client.AMQP;
@@ -10,26 +11,51 @@ import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.Recoverable;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.recovery.AutorecoveringChannel;
+import com.rabbitmq.client.impl.recovery.AutorecoveringConnection;
+import com.rabbitmq.client.impl.recovery.RecoveryAwareChannelN;
 import java.io.IOException;
 import java.net.SocketException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A consumer to pass to {@code basicConsume}. It never stops in silence, and on close finishes what it holds. */
+/** A consumer to pass to {@code basicConsume}. It never stops in silence, and on close finishes the work in hand. */
 public final class Subscription extends DefaultConsumer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Subscription.class);
 
+    private final String queue;
+    private final Predicate<Exception> isOutage;
     private final DeliverCallback onDelivery;
+    private final ClientErrors errors;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private final CountDownLatch started = new CountDownLatch(1);
-    private volatile CompletableFuture<Boolean> nextLoss = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> timeIsUp = new CompletableFuture<>();
+    private volatile boolean subscribed;
+    private volatile boolean closing;
 
+    /** Prefer to name the queue, so that the log can. */
     public Subscription(Channel channel, DeliverCallback onDelivery) {
+        this(channel, "its queue", onDelivery);
+    }
+
+    /** If the callback throws, this stops and closes the channel, which hands back all that is not acknowledged. */
+    public Subscription(Channel channel, String queue, DeliverCallback onDelivery) {
+        this(channel, queue, failure -> false, onDelivery);
+    }
+
+    /** The same, but after a failure that is an outage it holds the delivery, backs off, and calls the callback again. */
+    public Subscription(Channel channel, String queue, Predicate<Exception> isOutage, DeliverCallback onDelivery) {
         super(channel);
+        this.queue = queue;
+        this.isOutage = isOutage;
         this.onDelivery = onDelivery;
+        errors = channel.getConnection().getExceptionHandler() instanceof ClientErrors ours ? ours : new ClientErrors();
+        var unused = errors.fatal.thenAcceptAsync(cause -> fail("", cause));
         channel.addShutdownListener(this::channelClosed);
+        warnWhileNotSubscribed();
     }
 
     /** Completes when deliveries have stopped for good: normally if we asked for that, otherwise with the cause. */
@@ -37,36 +63,54 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         return ended;
     }
 
+    /** False once the broker has taken this delivery back, as it does when the channel closes. It will come again. */
+    public boolean holds(long deliveryTag) {
+        // The client numbers a recovered channel's deliveries on from those of the old one.
+        Channel current = getChannel() instanceof AutorecoveringChannel outer ? outer.getDelegate() : getChannel();
+        long lastOld = current instanceof RecoveryAwareChannelN inner ? inner.getActiveDeliveryTagOffset() : 0;
+        return current.isOpen() && deliveryTag > lastOld;
+    }
+
     @Override
     public void handleConsumeOk(String consumerTag) {
         super.handleConsumeOk(consumerTag);
-        started.countDown();
+        subscribed = true;
+        if (closing) {
+            cancel();
+        }
     }
 
     /** Synchronized because, just after a recovery, the old channel's thread may still be in here. */
     @Override
-    public synchronized void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
-            throws IOException {
-        CompletableFuture<Boolean> lost = nextLoss;
-        if (!getChannel().isOpen()) {
-            return; // the broker has taken back every delivery that was not acknowledged
-        }
-        try {
+    public synchronized void handleDelivery(
+            String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
+        long deliveryTag = envelope.getDeliveryTag();
+        Callable<Boolean> work = () -> {
             onDelivery.handle(tag, new Delivery(envelope, properties, body));
-        } catch (IOException | RuntimeException | Error e) {
+            return true;
+        };
+        try {
+            if (holds(deliveryTag) && timeIsUp.isDone()) {
+                getChannel().basicNack(deliveryTag, /* multiple= */ false, /* requeue= */ true);
+            } else if (holds(deliveryTag) && !ended.isCompletedExceptionally()) {
+                Outage.waitOut(work, isOutage, () -> closing || ended.isDone());
+            }
+        } catch (Exception | Error e) {
             // An ack fails when the connection breaks. That is no fault of the callback: the delivery comes again.
-            boolean broke = e instanceof ShutdownSignalException || e instanceof SocketException;
-            if (!(broke && lost.copy().completeOnTimeout(false, 1, SECONDS).join())) {
-                fail(e);
-                getChannel().abort(); // hands every unacknowledged delivery back to the queue
+            boolean ackFailed = e instanceof ShutdownSignalException || e instanceof SocketException;
+            for (int tick = 0; ackFailed && holds(deliveryTag) && tick < 100; tick++) {
+                LockSupport.parkNanos(10_000_000); // the client may not have noticed the break yet
+            }
+            if (!ackFailed || holds(deliveryTag)) {
+                fail(" at the message with id " + properties.getMessageId(), e);
             }
         }
     }
 
     @Override
     public void handleCancel(String consumerTag) {
-        fail(new Problem(
-                "RabbitMQ cancelled the consumer: its queue was deleted or became unavailable.", "run this again"));
+        String cause = "RabbitMQ cancelled the consumer: its queue was deleted or became unavailable.";
+        fail("", new Problem(cause, "run this again"));
     }
 
     @Override
@@ -75,35 +119,80 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     }
 
     private void channelClosed(ShutdownSignalException signal) {
-        nextLoss.complete(true);
-        nextLoss = new CompletableFuture<>();
-        if (signal.isInitiatedByApplication()) {
+        subscribed = false;
+        AutorecoveringConnection recovering = errors.recovering;
+        if (errors.fatal.isDone()) {
+            fail("", errors.fatal.join());
+        } else if (signal.isInitiatedByApplication() || (closing && signal.isHardError())) {
             ended.complete(null);
         } else if (signal.isHardError() && getChannel() instanceof Recoverable) {
-            log.warn("Lost the connection to RabbitMQ; reconnecting");
+            log.warn("Lost the connection to RabbitMQ; reconnecting ({})", Diagnosis.detail(signal));
+        } else if (recovering != null && Diagnosis.shows(signal, "acknowledgement .* timed out|RESOURCE_LOCKED")) {
+            // The consumer timeout, or an exclusive queue of a connection that the broker has not yet seen die.
+            errors.warn("Subscribing to " + queue + " again", signal);
+            delayedExecutor(1, SECONDS).execute(() -> reopen(recovering));
         } else {
-            fail(signal);
+            fail("", signal);
         }
     }
 
-    private void fail(Throwable cause) {
-        if (ended.completeExceptionally(cause)) {
+    /** Synchronized so that it waits for the work in hand. The client's own recovery covers only lost connections. */
+    private synchronized void reopen(AutorecoveringConnection connection) {
+        synchronized (connection) {
+            if (!ended.isDone() && connection.isOpen() && !getChannel().isOpen()) {
+                connection.recoverChannelAndTopology((AutorecoveringChannel) getChannel());
+            }
+        }
+    }
+
+    private void warnWhileNotSubscribed() {
+        delayedExecutor(15, SECONDS).execute(() -> {
+            if (!ended.isDone()) {
+                if (!subscribed) {
+                    log.warn("Not consuming from {}: RabbitMQ is away, or the queue has no leader", queue);
+                }
+                warnWhileNotSubscribed();
+            }
+        });
+    }
+
+    private void fail(String where, Throwable cause) {
+        if (!ended.isDone()) {
             log.error(
-                    "The consumer stopped: {}",
-                    Diagnosis.rootMessage(cause).lines().findFirst().orElse(""));
+                    "The consumer of {} stopped{}: {}", queue, where, Diagnosis.detail(cause), Diagnosis.ifBug(cause));
+            ended.completeExceptionally(cause);
+            inBackground(getChannel()::abort);
         }
     }
 
-    /** Takes no new deliveries, and waits up to 30 seconds for those already here to be handled. */
+    private void cancel() {
+        inBackground(() -> getChannel().basicCancel(getConsumerTag())); // this also keeps it out of a recovery
+    }
+
+    /** A call to a broker that does not answer must not hold up the caller. If it fails, the channel is gone anyway. */
+    private static void inBackground(AutoCloseable call) {
+        CompletableFuture.runAsync(() -> {
+            try (call) {
+            } catch (Exception e) {
+                log.debug("The channel was closed already", e);
+            }
+        });
+    }
+
+    /**
+     * Takes no new deliveries. Works through those already here for three seconds, and hands back the rest. Waits up
+     * to 30 seconds for the one in hand.
+     */
     @Override
     public void close() throws IOException {
-        try {
-            if (!ended.isDone() && getChannel().isOpen() && started.await(30, SECONDS)) {
-                getChannel().basicCancel(getConsumerTag());
-                ended.copy().completeOnTimeout(null, 30, SECONDS).join();
+        closing = true;
+        timeIsUp.completeOnTimeout(true, 3, SECONDS);
+        if (!ended.isDone()) {
+            if (getConsumerTag() != null) {
+                cancel();
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            ended.completeOnTimeout(null, getChannel().isOpen() ? 30 : 0, SECONDS)
+                    .join();
         }
     }
 }

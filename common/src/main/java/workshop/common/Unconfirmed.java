@@ -7,7 +7,9 @@ import com.rabbitmq.client.Return;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -29,8 +31,8 @@ final class Unconfirmed {
         final long deadline;
         final CompletableFuture<Outcome> future = new CompletableFuture<>();
         Outcome outcome = Outcome.CONFIRMED;
-        int places; // how many it holds in the window
-        boolean suspect; // it was in flight when the broker closed a channel: resend it alone, to see if it is to blame
+        boolean takesRoom; // in the window
+        boolean suspect; // the broker hung up while it was in flight: resend it alone, to see if it is to blame
 
         Message(String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body, long deadline) {
             this.exchange = exchange;
@@ -43,6 +45,9 @@ final class Unconfirmed {
 
     private final ArrayDeque<Message> waiting = new ArrayDeque<>();
     private final TreeMap<Long, Message> inFlight = new TreeMap<>();
+    /** For each message name that has come back, oldest first: the last sequence number sent by then. */
+    private final LinkedHashMap<String, Long> returns = new LinkedHashMap<>();
+
     private int channel; // sequence numbers restart on each channel, so an answer counts only if it names this one
     private long sequence;
     private boolean sendingAlone;
@@ -72,7 +77,6 @@ final class Unconfirmed {
             return null;
         }
         sendingAlone = message.suspect;
-        message.outcome = Outcome.CONFIRMED;
         inFlight.put(++sequence, waiting.remove());
         return message;
     }
@@ -83,20 +87,38 @@ final class Unconfirmed {
         return settle(inFlight.tailMap(sequence--).values(), new Outcome(Status.REFUSED, reason));
     }
 
-    /** A return comes before its ack, with no sequence number. Twins are all marked, so none is confirmed wrongly. */
+    /** A return carries no sequence number, so it counts for every message in flight with its exchange, key and id. */
     synchronized void returned(int from, Return back) {
-        String name = name(back.getExchange(), back.getRoutingKey(), back.getProperties());
-        String why = "no queue takes '" + back.getRoutingKey() + "' from '" + back.getExchange() + "'";
-        for (Message message : inFlight.values()) {
-            if (from == channel && name.equals(name(message.exchange, message.routingKey, message.properties))) {
-                message.outcome = new Outcome(Status.UNROUTABLE, why);
-            }
+        if (from == channel) {
+            String name = name(back.getExchange(), back.getRoutingKey(), back.getProperties());
+            returns.remove(name); // so that it goes to the end
+            returns.put(name, sequence);
         }
     }
 
+    /** A message that came back is acked too, after its return. */
     synchronized List<Message> answered(int from, long upTo, boolean multiple, boolean ack) {
-        var covered = inFlight.subMap(multiple ? 0 : upTo, true, upTo, true);
-        return from == channel ? settle(covered.values(), ack ? null : NACKED) : List.of();
+        if (from != channel) {
+            return List.of();
+        }
+        Map<Long, Message> covered = inFlight.subMap(multiple ? 0 : upTo, true, upTo, true);
+        covered.forEach((number, message) -> message.outcome = ack ? outcomeOfAck(number, message) : NACKED);
+        List<Message> settled = new ArrayList<>(covered.values());
+        covered.clear();
+        long oldestInFlight = inFlight.isEmpty() ? Long.MAX_VALUE : inFlight.firstKey();
+        for (var oldest = returns.values().iterator(); oldest.hasNext() && oldest.next() < oldestInFlight; ) {
+            oldest.remove();
+        }
+        return settled;
+    }
+
+    private Outcome outcomeOfAck(long number, Message message) {
+        if (returns.isEmpty()
+                || returns.getOrDefault(name(message.exchange, message.routingKey, message.properties), 0L) < number) {
+            return Outcome.CONFIRMED;
+        }
+        String why = "no queue takes '" + message.routingKey + "' from '" + message.exchange + "'";
+        return new Outcome(Status.UNROUTABLE, why);
     }
 
     /** Queues what was in flight to be sent again, in order. A refusal says that one of them closed the channel. */
@@ -109,6 +131,7 @@ final class Unconfirmed {
             waiting.addFirst(message);
         }
         inFlight.clear();
+        returns.clear();
         lostTrack = false;
         sequence = 0;
         channel++;
@@ -124,15 +147,15 @@ final class Unconfirmed {
         return settle(overdue, new Outcome(Status.UNKNOWN, reason));
     }
 
-    /** Takes the messages out of their collection. With no outcome given, each keeps the one that it has. */
-    private static List<Message> settle(Collection<Message> messages, @Nullable Outcome outcome) {
+    /** Takes the messages out of their collection. */
+    private static List<Message> settle(Collection<Message> messages, Outcome outcome) {
         List<Message> settled = new ArrayList<>(messages);
         messages.clear();
-        settled.forEach(message -> message.outcome = outcome == null ? message.outcome : outcome);
+        settled.forEach(message -> message.outcome = outcome);
         return settled;
     }
 
-    /** Through UTF-8, as on the wire: half an emoji comes back as a question mark. */
+    /** Goes through UTF-8 and back as on the wire, where a character that is not valid becomes a question mark. */
     private static String name(String exchange, String routingKey, AMQP.BasicProperties properties) {
         return new String((exchange + '\0' + routingKey + '\0' + properties.getMessageId()).getBytes(UTF_8), UTF_8);
     }

@@ -12,6 +12,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -249,6 +250,30 @@ class ConfirmedPublisherTest {
     }
 
     @Test
+    void aMessageThatClosesTheConnectionIsRefusedAndItsNeighboursAreConfirmed() throws Exception {
+        var notANumber = new AMQP.BasicProperties.Builder().headers(Map.of("weight", Double.NaN));
+
+        amongNeighbours(publisher -> publisher.publish("", QUEUE, notANumber.build(), new byte[0]));
+    }
+
+    @Test
+    void anErrorWhileSendingCostsOnlyItsMessage() throws Exception {
+        for (Error error : List.of(new StackOverflowError(), new OutOfMemoryError("no room to encode it"))) {
+            List<Object> failing = new ArrayList<>(List.of("item")) {
+                @Override
+                public Iterator<Object> iterator() {
+                    throw error;
+                }
+            };
+            var properties = new AMQP.BasicProperties.Builder().headers(Map.of("items", failing));
+
+            Outcome outcome = amongNeighbours(publisher -> publisher.publish("", QUEUE, properties.build(), new byte[0]));
+
+            assertThat(outcome.reason()).contains(error.getClass().getSimpleName());
+        }
+    }
+
+    @Test
     void aMessageThatCannotBeEncodedIsRefusedAndItsNeighboursAreSentOnce() throws Exception {
         ConfirmedPublisher publisher = open(10, PATIENT);
         var oddHeader = new AMQP.BasicProperties.Builder().headers(Map.of("when", Duration.ZERO));
@@ -297,7 +322,7 @@ class ConfirmedPublisherTest {
     @Test
     void closeWaitsForConfirmsEvenWhenInterruptedAndLeavesNoThread() throws Exception {
         ConfirmedPublisher publisher = open(1_000, PATIENT);
-        assertThat(itsThreads()).hasSize(3);
+        assertThat(itsThreads()).hasSize(2);
         link.delay(Duration.ofMillis(100));
         var outcomes = sendAll(publisher, Ledger.ids("order ", 500));
 
@@ -421,7 +446,9 @@ class ConfirmedPublisherTest {
         assertThat(statuses(List.of(bad))).containsExactly(REFUSED);
         assertThat(statuses(before)).containsOnly(CONFIRMED);
         assertThat(statuses(after)).containsOnly(CONFIRMED);
-        assertThat(idsInTheQueue().stream().distinct()).isEqualTo(ids);
+        List<String> arrived = idsInTheQueue();
+        assertThat(arrived.stream().distinct()).isEqualTo(ids);
+        assertThat(arrived).as("none is resent more than once").hasSizeLessThanOrEqualTo(200);
         return bad.join();
     }
 
