@@ -4,17 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.Consumer;
 import com.rabbitmq.client.GetResponse;
-import com.rabbitmq.client.observation.ObservationCollector;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import workshop.cluster.exercise.BatchSender;
@@ -39,10 +32,10 @@ class BatchSenderCheck {
         Orders.declare(lab.channel());
         List<Link> links = lab.nodes().stream().map(lab::link).toList();
         ConnectionFactory factory = lab.factory();
-        factory.setObservationCollector(new Failovers(links, "order 15", "order 25"));
+        factory.setObservationCollector(new LostInFlight(links, List.of("order 15", "order 25"), Link::takeDown));
         List<String> orders = Ledger.ids("order ", 25);
 
-        Throwable thrown = catchThrowable(() -> answer().send(factory, Shop.addresses(links), orders));
+        Throwable thrown = catchThrowable(() -> answer().send(factory, Nodes.addresses(links), orders));
 
         assertThat(thrown)
                 .withFailMessage("Its node was lost, another was up, and send gave up with: %s", thrown)
@@ -66,7 +59,7 @@ class BatchSenderCheck {
     @Test
     @Order(2)
     void stillThrowsWhenAnOrderCannotBeDelivered(Sandbox lab) {
-        List<Address> nodes = Shop.addresses(List.of(lab.link()));
+        List<Address> nodes = Nodes.addresses(List.of(lab.link()));
 
         assertThat(catchThrowable(() -> answer().send(lab.factory(), nodes, List.of("order 1"))))
                 .withFailMessage("The queue did not exist and order 1 came back, yet send returned as if all was well.")
@@ -75,44 +68,5 @@ class BatchSenderCheck {
 
     private static String text(GetResponse message) {
         return new String(message.getBody(), UTF_8);
-    }
-
-    /** The first time that one of these orders is published, it gets no further than the node, which is then gone. */
-    private static final class Failovers implements ObservationCollector {
-        private final Set<String> fatal = ConcurrentHashMap.newKeySet();
-        private final List<Link> links;
-
-        Failovers(List<Link> links, String... orders) {
-            this.links = links;
-            fatal.addAll(List.of(orders));
-        }
-
-        @Override
-        public void publish(
-                PublishCall call,
-                AMQP.Basic.Publish method,
-                AMQP.BasicProperties properties,
-                ByteBuffer body,
-                ConnectionInfo peer)
-                throws IOException {
-            List<Link> lost = fatal.remove(UTF_8.decode(body.duplicate()).toString())
-                    ? links.stream()
-                            .filter(link -> link.port() == peer.getPeerPort())
-                            .toList()
-                    : List.of();
-            lost.forEach(Link::swallowRequests);
-            call.publish(properties);
-            lost.forEach(Link::takeDown);
-        }
-
-        @Override
-        public Consumer basicConsume(String queue, String consumerTag, Consumer consumer) {
-            return consumer;
-        }
-
-        @Override
-        public GetResponse basicGet(BasicGetCall call, String queue) {
-            return call.get();
-        }
     }
 }

@@ -52,7 +52,7 @@ class ConnectorCheck {
         factory.setNetworkRecoveryInterval(10);
         Connection connection;
         try {
-            connection = answer().connect(factory, Shop.addresses(links));
+            connection = answer().connect(factory, Nodes.addresses(links));
         } catch (IOException e) {
             throw new AssertionError(
                     "Only node " + (node + 1) + " of 3 could be reached, and connect failed without trying it.\n"

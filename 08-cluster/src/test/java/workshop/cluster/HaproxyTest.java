@@ -33,15 +33,15 @@ class HaproxyTest {
                         .values())
                 .hasSize(3)
                 .allMatch(count -> count >= 2));
-        Shop shop = new Shop(lab, url);
-        shop.awaitFlow();
+        OrderFlow orders = new OrderFlow(lab, url);
+        orders.awaitFlow();
         Wait.until("the consumer is listed", () -> !nodesOf("consumer", lab).isEmpty());
         String doomed = nodesOf("consumer", lab).get(0);
 
         lab.nodes().stream().filter(node -> node.name().equals(doomed)).forEach(Node::kill);
 
-        shop.awaitFlow();
-        shop.assertNothingIsLost();
+        orders.awaitFlow();
+        orders.assertNothingIsLost();
         Wait.untilAsserted(() -> assertThat(nodesOf("idle", lab)).hasSize(9).doesNotContain(doomed));
     }
 

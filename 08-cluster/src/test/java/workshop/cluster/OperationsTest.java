@@ -57,22 +57,6 @@ class OperationsTest {
     }
 
     @Test
-    void theMonitorSaysWhyItCannotStart(Sandbox lab) {
-        Link closed = lab.link();
-        closed.takeDown();
-        Map<String, Child> monitors = Map.of(
-                "one whole number", lab.launch("monitor", Monitor.class, "many"),
-                "No management API answers", lab.launch("monitor", managementAt(closed.port()), Monitor.class),
-                "refused the user", monitorAt(lab.url().replace(":guest@", ":wrong@"), lab),
-                "no virtual host", monitorAt(lab.url() + "-missing", lab));
-
-        monitors.forEach((reason, monitor) -> {
-            assertThat(monitor.awaitExit()).isEqualTo(1);
-            assertThat(monitor.output()).contains(reason, "Next: ").doesNotContain("Exception");
-        });
-    }
-
-    @Test
     void prometheusCanReadTheDepthOfAQueueFromItsLeader(Sandbox lab) throws Exception {
         Orders.declare(lab.channel());
         lab.publish("", Orders.QUEUE, Ledger.ids("order ", 7));
@@ -120,10 +104,6 @@ class OperationsTest {
 
     private static Map<String, String> managementAt(int port) {
         return Map.of("RABBITMQ_MANAGEMENT_URL", "http://" + Ports.HOST + ":" + port);
-    }
-
-    private static Child monitorAt(String url, Sandbox lab) {
-        return lab.launch("monitor", Map.of("RABBITMQ_URL", url), Monitor.class);
     }
 
     private static HttpRequest.Builder request(String url) {

@@ -37,7 +37,7 @@ class OutageTest {
     private Node first;
     private Node second;
     private Node last;
-    private Shop shop;
+    private OrderFlow orders;
 
     @BeforeAll
     void everythingStartsOnTheFirstNode() throws Exception {
@@ -45,13 +45,13 @@ class OutageTest {
         first = lab.node();
         second = lab.nodes().get(1);
         last = lab.nodes().get(2);
-        Channel channel = Shop.channelOn(first, lab);
+        Channel channel = Nodes.channelOn(first, lab);
         channel.exchangeDeclare("lesson08.shop", "fanout", /* durable= */ true);
         fill(channel, CLASSIC, Map.of("x-ha-policy", "all"));
         fill(channel, TWO_COPIES, Map.of("x-queue-type", "quorum", "x-quorum-initial-group-size", 2));
         fill(channel, THREE_COPIES, Map.of("x-queue-type", "quorum"));
-        shop = Shop.on(first, lab, "");
-        assertThat(Shop.leader(first, lab)).isEqualTo(first.name());
+        orders = OrderFlow.on(first, lab, "");
+        assertThat(Nodes.leader(first, lab)).isEqualTo(first.name());
     }
 
     @AfterAll
@@ -62,7 +62,7 @@ class OutageTest {
     @Test
     void anyNodeServesAnyQueue() throws Exception {
         Wait.untilAsserted(() ->
-                assertThat(Shop.channelOn(last, lab).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()));
+                assertThat(Nodes.channelOn(last, lab).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()));
     }
 
     @Test
@@ -79,17 +79,17 @@ class OutageTest {
 
         @BeforeAll
         void killTheLeader() throws Exception {
-            Channel channel = Shop.channelOn(last, lab);
+            Channel channel = Nodes.channelOn(last, lab);
             classicConsumer = new Subscription(channel, (consumerTag, delivery) -> {});
             channel.basicConsume(CLASSIC, /* autoAck= */ false, classicConsumer);
             first.saveNewQuorumQueues();
             first.kill();
-            shop.awaitFlow();
+            orders.awaitFlow();
         }
 
         @Test
         void theTopologyIsStillThere() throws Exception {
-            Shop.channelOn(last, lab).exchangeDeclarePassive("lesson08.shop");
+            Nodes.channelOn(last, lab).exchangeDeclarePassive("lesson08.shop");
             assertThat(last.management().getBindingsBySource(lab.vhost(), "lesson08.shop"))
                     .hasSize(3);
         }
@@ -114,7 +114,7 @@ class OutageTest {
 
         @Test
         void theProducerAndTheConsumerMoveToAnotherNode() {
-            shop.awaitFlow();
+            orders.awaitFlow();
         }
 
         @Nested
@@ -135,14 +135,14 @@ class OutageTest {
             class MajorityBack {
                 @BeforeAll
                 void restartTheFirst() {
-                    shop.cutAndAwaitReconnection(); // so the consumer signs up with a queue that has no leader
+                    orders.cutAndAwaitReconnection(); // so the consumer signs up with a queue that has no leader
                     first.start();
                 }
 
                 @Test
                 void workResumesAndNothingIsLost() throws Exception {
-                    shop.awaitFlow();
-                    shop.assertNothingIsLost();
+                    orders.awaitFlow();
+                    orders.assertNothingIsLost();
                 }
 
                 @Test

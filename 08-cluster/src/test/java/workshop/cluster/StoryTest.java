@@ -20,13 +20,13 @@ class StoryTest {
     void ordersFlowOnWhenTheLeaderIsKilled(Sandbox lab) throws Exception {
         Node leader = lab.node();
         Node survivor = lab.nodes().get(1);
-        Orders.declare(Shop.channelOn(leader, lab));
-        assertThat(Shop.leader(survivor, lab)).isEqualTo(leader.name());
+        Orders.declare(Nodes.channelOn(leader, lab));
+        assertThat(Nodes.leader(survivor, lab)).isEqualTo(leader.name());
 
         lab.say("Three nodes. " + leader + " leads " + Orders.QUEUE + ", and both programs connect to it.");
-        List<Link> links = Shop.linksOpenOnlyTo(leader, lab);
+        List<Link> links = Nodes.linksOpenOnlyTo(leader, lab);
         Map<String, String> urls =
-                Map.of("RABBITMQ_URL", Shop.url(lab, links), "RABBITMQ_MANAGEMENT_URL", survivor.managementUrl());
+                Map.of("RABBITMQ_URL", Nodes.url(lab, links), "RABBITMQ_MANAGEMENT_URL", survivor.managementUrl());
         Child monitor = lab.launch("monitor", urls, Monitor.class).awaitLine("Watching");
         Child consumer = lab.launch("consumer", urls, Consumer.class).awaitLine("Waiting for orders");
         Child producer = lab.launch("producer", urls, Producer.class).awaitLines("Sent", 3);
@@ -35,7 +35,7 @@ class StoryTest {
 
         lab.say("kill -9 " + leader);
         leader.kill();
-        producer.awaitLine("reconnecting").awaitLines("Sent", (int) producer.count("Sent") + 3);
+        producer.awaitLine("resending").awaitLines("Sent", (int) producer.count("Sent") + 3);
         consumer.awaitLine("reconnecting");
         monitor.awaitLine("ALERT: node " + leader + " is down");
         producer.ctrlC();
@@ -45,8 +45,8 @@ class StoryTest {
         ledger.confirmed(orders(producer, "Sent: "));
         ledger.applied(orders(consumer, "Received: "));
         assertThat(producer.output()).doesNotContain("Not confirmed");
-        Wait.untilAsserted(() -> assertThat(Shop.leader(survivor, lab)).isNotIn(null, leader.name()));
-        lab.say(Shop.leader(survivor, lab) + " is the new leader. " + ledger.report());
+        Wait.untilAsserted(() -> assertThat(Nodes.leader(survivor, lab)).isNotIn(null, leader.name()));
+        lab.say(Nodes.leader(survivor, lab) + " is the new leader. " + ledger.report());
     }
 
     private static List<String> orders(Child program, String label) {
