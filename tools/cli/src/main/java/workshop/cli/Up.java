@@ -11,10 +11,13 @@ import java.util.concurrent.LinkedBlockingQueue;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import workshop.cli.course.Course;
+import workshop.common.Broker;
+import workshop.common.Problem;
 import workshop.lab.server.Backend;
 import workshop.lab.server.LabException;
 import workshop.lab.server.Node;
 import workshop.lab.server.Plan;
+import workshop.lab.server.Ports;
 import workshop.lab.server.Server;
 import workshop.lab.server.Shutdown;
 
@@ -36,6 +39,7 @@ final class Up implements Callable<Integer> {
         Shutdown.add(() -> stopCleanly(all));
         Terminal.progress("Starting RabbitMQ and Redis as " + backend.name());
         Server.startAll(all);
+        migrate(nodes.get(0));
 
         String hosts = nodes.stream().map(node -> "localhost:" + node.port()).collect(joining(","));
         System.out.println("RABBITMQ_URL=amqp://" + hosts + (cluster ? "" : "  (the default)"));
@@ -60,6 +64,17 @@ final class Up implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    /** If it fails, the servers stay up: the other lessons work, and the learner can look at the queues. */
+    private static void migrate(Node node) throws InterruptedException {
+        try {
+            Migrate.run(
+                    Broker.at("amqp://" + Ports.HOST + ":" + node.port()),
+                    queue -> node.management().getQueueBindings("/", queue));
+        } catch (Problem e) {
+            System.err.println(e.getMessage());
+        }
     }
 
     private static void toggle(Server server) {
