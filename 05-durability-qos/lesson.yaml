@@ -23,7 +23,7 @@ exercises:
         properties.
     why: |
       `durable` saves the queue, but a classic queue keeps a message across a restart only if the
-      message is persistent. With delivery mode 2, the confirm comes only after the order is on disk.
+      message is persistent. With delivery mode 2, the broker writes the order down before it confirms.
 
   - id: "05.2"
     title: Every confirm is heard
@@ -74,3 +74,24 @@ exercises:
     why: |
       A consumer gets the prefetch that its channel has at the moment when it starts. With `basicQos`
       first, this packer holds one order, and the rest stay in the queue for whichever packer is free.
+
+  - id: "05.5"
+    title: Write a confirm loop
+    file: src/main/java/workshop/durability/exercise/Dispatcher.java
+    check: DispatcherCheck
+    hints:
+      - |
+        Work in two rounds. First send every parcel to its region, and collect those that are returned
+        or nacked. Then send those to the leftovers. A listener must not publish.
+      - |
+        Call `confirmSelect`. Before each publish, put the parcel in a `ConcurrentSkipListMap` under
+        `getNextPublishSeqNo()`, and remove it at its ack or nack, as in 05.2. When the map holds 50,
+        and again at the end, call `waitForConfirms`, which throws if the connection is lost.
+      - |
+        Publish with `mandatory`. Ids repeat, so find a returned parcel by its id and its routing key.
+        To reach the leftovers, use the exchange "" with the queue's name as the routing key. If that
+        round has a return or a nack too, throw.
+    why: |
+      Each parcel waits under its sequence number, so an ack or a nack settles exactly the parcels that
+      it covers, and a return is matched by id and routing key. The leftovers go through the same loop,
+      so the method returns only when a queue has confirmed every parcel.

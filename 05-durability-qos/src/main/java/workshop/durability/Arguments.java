@@ -3,19 +3,19 @@ package workshop.durability;
 import workshop.common.Problem;
 
 /** The optional numbers that the mains take. */
-final class Arguments {
+public final class Arguments {
     /** The protocol's limit for a prefetch, and plenty for the other numbers. */
-    static final int MOST = 65_535;
+    public static final int MOST = 65_535;
 
     private Arguments() {}
 
-    static void atMost(int count, String[] args) {
+    public static void atMost(int count, String[] args) {
         if (args.length > count) {
             throw new Problem("Too many arguments: " + String.join(" ", args), "give at most " + count);
         }
     }
 
-    static int number(String[] args, int index, String meaning, int otherwise) {
+    public static int number(String[] args, int index, String meaning, int otherwise) {
         if (index >= args.length) {
             return otherwise;
         }

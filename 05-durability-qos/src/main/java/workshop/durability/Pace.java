@@ -5,15 +5,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.concurrent.locks.LockSupport;
 
 /** Holds one thread to a steady rate. Idle time earns no credit, so a burst after a pause is paced too. */
-final class Pace {
+public final class Pace {
     private final long gapNanos;
     private long nextTurn = System.nanoTime();
 
-    Pace(int perSecond) {
+    public Pace(int perSecond) {
         gapNanos = SECONDS.toNanos(1) / perSecond;
     }
 
-    void awaitTurn() {
+    public void awaitTurn() {
         while (nextTurn - System.nanoTime() > 0) {
             LockSupport.parkNanos(nextTurn - System.nanoTime());
         }

@@ -1,4 +1,4 @@
-/** Lesson 05: durability, confirms and prefetch. */
+/** Lesson 05: durability, confirms and prefetch. This package holds the shop that every topic below it uses. */
 @NullMarked
 package workshop.durability;
 

@@ -49,12 +49,12 @@ class BatchCheck {
         Answer batch = answer(factory);
 
         link.swallowRequests();
-        FutureTask<Void> adding = untilItWaits(lab, () -> add(batch, Ledger.ids("order ", 10)));
+        FutureTask<Void> adding = startAndLetItWait(lab, () -> add(batch, Ledger.ids("order ", 10)));
         link.cut();
         Wait.upTo(PATIENCE.multipliedBy(2), factory::isSettled);
         finish(adding);
         add(batch, List.of("order 11"));
-        insist(batch.flush());
+        retry(batch.flush());
 
         assertNothingLost(lab, "A new channel has nothing to wait for: it knows nothing of what the old one sent.");
     }
@@ -67,9 +67,9 @@ class BatchCheck {
         Answer batch = answer(new RecoveringFactory(lab, link));
 
         link.swallowRequests();
-        FutureTask<Void> flushing = untilItWaits(lab, () -> {
+        FutureTask<Void> flushing = startAndLetItWait(lab, () -> {
             add(batch, Ledger.ids("order ", 10));
-            insist(batch.flush());
+            retry(batch.flush());
         });
         link.cut();
         finish(flushing);
@@ -108,12 +108,12 @@ class BatchCheck {
     private void add(Answer batch, List<String> orders) {
         for (String order : orders) {
             ledger.sent(order);
-            insist(() -> batch.add().add(order));
+            retry(() -> batch.add().add(order));
         }
     }
 
     /** Calls again after an exception, as the contract allows. */
-    private static void insist(Step step) {
+    private static void retry(Step step) {
         AtomicReference<Throwable> latest = new AtomicReference<>();
         boolean returned = Wait.upTo(PATIENCE, () -> {
             latest.set(catchThrowable(step::run));
@@ -128,7 +128,7 @@ class BatchCheck {
     }
 
     /** Runs the step on another thread, and returns when it is done or is waiting for the broker. */
-    private static FutureTask<Void> untilItWaits(Sandbox lab, Runnable step) {
+    private static FutureTask<Void> startAndLetItWait(Sandbox lab, Runnable step) {
         FutureTask<Void> task = new FutureTask<>(step, null);
         Thread thread = new Thread(task);
         thread.setDaemon(true);

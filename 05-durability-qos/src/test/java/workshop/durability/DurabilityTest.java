@@ -26,21 +26,20 @@ class DurabilityTest {
 
     @Test
     void whatSurvivesARestart(Sandbox lab) throws Exception {
-        assertTheMatrix(lab, lab.node()::stop);
+        assertWhatSurvives(lab, lab.node()::stop);
     }
 
     @Test
     void whatSurvivesAKill(Sandbox lab) throws Exception {
-        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
-        lab.node().saveNewQuorumQueues();
-        assertTheMatrix(lab, lab.node()::kill);
+        assertWhatSurvives(lab, lab.node()::kill);
     }
 
     /** Sends each kind of message through each kind of exchange to each kind of queue. */
-    private static void assertTheMatrix(Sandbox lab, Runnable fault) throws Exception {
-        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
+    private static void assertWhatSurvives(Sandbox lab, Runnable fault) throws Exception {
+        Channel channel =
+                lab.closeLater(Broker.at(lab.url()).connectPublisher("test")).createChannel();
+        Shop.declare(channel);
         Fixtures.declareClassic(lab, CLASSIC, 0);
-        Channel channel = lab.channel();
         channel.exchangeDeclare(TRANSIENT_EXCHANGE, BuiltinExchangeType.DIRECT, /* durable= */ false);
         channel.queueDeclare(EXCLUSIVE, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
         channel.confirmSelect();
@@ -95,12 +94,32 @@ class DurabilityTest {
         channel.basicConsume(
                 Shop.ORDERS,
                 /* autoAck= */ false,
-                new Subscription(channel, (consumerTag, delivery) -> {
+                new Subscription(channel, Shop.ORDERS, (consumerTag, delivery) -> {
                     if (deliveries.incrementAndGet() < 25) {
                         channel.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true);
                     }
                 }));
 
         Wait.untilAsserted(() -> assertThat(deliveries).hasValue(25)); // the default limit is 20
+    }
+
+    @Test
+    void aPolicysDeliveryLimitParksTheOrderAndDoesNotDropIt(Sandbox lab) throws Exception {
+        lab.policy("limit", ".*", Map.of("delivery-limit", 5));
+        Fixtures.backlog(lab, 1);
+        Channel channel = lab.channel();
+
+        channel.basicConsume(
+                Shop.ORDERS,
+                /* autoAck= */ false,
+                new Subscription(
+                        channel,
+                        Shop.ORDERS,
+                        (consumerTag, delivery) ->
+                                channel.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true)));
+
+        Wait.until("the order is parked", () -> lab.ready(Shop.PARKED) == 1);
+        assertThat(lab.traffic().delivered()).isEqualTo(6);
+        assertThat(lab.drainTexts(Shop.PARKED)).containsExactly("order 1");
     }
 }

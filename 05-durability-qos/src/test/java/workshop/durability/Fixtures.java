@@ -1,36 +1,65 @@
 package workshop.durability;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Command;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.TrafficListener;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import workshop.common.Broker;
+import java.util.zip.GZIPOutputStream;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 
 /** What several of this lesson's tests need. */
-final class Fixtures {
+public final class Fixtures {
     private Fixtures() {}
 
     /** Declares the shop, with that many orders waiting, and returns a ledger that knows them. */
-    static Ledger backlog(Sandbox lab, int count) throws Exception {
-        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
+    public static Ledger backlog(Sandbox lab, int count) throws Exception {
+        Shop.declare(lab.channel());
         return send(lab, Shop.ORDERS, count);
     }
 
-    static Ledger send(Sandbox lab, String queue, int count) throws Exception {
+    public static Ledger send(Sandbox lab, String queue, int count) throws Exception {
         Ledger ledger = new Ledger("orders");
         lab.publish("", queue, Ledger.ids("order ", count));
         ledger.confirmed(Ledger.ids("order ", count));
         return ledger;
     }
 
+    /** Sends one message to the shop's queue, exactly as given. */
+    public static void send(Sandbox lab, AMQP.BasicProperties properties, byte[] body) throws Exception {
+        Channel channel = lab.channel();
+        channel.confirmSelect();
+        channel.basicPublish("", Shop.ORDERS, properties, body);
+        channel.waitForConfirmsOrDie(30_000);
+    }
+
+    public static AMQP.BasicProperties withId(String id) {
+        return new AMQP.BasicProperties.Builder().messageId(id).build();
+    }
+
+    public static byte[] gzip(String text) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (GZIPOutputStream zip = new GZIPOutputStream(bytes)) {
+            zip.write(text.getBytes(UTF_8));
+        }
+        return bytes.toByteArray();
+    }
+
     /** A durable classic queue. If the limit is positive, it nacks whatever would take it past that length. */
-    static void declareClassic(Sandbox lab, String queue, int limit) throws Exception {
+    public static void declareClassic(Sandbox lab, String queue, int limit) throws Exception {
         Map<String, Object> arguments =
                 limit > 0 ? Map.of("x-max-length", limit, "x-overflow", "reject-publish") : Map.of();
         lab.channel()
@@ -38,7 +67,7 @@ final class Fixtures {
     }
 
     /** Puts a classic queue with that limit in the place of the shop's. A quorum queue's limit is not exact. */
-    static void limitOrders(Sandbox lab, int limit) throws Exception {
+    public static void limitOrders(Sandbox lab, int limit) throws Exception {
         Channel channel = lab.channel();
         channel.queueDelete(Shop.ORDERS);
         declareClassic(lab, Shop.ORDERS, limit);
@@ -46,24 +75,39 @@ final class Fixtures {
     }
 
     /** Work that gets stuck until the gate is completed, at the latest when the test ends. */
-    static <T> Consumer<T> stuckUntil(Sandbox lab, CompletableFuture<Boolean> gate) {
+    public static <T> Consumer<T> stuckUntil(Sandbox lab, CompletableFuture<Boolean> gate) {
         lab.closeLater(() -> gate.complete(true));
         return order -> gate.join();
     }
 
-    static <T> Consumer<T> stuck(Sandbox lab) {
+    public static <T> Consumer<T> stuck(Sandbox lab) {
         return stuckUntil(lab, new CompletableFuture<>());
     }
 
     /** A factory whose connections go through the link, and count in {@code lab.traffic()}. */
-    static ConnectionFactory through(Sandbox lab, Link link) {
+    public static ConnectionFactory through(Sandbox lab, Link link) {
         ConnectionFactory factory = lab.factory();
         factory.setPort(link.port());
         return factory;
     }
 
+    /** For a factory: runs the step on the publishing thread, just before each message is written. */
+    public static TrafficListener beforeEachPublish(Callable<?> step) {
+        return new TrafficListener() {
+            @Override
+            public void write(Command command) {
+                if (command.getMethod() instanceof AMQP.Basic.Publish) {
+                    assertThatCode(step::call).doesNotThrowAnyException();
+                }
+            }
+
+            @Override
+            public void read(Command command) {}
+        };
+    }
+
     /** The orders that a launched main has packed so far. */
-    static List<String> packedBy(Child child) {
+    public static List<String> packedBy(Child child) {
         return child.lines().stream()
                 .filter(line -> line.startsWith("Packed: "))
                 .map(line -> line.substring("Packed: ".length()))

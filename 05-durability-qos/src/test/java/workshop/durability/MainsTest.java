@@ -3,15 +3,21 @@ package workshop.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.http.client.domain.UserPermissions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import workshop.common.Problem;
+import workshop.durability.publishing.Timings;
+import workshop.durability.spill.Backlog;
+import workshop.durability.spring.SpringProducer;
+import workshop.durability.spring.SpringWorker;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
 
 /** The mains that the story leaves out. */
@@ -38,6 +44,24 @@ class MainsTest {
         assertThat(worker.lines())
                 .anyMatch(line -> line.contains("the queue is gone"))
                 .noneMatch(line -> line.contains("\tat "));
+    }
+
+    @Test
+    void theSpringWorkerSaysWhyItStopsAfterAPasswordChange(Sandbox lab) throws Exception {
+        String user = "packer-of-" + lab.vhost();
+        lab.management().createUser(user, "first-secret".toCharArray(), List.of());
+        lab.closeLater(() -> lab.management().deleteUser(user));
+        lab.management().updatePermissions(lab.vhost(), user, new UserPermissions(".*", ".*", ".*"));
+        Link link = lab.link();
+        String url = lab.url(link.port()).replace("guest:guest", user + ":first-secret");
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", url), SpringWorker.class)
+                .awaitLine("Waiting for orders");
+
+        lab.management().updateUser(user, "second-secret".toCharArray(), List.of());
+        link.cut();
+
+        assertThat(worker.awaitExit()).isEqualTo(1);
+        assertThat(worker.output()).contains("refused the user '" + user + "'").doesNotContain("-secret");
     }
 
     @Test

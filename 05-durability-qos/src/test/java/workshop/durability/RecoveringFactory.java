@@ -13,12 +13,12 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 
 /** Connects through a link with automatic recovery on, as by default but sooner, and tells when a cut has played out. */
-final class RecoveringFactory extends ConnectionFactory {
+public final class RecoveringFactory extends ConnectionFactory {
     private final Sandbox lab;
     /** Shared with clones, which also stay of this class. */
     private final CompletableFuture<Boolean> settled = new CompletableFuture<>();
 
-    RecoveringFactory(Sandbox lab, Link link) {
+    public RecoveringFactory(Sandbox lab, Link link) {
         this.lab = lab;
         setHost(lab.factory().getHost());
         setPort(link.port());
@@ -28,7 +28,7 @@ final class RecoveringFactory extends ConnectionFactory {
     }
 
     /** A connection has been recovered with its channels, or has closed for good. */
-    boolean isSettled() {
+    public boolean isSettled() {
         return settled.isDone();
     }
 

@@ -3,7 +3,10 @@ package workshop.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
-import workshop.common.Broker;
+import workshop.durability.consuming.Worker;
+import workshop.durability.publishing.Producer;
+import workshop.durability.spill.Drain;
+import workshop.durability.spill.Spill;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
@@ -15,11 +18,9 @@ import workshop.lab.Wait;
 class StoryTest {
     @Test
     void everyPartIsKilledAndNoOrderIsLost(Sandbox lab) throws Exception {
-        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
-        lab.node().saveNewQuorumQueues();
         Ledger ledger = new Ledger("orders");
-        lab.say("The producer sends 15 orders, ten a second.");
-        Child producer = lab.launch("producer", Producer.class, "15", "10").awaitLine("Confirmed");
+        lab.say("The producer sends 15 orders, five a second.");
+        Child producer = lab.launch("producer", Producer.class, "15", "5").awaitLine("Confirmed");
         lab.say("kill -9 the broker, and start it again.");
         lab.node().kill();
         lab.node().start();

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sends orders in batches. It keeps each order until its confirm, and resends on a new connection. */
 public final class Batch implements AutoCloseable {
     private final List<String> orders = new ArrayList<>();
+    private final AtomicBoolean notTaken = new AtomicBoolean();
     private final ConnectionFactory factory;
     private final String queue;
     private Channel channel;
@@ -27,6 +29,9 @@ public final class Batch implements AutoCloseable {
     }
 
     public void add(String order) throws IOException {
+        if (order.getBytes(UTF_8).length > 255) { // it could never be sent, and would hold up the whole batch
+            throw new IllegalArgumentException("An order is also its message id, so it may have 255 bytes at most");
+        }
         orders.add(order);
         if (channel.isOpen()) {
             publish(order);
@@ -43,11 +48,19 @@ public final class Batch implements AutoCloseable {
             }
         }
         channel.waitForConfirmsOrDie(10_000);
+        if (notTaken.get()) {
+            close(); // so that the next flush sends them again
+            throw new IOException("An order came back: the queue " + queue + " is gone or full");
+        }
         orders.clear();
     }
 
     private Channel connect() throws IOException, TimeoutException {
         Channel fresh = factory.newConnection().createChannel();
+        notTaken.set(false);
+        // The broker also acks a message that reached no queue. And the wait can miss a nack that comes as it starts.
+        fresh.addReturnListener(message -> notTaken.set(true));
+        fresh.addConfirmListener((number, multiple) -> {}, (number, multiple) -> notTaken.set(true));
         fresh.confirmSelect();
         return fresh;
     }
@@ -57,7 +70,7 @@ public final class Batch implements AutoCloseable {
                 .builder()
                 .messageId(order)
                 .build();
-        channel.basicPublish("", queue, properties, order.getBytes(UTF_8));
+        channel.basicPublish("", queue, /* mandatory= */ true, properties, order.getBytes(UTF_8));
     }
 
     @Override

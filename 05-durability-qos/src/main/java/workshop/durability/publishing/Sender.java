@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.publishing;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -10,15 +10,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Problem;
+import workshop.durability.Order;
+import workshop.durability.Shop;
 
-/** Three ways to know that the broker has your orders. Give each a channel of its own, and one thread. */
-interface Sender {
+/** Three ways to know that the broker has your orders. Give each one thread, and a channel of its own on a connection with automatic recovery off. */
+public interface Sender {
     /** Returns only once every order is in the queue. If it throws, some may be there all the same. */
     void send(Iterable<Order> orders) throws IOException, InterruptedException, TimeoutException;
 
     /** One transaction for each call. If the caller's orders fail halfway, none of them is sent. */
     static Sender transactional(Channel channel, String queue) throws IOException {
-        Runnable throwIfReturned = watchReturns(channel, queue);
+        Runnable throwIfNotTaken = watchAnswers(channel, queue);
         channel.txSelect();
         return orders -> {
             try {
@@ -30,18 +32,18 @@ interface Sender {
                 throw e;
             }
             channel.txCommit();
-            throwIfReturned.run();
+            throwIfNotTaken.run();
         };
     }
 
     /** One wait for each call: pass one order to confirm them one at a time, or many for a batch. */
     static Sender confirming(Channel channel, String queue) throws IOException {
-        Runnable throwIfReturned = watchReturns(channel, queue);
+        Runnable throwIfNotTaken = watchAnswers(channel, queue);
         channel.confirmSelect();
         return orders -> {
             publish(channel, queue, orders);
             channel.waitForConfirmsOrDie(30_000); // a nack or a timeout throws, and closes the channel
-            throwIfReturned.run();
+            throwIfNotTaken.run();
         };
     }
 
@@ -61,13 +63,20 @@ interface Sender {
         }
     }
 
-    /** A return comes before the confirm or the answer to the commit, so ask after those. */
-    private static Runnable watchReturns(Channel channel, String queue) {
+    /**
+     * A return comes before the confirm or the answer to the commit, so ask after those. Nacks are watched too, since
+     * {@code waitForConfirmsOrDie} can miss one that arrives just as the wait starts.
+     */
+    private static Runnable watchAnswers(Channel channel, String queue) {
         AtomicBoolean returned = new AtomicBoolean();
+        AtomicBoolean nacked = new AtomicBoolean();
         channel.addReturnListener(message -> returned.set(true));
+        channel.addConfirmListener((number, multiple) -> {}, (number, multiple) -> nacked.set(true));
         return () -> {
             if (returned.getAndSet(false)) {
                 throw new Problem("An order came back: no queue is bound for " + queue + ".", "declare it and resend");
+            } else if (nacked.getAndSet(false)) {
+                throw new Problem("An order was refused: " + queue + " is full or unavailable.", "resend later");
             }
         };
     }

@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.publishing;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -7,6 +7,10 @@ import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Problem;
 import workshop.common.Program;
+import workshop.durability.Arguments;
+import workshop.durability.Order;
+import workshop.durability.Pace;
+import workshop.durability.Shop;
 
 /** Sends orders, and outlasts a broker restart. Arguments: how many orders (100), how many a second (a burst). */
 public final class Producer {
@@ -17,7 +21,7 @@ public final class Producer {
             Arguments.atMost(2, args);
             int count = Arguments.number(args, 0, "the number of orders", 100);
             Pace pace = new Pace(Arguments.number(args, 1, "orders per second", Arguments.MOST));
-            Shop.declare(broker, Shop.ORDERS);
+            Shop.declare(broker);
             AtomicInteger confirmed = new AtomicInteger();
             try (ConfirmedPublisher publisher = new ConfirmedPublisher(
                     broker, "lesson05 producer", /* windowSize= */ 1_000, Duration.ofMinutes(1))) {
@@ -40,7 +44,7 @@ public final class Producer {
         });
     }
 
-    static CompletableFuture<Outcome> publish(ConfirmedPublisher publisher, String queue, Order order) {
+    public static CompletableFuture<Outcome> publish(ConfirmedPublisher publisher, String queue, Order order) {
         return publisher.publish(Shop.EXCHANGE, queue, order.properties(), order.body());
     }
 

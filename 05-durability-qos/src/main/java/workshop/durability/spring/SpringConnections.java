@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.spring;
 
 import java.util.concurrent.Executors;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
@@ -6,10 +6,10 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import workshop.common.Broker;
 
 /** Spring's connection factories. Each shares one connection, so publishers and consumers get one each. */
-final class SpringConnections {
+public final class SpringConnections {
     private SpringConnections() {}
 
-    static CachingConnectionFactory open(Broker broker, String name) {
+    public static CachingConnectionFactory open(Broker broker, String name) {
         CachingConnectionFactory connections = new CachingConnectionFactory(broker.factory());
         connections.setAddressResolver(broker::addresses);
         connections.setConnectionNameStrategy(factory -> name);

@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.spring;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +20,9 @@ import org.springframework.amqp.rabbit.listener.api.ChannelAwareMessageListener;
 import workshop.common.Broker;
 import workshop.common.Outcome;
 import workshop.common.Outcome.Status;
+import workshop.durability.Fixtures;
+import workshop.durability.Order;
+import workshop.durability.Shop;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
@@ -35,6 +38,7 @@ class SpringTest {
     }
 
     private final List<String> warnings = new CopyOnWriteArrayList<>();
+    private final List<Throwable> failures = new CopyOnWriteArrayList<>();
 
     @Test
     void returnsAndNacksReachTheCallbacksAndTheSender(Sandbox lab) throws Exception {
@@ -155,9 +159,24 @@ class SpringTest {
                 "it has stopped",
                 () -> !container.isActive() && lab.ready(Shop.ORDERS) == 3 && lab.consumers(Shop.ORDERS) == 0);
         assertThat(attempts).hasValue(1);
+        assertThat(failures.get(0)).hasRootCauseMessage("the warehouse is closed");
     }
 
-    private static void crash(Sandbox lab, Consumer<SimpleMessageListenerContainer> adjust) {
+    @Test
+    void anErrorStopsTheListenerAndIsReported(Sandbox lab) throws Exception {
+        Fixtures.backlog(lab, 3);
+        Error error = new StackOverflowError("the order refers to itself");
+        SimpleMessageListenerContainer container = container(lab, lab.factory(), 10, order -> {
+            throw error;
+        });
+
+        container.start();
+
+        Wait.until("it has stopped", () -> !container.isActive() && lab.ready(Shop.ORDERS) == 3);
+        assertThat(failures).contains(error);
+    }
+
+    private void crash(Sandbox lab, Consumer<SimpleMessageListenerContainer> adjust) {
         int before = lab.traffic().delivered();
         Link link = lab.link();
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
@@ -174,11 +193,11 @@ class SpringTest {
         container.stop(() -> {});
     }
 
-    private static SimpleMessageListenerContainer container(
+    private SimpleMessageListenerContainer container(
             Sandbox lab, ConnectionFactory factory, int prefetch, Consumer<Order> work) {
         CachingConnectionFactory connections = new CachingConnectionFactory(factory);
         lab.closeLater(connections::destroy);
-        SimpleMessageListenerContainer container = SpringWorker.container(connections, prefetch, work);
+        SimpleMessageListenerContainer container = SpringWorker.container(connections, prefetch, work, failures::add);
         container.setReceiveTimeout(20); // how soon an idle listener notices a stop
         lab.closeLater(container::stop);
         return container;

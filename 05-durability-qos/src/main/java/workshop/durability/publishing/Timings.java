@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.publishing;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -11,10 +11,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.durability.Arguments;
+import workshop.durability.Order;
+import workshop.durability.Shop;
+import workshop.durability.consuming.Worker;
 
 /** Times each way to publish, and several prefetches, on your machine. Argument: orders for each row (2000). */
 public final class Timings {
-    static final String QUEUE = "lesson05.timings";
+    public static final String QUEUE = "lesson05.timings";
 
     private Timings() {}
 
@@ -22,10 +26,11 @@ public final class Timings {
         Program.run(broker -> {
             Arguments.atMost(1, args);
             List<Order> orders = Order.samples(Arguments.number(args, 0, "the number of orders", 2_000));
-            Shop.declare(broker, QUEUE);
             try (Connection publishing = broker.connectPublisher("lesson05 timings publisher");
                     Connection consuming = broker.connectConsumer("lesson05 timings consumer");
                     ConfirmedPublisher publisher = new ConfirmedPublisher(broker, "lesson05 timings")) {
+                Channel housekeeping = publishing.createChannel();
+                Shop.declareBound(housekeeping, QUEUE, Shop.QUORUM);
                 Sender transactional = Sender.transactional(publishing.createChannel(), QUEUE);
                 Sender confirming = Sender.confirming(publishing.createChannel(), QUEUE);
                 Sender asynchronous = Sender.asynchronous(publisher, QUEUE);
@@ -38,7 +43,6 @@ public final class Timings {
                 timeSending("Confirms, in batches of 100", confirming, orders, 100);
                 timeSending("Confirms, asynchronous", asynchronous, orders, orders.size());
 
-                Channel housekeeping = publishing.createChannel();
                 housekeeping.queuePurge(QUEUE);
                 for (int prefetch : List.of(1, 10, 100, 1_000)) {
                     asynchronous.send(orders);

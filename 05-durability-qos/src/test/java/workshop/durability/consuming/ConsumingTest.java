@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.consuming;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +13,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import workshop.common.Subscription;
+import workshop.durability.Fixtures;
+import workshop.durability.Order;
+import workshop.durability.Pace;
+import workshop.durability.Shop;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
@@ -30,7 +34,9 @@ class ConsumingTest {
         Consumer<Object> work = Fixtures.stuck(lab);
         channel.basicQos(5); // has no say over a consumer that does not ack
         channel.basicConsume(
-                Shop.ORDERS, /* autoAck= */ true, new Subscription(channel, (tag, delivery) -> work.accept(delivery)));
+                Shop.ORDERS,
+                /* autoAck= */ true,
+                new Subscription(channel, Shop.ORDERS, (tag, delivery) -> work.accept(delivery)));
         Wait.until("the worker holds every order", () -> lab.traffic().delivered() == 20);
 
         link.cut();
@@ -128,7 +134,10 @@ class ConsumingTest {
         channel.basicConsume(
                 Shop.ORDERS,
                 /* autoAck= */ true,
-                new Subscription(channel, (tag, delivery) -> ledger.applied(new String(delivery.getBody(), UTF_8))));
+                new Subscription(
+                        channel,
+                        Shop.ORDERS,
+                        (tag, delivery) -> ledger.applied(new String(delivery.getBody(), UTF_8))));
         Wait.untilAsserted(() -> assertThat(ledger.lost()).isEmpty());
     }
 }

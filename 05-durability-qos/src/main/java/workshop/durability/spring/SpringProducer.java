@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.spring;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -14,14 +14,17 @@ import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import workshop.common.Outcome;
 import workshop.common.Outcome.Status;
 import workshop.common.Program;
+import workshop.durability.Arguments;
+import workshop.durability.Order;
+import workshop.durability.Shop;
 
-/** {@link Producer} with spring-rabbit, one confirm at a time. Argument: how many orders (5). */
+/** The producer with spring-rabbit, one confirm at a time. Argument: how many orders (5). */
 public final class SpringProducer implements AutoCloseable {
     private final CachingConnectionFactory connections;
     private final RabbitTemplate template;
 
     /** The callbacks see every send of the template, which suits logs and metrics. */
-    SpringProducer(CachingConnectionFactory connections, Consumer<String> warn) {
+    public SpringProducer(CachingConnectionFactory connections, Consumer<String> warn) {
         this.connections = connections;
         connections.setPublisherConfirmType(ConfirmType.CORRELATED);
         connections.setPublisherReturns(true);
@@ -39,7 +42,7 @@ public final class SpringProducer implements AutoCloseable {
         Program.run(broker -> {
             Arguments.atMost(1, args);
             int count = Arguments.number(args, 0, "the number of orders", 5);
-            Shop.declare(broker, Shop.ORDERS);
+            Shop.declare(broker);
             CachingConnectionFactory connections = SpringConnections.open(broker, "lesson05 spring producer");
             Consumer<String> warn = System.err::println;
             try (SpringProducer producer = new SpringProducer(connections, warn)) {
@@ -55,7 +58,7 @@ public final class SpringProducer implements AutoCloseable {
      * Spring reconnects for the next send, and throws if it cannot. It resends nothing: after UNKNOWN, send the same
      * order again.
      */
-    Outcome send(Order order) {
+    public Outcome send(Order order) {
         Message message = MessageBuilder.withBody(order.body())
                 .setContentType("text/plain")
                 .setMessageId(order.id())

@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.publishing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +18,10 @@ import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Outcome.Status;
 import workshop.common.Problem;
+import workshop.durability.Fixtures;
+import workshop.durability.Order;
+import workshop.durability.RecoveringFactory;
+import workshop.durability.Shop;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
@@ -34,7 +38,7 @@ class PublishingTest {
 
     @BeforeEach
     void declare(Sandbox lab) throws Exception {
-        Shop.declare(Broker.at(lab.url()), Shop.ORDERS);
+        Shop.declare(lab.channel());
     }
 
     @Test

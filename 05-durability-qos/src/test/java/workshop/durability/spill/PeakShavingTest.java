@@ -1,4 +1,4 @@
-package workshop.durability;
+package workshop.durability.spill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +14,11 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import workshop.common.Subscription;
+import workshop.durability.Fixtures;
+import workshop.durability.Order;
+import workshop.durability.Pace;
+import workshop.durability.Shop;
+import workshop.durability.consuming.Worker;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -47,13 +52,13 @@ class PeakShavingTest {
         Ledger ledger = Fixtures.backlog(lab, 10);
         Backlog backlog = failingAtOrder4(lab);
         Channel channel = lab.channel();
-        Subscription hasty = new Subscription(channel, (tag, delivery) -> {
+        Subscription acksFirst = new Subscription(channel, Shop.ORDERS, (tag, delivery) -> {
             channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
-            backlog.add(Order.received(delivery.getProperties().getMessageId(), delivery.getBody()));
+            backlog.add(delivery.getProperties(), delivery.getBody());
         });
-        channel.basicConsume(Shop.ORDERS, /* autoAck= */ false, hasty);
+        channel.basicConsume(Shop.ORDERS, /* autoAck= */ false, acksFirst);
 
-        countWhatIsLeft(lab, hasty, backlog, ledger);
+        countWhatIsLeft(lab, acksFirst, backlog, ledger);
 
         assertThat(ledger.lostAfterConfirm()).containsExactly("order 4");
     }
@@ -73,8 +78,8 @@ class PeakShavingTest {
         List<Order> orders = List.of(new Order("it's", "'); DROP TABLE backlog; --"), Order.of("绿茶"));
         Path file = Files.createDirectory(lab.folder().resolve("50% off #1")).resolve(Backlog.FILE);
         try (Backlog backlog = new Backlog(file)) {
-            orders.forEach(backlog::add);
-            assertThatThrownBy(() -> backlog.drainOne(order -> Integer.parseInt(order.text())))
+            orders.forEach(order -> backlog.add(order.properties(), order.body()));
+            assertThatThrownBy(() -> Drain.drain(backlog, order -> Integer.parseInt(order.text()), () -> false))
                     .isInstanceOf(NumberFormatException.class);
         }
 
@@ -87,7 +92,7 @@ class PeakShavingTest {
         Backlog backlog = lab.closeLater(new Backlog(file));
         try (java.sql.Connection database = DriverManager.getConnection("jdbc:sqlite:" + file);
                 Statement statement = database.createStatement()) {
-            statement.execute("CREATE TRIGGER fault BEFORE INSERT ON backlog WHEN NEW.text = 'order 4' "
+            statement.execute("CREATE TRIGGER fault BEFORE INSERT ON backlog WHEN NEW.id = 'order 4' "
                     + "BEGIN SELECT RAISE(ABORT, 'disk full'); END");
         }
         return backlog;
@@ -103,11 +108,9 @@ class PeakShavingTest {
         ledger.applied(lab.drainTexts(Shop.ORDERS));
     }
 
-    private static List<Order> drain(Backlog backlog) {
+    private static List<Order> drain(Backlog backlog) throws Exception {
         List<Order> orders = new ArrayList<>();
-        for (boolean more = true; more; ) {
-            more = backlog.drainOne(orders::add);
-        }
+        Drain.drain(backlog, orders::add, () -> false);
         return orders;
     }
 }

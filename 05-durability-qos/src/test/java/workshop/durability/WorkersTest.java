@@ -1,0 +1,80 @@
+package workshop.durability;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.GetResponse;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import workshop.durability.consuming.Worker;
+import workshop.durability.spring.SpringWorker;
+import workshop.lab.Child;
+import workshop.lab.LabTest;
+import workshop.lab.Ledger;
+import workshop.lab.Link;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** What both workers promise, each run as its own program. */
+@LabTest
+class WorkersTest {
+    @ParameterizedTest
+    @ValueSource(classes = {Worker.class, SpringWorker.class})
+    void aMessageThatIsNoOrderIsParkedWholeAndTheOthersArePacked(Class<?> main, Sandbox lab) throws Exception {
+        Fixtures.backlog(lab, 0);
+        byte[] gbk = "绿茶".getBytes(Charset.forName("GBK"));
+        Fixtures.send(lab, Fixtures.withId("gbk"), gbk);
+        Fixtures.send(lab, Fixtures.withId("id-??"), "bad id".getBytes(UTF_8));
+        Fixtures.send(lab, new AMQP.BasicProperties(), "绿茶".getBytes(UTF_8));
+        Link link = lab.link();
+        link.rewriteReplies("id-??", "id-\u00ff\u00fe"); // the client cannot send such an id, but others can
+
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), main, "100");
+
+        worker.awaitLine("Packed");
+        Wait.until("two are parked", () -> lab.ready(Shop.PARKED) == 2);
+        assertThat(Fixtures.packedBy(worker)).containsExactly("绿茶");
+        assertThat(worker.count("Parking message")).isEqualTo(2);
+        assertThat(lab.drain(Shop.PARKED))
+                .map(GetResponse::getBody)
+                .containsExactlyInAnyOrder(gbk, "bad id".getBytes(UTF_8));
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Worker.class, SpringWorker.class})
+    void aCutRepeatsNoPrefetchedOrderButTheOneInHand(Class<?> main, Sandbox lab) throws Exception {
+        Ledger ledger = Fixtures.backlog(lab, 8);
+        Link link = lab.link();
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), main, "4", "100");
+        worker.awaitLine("Packed");
+
+        link.cut();
+
+        Wait.until("it has connected again", () -> link.connections() > 2 && lab.consumers(Shop.ORDERS) == 1);
+        lab.publish("", Shop.ORDERS, List.of("the last order"));
+        ledger.confirmed("the last order");
+        worker.awaitLine("Packed: the last order");
+        ledger.applied(Fixtures.packedBy(worker));
+        assertThat(ledger.lost()).isEmpty();
+        // The order in hand, and the one before it if its ack was still on the way.
+        assertThat(ledger.duplicated()).as(ledger.report()).hasSizeLessThanOrEqualTo(2);
+    }
+
+    @Test
+    void ctrlCHandsBackALongPrefetchAndSaysSo(Sandbox lab) throws Exception {
+        Fixtures.backlog(lab, 100);
+        Child worker = lab.launch("worker", Worker.class, "1", "1000").awaitLine("Packed");
+
+        worker.ctrlC();
+
+        int packed = Fixtures.packedBy(worker).size();
+        assertThat(packed).isLessThan(15);
+        assertThat(worker.output()).contains("Finishing");
+        Wait.until("the others are back", () -> lab.ready(Shop.ORDERS) == 100 - packed);
+    }
+}
