@@ -1,10 +1,12 @@
 package workshop.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
+import java.io.BufferedReader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ import workshop.common.Redis;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 @LabTest
 class CommandsTest {
@@ -94,6 +97,27 @@ class CommandsTest {
         assertThat(outlivesMain.awaitSuccess().output()).contains("Still at work after main");
         assertThat(fails.awaitExit()).isEqualTo(1);
         assertThat(fails.output()).contains("NumberFormatException", "Mine.java:4");
+    }
+
+    @Test
+    void aMainNoticesThatNothingReadsItsOutput(Sandbox lab) throws Exception {
+        TextFiles.write(learner.course.root().resolve("01-simple/src/main/java/Endless.java"), """
+                public class Endless {
+                    public static void main(String[] args) {
+                        workshop.common.Program.run(broker -> { while (true) System.out.println("a row"); });
+                    }
+                }""");
+        List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
+        command.addAll(List.of("-Dworkshop.root=" + learner.course.root(), Workshop.class.getName(), "run", "1", "Endless"));
+        Process run = new ProcessBuilder(command).start();
+        lab.closeLater(run::destroyForcibly);
+
+        try (BufferedReader head = run.inputReader(UTF_8)) {
+            assertThat(head.readLine()).isEqualTo("a row");
+        }
+
+        Wait.until("the main has ended", () -> !run.isAlive());
+        assertThat(run.exitValue()).isEqualTo(1);
     }
 
     /** The verdict's bytes are those that the first release stored for this answer. */
@@ -191,6 +215,8 @@ class CommandsTest {
             channel.exchangeDeclare(name, "fanout");
             redis.set(name, "1");
         }
+
+        channel.queueDeclare("lesson07.orders.parked", true, false, false, Map.of("x-queue-type", "quorum"));
 
         assertThat(learner.types("reset", "7").awaitSuccess().output()).containsPattern("Kept: .*lesson07.db");
 
