@@ -21,6 +21,7 @@ import workshop.lab.server.LabException;
             ListExercises.class,
             Restart.class,
             Reset.class,
+            Migrate.class,
             Doctor.class,
             Tool.Chaos.class,
             Tool.Bench.class,

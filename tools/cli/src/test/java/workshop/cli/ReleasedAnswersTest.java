@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,11 +67,13 @@ class ReleasedAnswersTest {
 
         Compiled today = compile(sources);
 
-        assertThat(classes)
-                .isNotEmpty()
-                .allSatisfy(lines -> assertThat(publicMembers(today, lines.get(0)))
-                        .as(lines.get(0))
-                        .containsAll(lines.subList(1, lines.size())));
+        List<String> missing = new ArrayList<>();
+        for (List<String> lines : classes) {
+            List<String> present = publicMembers(today, lines.get(0));
+            lines.stream().skip(1).filter(member -> !present.contains(member)).forEach(member -> missing.add(lines.get(0) + member));
+        }
+        assertThat(classes).isNotEmpty();
+        assertThat(missing).as("members that are gone or changed").isEmpty();
     }
 
     private String released(String file) {
