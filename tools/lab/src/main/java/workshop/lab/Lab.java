@@ -40,7 +40,7 @@ public final class Lab {
         Node.healAll(nodes);
         if (size > 1) {
             for (Node node : nodes) {
-                Wait.until(node + " sees the whole cluster", () -> seesRunning(node) == size);
+                Wait.until(node + " sees the whole cluster", () -> runningNodesSeenBy(node) == size);
             }
         }
         List<String> unused = unusedVhosts.computeIfAbsent(size, n -> new ArrayList<>());
@@ -49,8 +49,8 @@ public final class Lab {
         return nodes;
     }
 
-    /** Deleted before the next test, once the broker is whole again. The last test leaves its faults as they are. */
-    static synchronized void discard(List<Node> nodes, String vhost) {
+    /** Has the virtual host deleted before the next test. It cannot be done now, since the broker may be down. */
+    static synchronized void discardVhost(List<Node> nodes, String vhost) {
         unusedVhosts.computeIfAbsent(nodes.size(), n -> new ArrayList<>()).add(vhost);
     }
 
@@ -77,7 +77,7 @@ public final class Lab {
         unusedDatabases.add(name);
     }
 
-    private static long seesRunning(Node node) {
+    private static long runningNodesSeenBy(Node node) {
         try {
             return node.management().getNodes().stream()
                     .filter(peer -> peer.isRunning())

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** Records what was sent, confirmed and applied, and says what was lost, duplicated or reordered. Thread-safe. */
 public final class Ledger {
     private static final class Entry {
-        int sentAs = -1;
+        int sendOrder = -1;
         boolean confirmed;
         int applied;
     }
@@ -38,8 +38,8 @@ public final class Ledger {
     /** Sending an id again counts once. */
     public synchronized void sent(String id) {
         Entry entry = entry(id);
-        if (entry.sentAs < 0) {
-            entry.sentAs = sent++;
+        if (entry.sendOrder < 0) {
+            entry.sendOrder = sent++;
         }
     }
 
@@ -54,16 +54,16 @@ public final class Ledger {
         ids.forEach(this::confirmed);
     }
 
-    /** Its effect took place, once more. */
+    /** Records that the message took effect. Call it again for each repeat. */
     public synchronized void applied(String id) {
         Entry entry = entry(id);
         applied++;
         if (entry.applied++ == 0) {
             distinct++;
-            if (entry.sentAs >= 0 && entry.sentAs < latestApplied) {
+            if (entry.sendOrder >= 0 && entry.sendOrder < latestApplied) {
                 reordered.add(id);
             }
-            latestApplied = Math.max(latestApplied, entry.sentAs);
+            latestApplied = Math.max(latestApplied, entry.sendOrder);
         }
     }
 
@@ -91,10 +91,10 @@ public final class Ledger {
 
     /** Sent and never applied. */
     public List<String> lost() {
-        return where(entry -> entry.sentAs >= 0 && entry.applied == 0);
+        return where(entry -> entry.sendOrder >= 0 && entry.applied == 0);
     }
 
-    /** Confirmed and never applied: a broken promise. */
+    /** Confirmed and never applied, although the sender was told that it was safe. */
     public List<String> lostAfterConfirm() {
         return where(entry -> entry.confirmed && entry.applied == 0);
     }
@@ -110,15 +110,15 @@ public final class Ledger {
 
     /** Applied and never sent. */
     public List<String> unexpected() {
-        return where(entry -> entry.sentAs < 0);
+        return where(entry -> entry.sendOrder < 0);
     }
 
     /** Everything sent was applied exactly once, and nothing else was. */
     public boolean isExact() {
-        return where(entry -> entry.sentAs < 0 || entry.applied != 1).isEmpty();
+        return where(entry -> entry.sendOrder < 0 || entry.applied != 1).isEmpty();
     }
 
-    /** Such as "Sent 20 tasks. Done: 19. Lost: task 7." It leaves order out, since competing consumers keep none. */
+    /** Such as "Sent 20 tasks. Done: 19. Lost: task 7." It says nothing of order: competing consumers keep none. */
     public synchronized String report() {
         return "Sent " + sent + " " + noun + (confirmed > 0 && confirmed < sent ? "; " + confirmed + " confirmed" : "")
                 + ". Done: " + distinct + "."

@@ -67,12 +67,12 @@ public final class Link implements AutoCloseable {
         down = false;
     }
 
-    /** From now until they are cut, what the open connections send vanishes. */
+    /** From now until they are cut, all that clients send on the open connections is dropped. */
     public void swallowRequests() {
         wires.forEach(wire -> wire.dropsRequests = true);
     }
 
-    /** From now until they are cut, what the server sends on the open connections vanishes: confirms, for one. */
+    /** From now until they are cut, all that the server sends on the open connections is dropped, such as confirms. */
     public void swallowReplies() {
         wires.forEach(wire -> wire.dropsReplies = true);
     }

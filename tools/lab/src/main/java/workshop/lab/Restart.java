@@ -3,7 +3,7 @@ package workshop.lab;
 import java.net.URL;
 import java.net.URLClassLoader;
 
-/** A restart of a program, without the wait for a new JVM. */
+/** Imitates the restart of a program by loading its classes again, which is quicker than a new JVM. */
 public final class Restart {
     private Restart() {}
 

@@ -45,7 +45,7 @@ public final class Sandbox implements AutoCloseable {
     private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
     private final Traffic traffic = new Traffic();
     private final List<Node> nodes;
-    private @Nullable Channel own;
+    private @Nullable Channel ownChannel;
     private @Nullable Server redis;
     private @Nullable Postgres postgres;
 
@@ -199,7 +199,7 @@ public final class Sandbox implements AutoCloseable {
     /** Publishes persistent text messages, each with its text as its id, and waits for the confirms. */
     public synchronized void publish(String exchange, String routingKey, List<String> texts)
             throws IOException, InterruptedException, TimeoutException {
-        Channel channel = own();
+        Channel channel = ownChannel();
         for (String text : texts) {
             var properties = new AMQP.BasicProperties.Builder()
                     .deliveryMode(2)
@@ -212,17 +212,17 @@ public final class Sandbox implements AutoCloseable {
 
     /** How many messages wait in a queue right now, not counting unacknowledged ones. */
     public synchronized int ready(String queue) throws IOException, TimeoutException {
-        return own().queueDeclarePassive(queue).getMessageCount();
+        return ownChannel().queueDeclarePassive(queue).getMessageCount();
     }
 
     public synchronized int consumers(String queue) throws IOException, TimeoutException {
-        return own().queueDeclarePassive(queue).getConsumerCount();
+        return ownChannel().queueDeclarePassive(queue).getConsumerCount();
     }
 
     /** Takes every waiting message out of a queue. One round trip each, so not for big backlogs. */
     public synchronized List<GetResponse> drain(String queue) throws IOException, TimeoutException {
         List<GetResponse> messages = new ArrayList<>();
-        for (GetResponse next; (next = own().basicGet(queue, /* autoAck= */ true)) != null; ) {
+        for (GetResponse next; (next = ownChannel().basicGet(queue, /* autoAck= */ true)) != null; ) {
             messages.add(next);
         }
         return messages;
@@ -245,13 +245,14 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** A channel for the test's own use, reopened after any fault and left out of {@link #traffic()}. */
-    private Channel own() throws IOException, TimeoutException {
-        if (own == null || !own.isOpen()) {
+    private Channel ownChannel() throws IOException, TimeoutException {
+        if (ownChannel == null || !ownChannel.isOpen()) {
             Node node = nodes.stream().filter(Node::isRunning).findFirst().orElse(node());
-            own = closeLater(plainFactory(node.port()).newConnection("sandbox")).createChannel();
-            own.confirmSelect();
+            ownChannel = closeLater(plainFactory(node.port()).newConnection("sandbox"))
+                    .createChannel();
+            ownChannel.confirmSelect();
         }
-        return own;
+        return ownChannel;
     }
 
     private ConnectionFactory plainFactory(int port) {
@@ -263,7 +264,7 @@ public final class Sandbox implements AutoCloseable {
         factory.setExceptionHandler(new StrictExceptionHandler() {
             @Override
             protected void log(String message, Throwable e) {
-                // Faults are the point here, and the test words what they led to.
+                // Tests break connections on purpose, and report the result themselves.
             }
         });
         return factory;
@@ -280,6 +281,6 @@ public final class Sandbox implements AutoCloseable {
         for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
             resource.close();
         }
-        Lab.discard(nodes, vhost);
+        Lab.discardVhost(nodes, vhost);
     }
 }

@@ -41,7 +41,7 @@ public final class Traffic {
         return delivered;
     }
 
-    /** Deliveries acknowledged by hand or automatically. */
+    /** Deliveries acknowledged, manually or automatically. */
     public synchronized int acked() {
         return acked;
     }
@@ -51,7 +51,7 @@ public final class Traffic {
         return rejected;
     }
 
-    /** Deliveries that an open channel has yet to settle. */
+    /** Deliveries on an open channel that are neither acknowledged nor rejected yet. */
     public synchronized int unacked() {
         return unacked.entrySet().stream()
                 .filter(entry -> entry.getKey().isOpen())
@@ -59,9 +59,9 @@ public final class Traffic {
                 .sum();
     }
 
-    private synchronized void received(Channel channel, long tag, boolean byHand) {
+    private synchronized void received(Channel channel, long tag, boolean manualAck) {
         delivered++;
-        if (byHand) {
+        if (manualAck) {
             tags(channel).add(tag);
         } else {
             acked++;

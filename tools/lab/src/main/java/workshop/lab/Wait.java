@@ -7,7 +7,7 @@ import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ConditionTimeoutException;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Waiting for conditions, with a deadline and a fine poll. */
+/** Waits for a condition, and looks at it every few milliseconds until a deadline. */
 public final class Wait {
     private static final Duration DEADLINE = Duration.ofSeconds(45);
     private static final Duration POLL = Duration.ofMillis(5);
@@ -26,7 +26,7 @@ public final class Wait {
         await(DEADLINE, POLL.multipliedBy(5)).untilAsserted(assertion);
     }
 
-    /** Says whether the condition came true in time. For a check, which then words the failure itself. */
+    /** Says whether the condition came true in time. For a check that writes its own failure message. */
     public static boolean upTo(Duration limit, Callable<Boolean> condition) {
         return upTo(limit, POLL, condition);
     }

@@ -37,13 +37,13 @@ public interface Backend {
                 }
                 yield new Containers();
             }
-            case "" -> signOfDocker() && Containers.engineAnswers() ? new Containers() : new Processes();
+            case "" -> dockerMayBeInstalled() && Containers.engineAnswers() ? new Containers() : new Processes();
             default -> throw new LabException("WORKSHOP_BACKEND is '" + wanted + "'. Use 'containers' or 'processes'.");
         };
     }
 
-    /** Testcontainers takes about a second to conclude that there is no engine. */
-    private static boolean signOfDocker() {
+    /** A quick look first, because Testcontainers takes about a second to find that there is no engine. */
+    private static boolean dockerMayBeInstalled() {
         String home = System.getProperty("user.home");
         return System.getenv("DOCKER_HOST") != null
                 || !System.getProperty("os.name").equals("Linux")

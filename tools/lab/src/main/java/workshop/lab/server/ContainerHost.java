@@ -15,7 +15,7 @@ import workshop.lab.Wait;
 
 /** A server as a container. It is created once; a restart reuses it, with its data and its port bindings. */
 final class ContainerHost implements Host {
-    /** A node's place on the network that carries only the traffic between nodes. */
+    /** A container's name on the network that carries only the traffic between nodes. */
     record Peer(String networkId, String hostName) {
         void connect(String containerId) {
             docker().connectToNetworkCmd()
@@ -65,8 +65,8 @@ final class ContainerHost implements Host {
     }
 
     @Override
-    public void end(boolean politely) {
-        if (politely) {
+    public void end(boolean cleanly) {
+        if (cleanly) {
             docker().stopContainerCmd(container.getContainerId())
                     .withTimeout(30)
                     .exec();
@@ -87,14 +87,14 @@ final class ContainerHost implements Host {
 
     @Override
     public void setPartitioned(boolean partitioned) {
-        Peer place = peer();
+        Peer node = peer();
         if (partitioned) {
             docker().disconnectFromNetworkCmd()
-                    .withNetworkId(place.networkId())
+                    .withNetworkId(node.networkId())
                     .withContainerId(container.getContainerId())
                     .exec();
         } else {
-            place.connect(container.getContainerId());
+            node.connect(container.getContainerId());
         }
     }
 

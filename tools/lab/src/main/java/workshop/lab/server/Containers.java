@@ -80,25 +80,25 @@ final class Containers implements Backend {
     }
 
     /** HAProxy on the nodes' own network. Its configuration must listen on 5672. */
-    static Server haproxy(Peer place, String config) {
+    static Server haproxy(Peer peer, String config) {
         int port = Ports.free();
         GenericContainer<?> container =
-                new Proxy(place).withCopyToContainer(Transferable.of(config), "/usr/local/etc/haproxy/haproxy.cfg");
+                new Proxy(peer).withCopyToContainer(Transferable.of(config), "/usr/local/etc/haproxy/haproxy.cfg");
         configure(container, Map.of(5672, port), List.of());
         return new Server("haproxy", new ContainerHost(container, null), port, Node.GREETING, Node.METHOD_FRAME);
     }
 
     private static final class Proxy extends GenericContainer<Proxy> {
-        private final Peer place;
+        private final Peer peer;
 
-        Proxy(Peer place) {
+        Proxy(Peer peer) {
             super(image("WORKSHOP_HAPROXY_IMAGE", "haproxy:2.6"));
-            this.place = place;
+            this.peer = peer;
         }
 
         @Override
         protected void containerIsCreated(String containerId) {
-            place.connect(containerId);
+            peer.connect(containerId);
         }
     }
 
@@ -142,7 +142,7 @@ final class Containers implements Backend {
     }
 
     private static List<Bind> volume(Plan plan, String name, String mountPoint) {
-        return plan.keptIn() == null
+        return plan.dataFolder() == null
                 ? List.of()
                 : List.of(Bind.parse("rabbitmq-workshop-up-" + name + ":" + mountPoint));
     }

@@ -9,8 +9,8 @@ interface Host {
 
     boolean isAlive();
 
-    /** Ends it with SIGKILL, or politely with SIGTERM, and waits. */
-    void end(boolean politely);
+    /** Kills it, or asks it to shut down cleanly, and waits until it has ended. */
+    void end(boolean cleanly);
 
     void setFrozen(boolean frozen);
 

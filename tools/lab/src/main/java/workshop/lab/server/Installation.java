@@ -89,7 +89,7 @@ public final class Installation {
                         .filter(folder -> Files.exists(folder.resolve("rabbitmq-env")))
                         .findFirst()
                         .orElse(beside);
-                // By its files: "rabbitmqctl version" would leave an epmd behind, listening on every interface.
+                // Read the version from file names. "rabbitmqctl version" would leave an epmd on every interface.
                 Path plugins = scripts.resolve("rabbitmqctl").toRealPath().resolveSibling("../plugins");
                 try (DirectoryStream<Path> version4 = Files.newDirectoryStream(plugins, "rabbit-4.*")) {
                     return version4.iterator().hasNext() ? Optional.of(scripts) : Optional.empty();

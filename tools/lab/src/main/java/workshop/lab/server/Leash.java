@@ -15,8 +15,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class Leash {
     private static final boolean HAS_SHELL = File.separatorChar == '/';
-    /** Held so that their pipes are not collected as garbage. */
-    private static final List<Process> janitors = new CopyOnWriteArrayList<>();
+    /** The shells that delete the folders. Without this reference, the garbage collector could close their pipes. */
+    private static final List<Process> folderDeleters = new CopyOnWriteArrayList<>();
 
     private Leash() {}
 
@@ -50,7 +50,7 @@ public final class Leash {
             Path folder = Files.createTempDirectory("rabbitmq-workshop-");
             if (HAS_SHELL) {
                 String script = "trap '' INT HUP TERM; read -r _; command -p sleep 1; command -p rm -rf \"$0\"";
-                janitors.add(new ProcessBuilder("/bin/sh", "-c", script, folder.toString())
+                folderDeleters.add(new ProcessBuilder("/bin/sh", "-c", script, folder.toString())
                         .redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                         .start());

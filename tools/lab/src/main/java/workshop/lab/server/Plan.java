@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which servers to make.
  *
- * @param keptIn where data is kept between runs, on the standard ports; null for throwaway servers on free ports
+ * @param dataFolder where data is kept between runs, on the standard ports; null for throwaway servers on free ports
  */
-public record Plan(int nodes, @Nullable Path keptIn) {
+public record Plan(int nodes, @Nullable Path dataFolder) {
     static final String PLUGINS = "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing].";
 
     public static Plan throwaway(int nodes) {
@@ -19,7 +19,7 @@ public record Plan(int nodes, @Nullable Path keptIn) {
     }
 
     int port(int standard) {
-        return keptIn == null ? Ports.free() : Ports.require(standard);
+        return dataFolder == null ? Ports.free() : Ports.require(standard);
     }
 
     Node.Ports ports(int index) {
@@ -34,7 +34,7 @@ public record Plan(int nodes, @Nullable Path keptIn) {
     /** The part of rabbitmq.conf that both back ends share. */
     List<String> config(IntFunction<String> nodeName) {
         List<String> lines = new ArrayList<>(List.of(
-                // RabbitMQ 4.3 refuses these, so the lessons must not lean on them.
+                // RabbitMQ 4.3 refuses these, so the lessons must not use them.
                 "deprecated_features.permit.transient_nonexcl_queues = false",
                 "deprecated_features.permit.global_qos = false",
                 // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.

@@ -13,8 +13,8 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
     public static final String HOST = "127.0.0.1";
 
-    /** The UDP twin of each port handed out. Holding it tells other JVMs that the TCP port is spoken for. */
-    private static final List<DatagramSocket> claims = new CopyOnWriteArrayList<>();
+    /** For each TCP port handed out, we hold the UDP port of the same number. Other JVMs then leave that number alone. */
+    private static final List<DatagramSocket> reservations = new CopyOnWriteArrayList<>();
 
     private Ports() {}
 
@@ -23,11 +23,11 @@ public final class Ports {
         for (int attempt = 0; attempt < 1_000; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(20_000, 25_000);
             try {
-                claims.add(new DatagramSocket(address(port)));
+                reservations.add(new DatagramSocket(address(port)));
                 if (isFree(port)) {
                     return port;
                 }
-            } catch (IOException claimedByAnother) {
+            } catch (IOException reservedByAnotherJvm) {
                 // try another
             }
         }

@@ -43,7 +43,7 @@ final class PostgresHost extends ProcessHost {
                         "--port=" + port,
                         "--listen_addresses=" + Ports.HOST,
                         "--unix_socket_directories=",
-                        "--dynamic_shared_memory_type=mmap"), // in the data folder, where a kill leaves no litter
+                        "--dynamic_shared_memory_type=mmap"), // in the data folder, so it is deleted with it
                 folder);
         host.run(unprivileged(
                 programs.resolve("initdb"),

@@ -44,9 +44,9 @@ class ProcessHost implements Host {
     }
 
     @Override
-    public void end(boolean politely) {
+    public void end(boolean cleanly) {
         Process current = Objects.requireNonNull(process);
-        if (politely) {
+        if (cleanly) {
             askToStop();
             current.onExit().completeOnTimeout(current, 30, SECONDS).join();
         }

@@ -122,7 +122,7 @@ final class Processes implements Backend {
     }
 
     private static Path folder(Plan plan, String name) throws IOException {
-        Path base = plan.keptIn() == null ? Leash.temporaryFolder() : plan.keptIn();
+        Path base = plan.dataFolder() == null ? Leash.temporaryFolder() : plan.dataFolder();
         return Files.createDirectories(base.resolve(name)).toAbsolutePath();
     }
 }

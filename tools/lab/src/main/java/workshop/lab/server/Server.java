@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import workshop.lab.Wait;
 
-/** A real server and the faults that it can suffer. It keeps its port and its data across a restart. */
+/** A real server, which a test can kill, stop or freeze. It keeps its port and its data across a restart. */
 public class Server {
     final Host host;
     private final String name;
@@ -17,6 +17,7 @@ public class Server {
     private final int firstByteWhenReady;
     private volatile boolean frozen;
 
+    /** The server is ready once it answers the greeting with a reply that starts with that byte. */
     Server(String name, Host host, int port, String greeting, int firstByteWhenReady) {
         this.name = name;
         this.host = host;
@@ -63,12 +64,12 @@ public class Server {
 
     /** A crash: {@code kill -9}. */
     public void kill() {
-        end(/* politely= */ false);
+        end(/* cleanly= */ false);
     }
 
     /** A clean shutdown. */
     public void stop() {
-        end(/* politely= */ true);
+        end(/* cleanly= */ true);
     }
 
     /** Suspends it. Its sockets stay open and nothing answers, as with a long pause or a dead switch. */
@@ -91,10 +92,10 @@ public class Server {
         return host.log();
     }
 
-    private synchronized void end(boolean politely) {
+    private synchronized void end(boolean cleanly) {
         thaw();
         if (host.isAlive()) {
-            host.end(politely);
+            host.end(cleanly);
         }
     }
 
