@@ -7,30 +7,40 @@ import java.util.UUID;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.idempotency.OrderEvent.State;
+import workshop.idempotency.outbox.Outbox;
+import workshop.idempotency.sql.SqlErrors;
+import workshop.idempotency.sql.Table;
 
-/** Places each argument as an order, or one with a new id. It never talks to RabbitMQ: {@link Relay} does. */
+/** Places each argument as an order, or one with a new id. It never talks to RabbitMQ: {@code Relay} does. */
 public final class Shop {
+    public static final List<Table> TABLES = List.of(new Table("orders", "CREATE TABLE orders (id TEXT PRIMARY KEY)"));
+
     private static final String ORDER = "INSERT INTO orders (id) VALUES (?) ON CONFLICT (id) DO NOTHING";
-    private static final String EVENT = "INSERT INTO outbox (id, body, written_at) VALUES (?, ?, ?)";
 
     private Shop() {}
 
     public static void main(String[] args) {
         Program.run(broker -> {
-            try (Database database = Database.at(Database.FILE)) {
+            try (Database database =
+                    Database.fromEnvironment().withTables(TABLES).withTables(Outbox.TABLES)) {
                 for (String order : args.length == 0 ? List.of("order-" + UUID.randomUUID()) : List.of(args)) {
                     if (order.isBlank()) {
                         throw new Problem("An order's id is blank.", "give ids such as order-1");
+                    } else if (order.contains("\uFFFD")) { // what Java makes of any bytes that it cannot decode
+                        throw new Problem("An order's id is not text in this locale.", "use UTF-8, as in LANG=C.UTF-8");
                     }
                     System.out.println((place(database, order) ? "Placed: " : "Placed before: ") + order);
                 }
             } catch (SQLException e) {
-                throw Database.problem(e);
+                throw SqlErrors.problem(e);
             }
         });
     }
 
-    /** The order and its event commit together. Says whether the order is new. */
+    /**
+     * The order and its event commit together. Says whether the order is new. It needs {@link #TABLES} and
+     * {@link Outbox#TABLES}.
+     */
     public static boolean place(Database database, String order) throws SQLException {
         return database.transaction(sql -> {
             boolean isNew = Database.update(sql, ORDER, order) == 1;
@@ -41,8 +51,8 @@ public final class Shop {
         });
     }
 
-    /** The row's id becomes the message id, so it is the same however often the row is published. */
+    /** The event is published if the transaction on this connection commits, and only then. */
     public static int addToOutbox(Connection sql, OrderEvent event) throws SQLException {
-        return Database.update(sql, EVENT, UUID.randomUUID().toString(), event.text(), System.currentTimeMillis());
+        return Outbox.add(sql, event.text());
     }
 }

@@ -3,7 +3,7 @@ package workshop.idempotency;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.slf4j.LoggerFactory;
+import workshop.common.Outage;
 
 /** Holds the balances, and a marker for each payment that they include. */
 public interface Store extends AutoCloseable {
@@ -18,12 +18,19 @@ public interface Store extends AutoCloseable {
         REFUSED
     }
 
-    /** Trouble with the store and not with a message. Part of the batch may be applied, and it is safe to try again. */
+    /**
+     * Trouble with the store and not with a message: it is down, or lacks a table or a permission. Part of the batch
+     * may be applied, and it is safe to try again.
+     */
     final class Unavailable extends Exception {
         private static final long serialVersionUID = 1L;
 
         public Unavailable(Exception cause) {
-            super(cause.getMessage(), cause);
+            this(String.valueOf(cause.getMessage()), cause);
+        }
+
+        public Unavailable(String reason, Exception cause) {
+            super(reason, cause);
         }
     }
 
@@ -33,17 +40,12 @@ public interface Store extends AutoCloseable {
     /** Holds on to the batch through an outage, until told to give up. Requeueing would use up its delivery limit. */
     default List<Result> applyPatiently(List<Payment> batch, BooleanSupplier giveUp)
             throws Unavailable, InterruptedException {
-        for (int failures = 0; ; failures++) {
-            try {
-                return apply(batch);
-            } catch (Unavailable e) {
-                if (giveUp.getAsBoolean()) {
-                    throw e;
-                } else if (failures % 60 == 0) {
-                    LoggerFactory.getLogger(Store.class).warn("The store is unavailable; waiting: {}", e.getMessage());
-                }
-                Thread.sleep(Math.min(1_000, 20L * failures));
-            }
+        try {
+            return Outage.waitOut(() -> apply(batch), Unavailable.class::isInstance, giveUp);
+        } catch (Unavailable | InterruptedException | RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new IllegalStateException(e); // apply throws no other
         }
     }
 

@@ -3,8 +3,6 @@ package workshop.idempotency;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -17,12 +15,17 @@ import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.server.Server;
 
 /** The consumers and their stores, seen from outside. Each test payment is one cent to an account named after its id. */
 enum Bank {
     REDIS(Topology.FOR_REDIS, RedisConsumer.class),
     SQL(Topology.FOR_SQL, SqlConsumer.class),
+    POSTGRES(Topology.FOR_SQL, SqlConsumer.class),
     SPRING(Topology.FOR_REDIS, SpringConsumer.class);
+
+    /** What a program says when it starts to wait for its store. */
+    static final String OUTAGE = "Waiting out an outage";
 
     final String queue;
     final Class<?> main;
@@ -34,10 +37,6 @@ enum Bank {
 
     static RedisClient redis(Sandbox lab) {
         return lab.closeLater(Redis.at(lab.redisUrl()));
-    }
-
-    static Database database(Sandbox lab) {
-        return lab.closeLater(Database.at(lab.folder().resolve(Database.FILE)));
     }
 
     static Payment payment(String id) {
@@ -58,13 +57,6 @@ enum Bank {
         return new AMQP.BasicProperties.Builder().messageId(id).deliveryMode(2).build();
     }
 
-    /** A killed JVM leaves SQLite's unpacked library behind, so each gets a folder that the lab deletes. */
-    static Child launch(Sandbox lab, String label, String url, Class<?> main, String... arguments) throws IOException {
-        String own = Files.createTempDirectory(lab.folder(), "sqlite").toString();
-        return lab.launch(
-                label, Map.of("RABBITMQ_URL", url, "-Dorg.sqlite.tmpdir", own, "-Xmx128m", ""), main, arguments);
-    }
-
     /** How many messages these consumers have given to their store. */
     static int handled(Child... consumers) {
         return Stream.of(consumers)
@@ -74,34 +66,46 @@ enum Bank {
                 .sum();
     }
 
-    /** Keeps every other connection from writing until it is closed. */
-    static AutoCloseable lockDatabase(Sandbox lab) throws SQLException {
-        java.sql.Connection sql = lab.closeLater(
-                DriverManager.getConnection("jdbc:sqlite:" + lab.folder().resolve(Database.FILE)));
-        Database.update(sql, "BEGIN IMMEDIATE");
-        return sql;
-    }
-
     static List<String> column(Database database, String query, Object... values) throws SQLException {
         return database.transaction(sql -> Database.query(sql, query, row -> row.getString(1), values));
     }
 
+    boolean usesRedis() {
+        return queue.equals(Topology.FOR_REDIS);
+    }
+
+    private Engine engine() {
+        return this == POSTGRES ? Engine.POSTGRES : Engine.SQLITE;
+    }
+
     Child launch(Sandbox lab, String url) throws IOException {
         lab.redis();
-        return launch(lab, toString(), url, main);
+        return engine().launch(lab, toString(), url, main);
     }
 
     Store store(Sandbox lab, Duration window) {
-        return this != SQL ? new RedisConsumer(redis(lab), window) : new SqlConsumer(database(lab), window);
+        return usesRedis()
+                ? new RedisConsumer(redis(lab), window)
+                : new SqlConsumer(engine().open(lab, List.of()), window);
+    }
+
+    /** The store takes no payment until the result is closed. */
+    AutoCloseable beginOutage(Sandbox lab) throws SQLException {
+        if (this == SQL) {
+            return Engine.SQLITE.lock(lab, "done");
+        }
+        Server server = usesRedis() ? lab.redis() : lab.postgres();
+        server.kill();
+        return server::start;
     }
 
     Map<String, Long> balances(Sandbox lab) throws SQLException {
-        if (this != SQL) {
+        if (usesRedis()) {
             try (RedisClient redis = Redis.at(lab.redisUrl())) {
                 return RedisConsumer.balances(redis);
             }
         }
-        try (Database database = Database.at(lab.folder().resolve(Database.FILE))) {
+        try (Database database = Database.at(engine().url(lab))) {
             return SqlConsumer.balances(database);
         }
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,10 +19,11 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
-/** The Redis, SQL and Spring mains, held to the same assertions. */
+/** The Redis, SQL and Spring mains, the second on SQLite and on PostgreSQL, held to the same assertions. */
 @LabTest
 class ConsumersTest {
     private static final List<String> IDS = Ledger.ids("payment-", 40);
+    private static final Charset GBK = Charset.forName("GBK");
 
     @BeforeEach
     void declare(Sandbox lab) throws Exception {
@@ -39,18 +42,27 @@ class ConsumersTest {
         channel.basicPublish("", bank.queue, Bank.withId("garbled"), "garbled 1.5".getBytes(UTF_8));
         channel.basicPublish("", bank.queue, Bank.withId("overflow"), "full 1".getBytes(UTF_8));
         channel.basicPublish("", bank.queue, Bank.withId(awkward.id()), awkward.body("茶\n".repeat(16_384)));
+        channel.basicPublish("", bank.queue, Bank.withId("gbk-1"), "张三 100".getBytes(GBK));
+        channel.basicPublish("", bank.queue, Bank.withId("gbk-2"), "李四 5000".getBytes(GBK));
+        channel.basicPublish("", bank.queue, Bank.withId("binary-é"), "binary 1".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, Bank.withId("binary-è"), "binary 2".getBytes(UTF_8));
         channel.waitForConfirmsOrDie(30_000);
         Bank.send(lab, bank.queue, List.of("after", "before"));
+        // The Java client can send only text as an id. The link turns two of them into bytes that are not UTF-8.
+        Link link = lab.link();
+        link.rewriteReplies("binary-\u00c3", "binary-\u00ff");
 
-        Child consumer = bank.launch(lab, lab.url());
+        Child consumer = bank.launch(lab, lab.url(link.port()));
         Wait.until("five reach the store", () -> Bank.handled(consumer) == 5);
         consumer.ctrlC();
 
         assertThat(bank.balances(lab))
                 .isEqualTo(Map.of("full", Long.MAX_VALUE, "before", 1L, awkward.account(), 7L, "after", 1L));
-        Wait.until("three are parked", () -> lab.ready(Topology.parked(bank.queue)) == 3);
-        assertThat(lab.drainTexts(Topology.parked(bank.queue)))
-                .containsExactlyInAnyOrder("no-id 5", "garbled 1.5", "full 1");
+        Wait.until("seven are parked", () -> lab.ready(Topology.parked(bank.queue)) == 7);
+        assertThat(lab.drain(Topology.parked(bank.queue)).stream().map(GetResponse::getBody))
+                .map(body -> new String(body, GBK))
+                .containsExactlyInAnyOrder(
+                        "no-id 5", "garbled 1.5", "full 1", "张三 100", "李四 5000", "binary 1", "binary 2");
         assertThat(lab.ready(bank.queue)).isZero();
         assertThat(consumer.output()).contains("it has no id").doesNotContain("\tat ");
     }
@@ -85,16 +97,10 @@ class ConsumersTest {
         Child consumer = bank.launch(lab, lab.url(link.port())).awaitLine("Waiting for payments");
         Bank.send(lab, bank.queue, IDS.subList(0, 1));
         Wait.until("the first is handled", () -> Bank.handled(consumer) == 1);
-        AutoCloseable outage;
-        if (bank == Bank.SQL) {
-            outage = Bank.lockDatabase(lab);
-        } else {
-            lab.redis().kill();
-            outage = lab.redis()::start;
-        }
+        AutoCloseable outage = bank.beginOutage(lab);
 
         Bank.send(lab, bank.queue, IDS);
-        consumer.awaitLine("The store is unavailable");
+        consumer.awaitLine(Bank.OUTAGE);
         link.takeDown();
         Wait.until("all are back in the queue, so none was acked", () -> lab.ready(bank.queue) >= IDS.size());
         link.restore();
@@ -103,6 +109,52 @@ class ConsumersTest {
         Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
         consumer.ctrlC();
         assertExactAndSettled(bank, lab);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REDIS", "SPRING"})
+    void anOutageLongerThanTheConsumerTimeoutDoesNotEndTheConsumer(Bank bank, Sandbox lab) throws Exception {
+        // Each timeout hands the messages back, and the third would park them.
+        lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 300, "delivery-limit", 2));
+        Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments");
+        AutoCloseable outage = bank.beginOutage(lab);
+
+        Bank.send(lab, bank.queue, IDS);
+        consumer.awaitLine(Bank.OUTAGE);
+        Wait.until("the broker has taken them back", () -> lab.ready(bank.queue) == IDS.size());
+        Thread.sleep(3_500); // time for two more timeouts
+        lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
+        outage.close();
+
+        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
+        consumer.ctrlC();
+        assertExactAndSettled(bank, lab);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REDIS", "SPRING"})
+    void moreLargeMessagesThanFitInMemoryAreAppliedOrEndItLoudly(Bank bank, Sandbox lab) throws Exception {
+        List<String> ids = IDS.subList(0, 16);
+        Channel channel = lab.channel();
+        channel.confirmSelect();
+        for (String id : ids) {
+            channel.basicPublish(
+                    "", bank.queue, Bank.withId(id), Bank.payment(id).body("x".repeat(10_000_000)));
+        }
+        channel.waitForConfirmsOrDie(60_000);
+
+        Child consumer = bank.launch(lab, lab.url()); // with 128 MB
+        consumer.awaitLine("Waiting for payments");
+        Wait.until(
+                "it is done or has ended",
+                () -> !consumer.isAlive() || bank.balances(lab).size() == ids.size());
+
+        if (!consumer.isAlive()) {
+            assertThat(consumer.awaitExit()).isNotZero();
+            assertThat(consumer.output()).containsIgnoringCase("memory");
+        }
+        assertThat(bank.ledger(lab, ids).duplicated()).isEmpty();
+        assertThat(lab.ready(Topology.parked(bank.queue))).isZero();
     }
 
     @ParameterizedTest

@@ -68,7 +68,8 @@ class CrashMatrixTest {
             }
         }
 
-        Bank.launch(lab, "doomed", lab.url(), Doomed.class)
+        Engine.SQLITE
+                .launch(lab, "doomed", lab.url(), Doomed.class)
                 .awaitLines("Stopped in", 18)
                 .kill();
         for (String marker : redis.keys(RedisConsumer.MARKER + "*")) {

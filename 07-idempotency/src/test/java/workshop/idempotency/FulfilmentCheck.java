@@ -25,7 +25,7 @@ class FulfilmentCheck {
 
     @Test
     void entersEachStateOnceWhateverIsRepeated(Sandbox lab) throws Exception {
-        Database database = Bank.database(lab);
+        Database database = Engine.SQLITE.open(lab, OrderTracker.TABLES);
         Map<String, List<String>> arrivals = new LinkedHashMap<>();
         arrivals.put("order-1", List.of("CREATED", "PAID", "PAID", "SHIPPED"));
         arrivals.put("order-2", List.of("CREATED", "PAID", "SHIPPED", "PAID", "CREATED", "SHIPPED"));
@@ -39,8 +39,7 @@ class FulfilmentCheck {
                                 order.getKey(), state, thrown)
                         .isNull();
             }
-            List<String> history = Bank.column(
-                    database, "SELECT state FROM order_history WHERE order_id = ? ORDER BY rowid", order.getKey());
+            List<String> history = Engine.SQLITE.history(database, order.getKey());
             assertThat(history)
                     .withFailMessage(
                             "The events were %s, and the order went through %s.%n%s",

@@ -8,12 +8,13 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
+import workshop.idempotency.ids.RedisCounter;
 import workshop.idempotency.ids.Snowflake;
 import workshop.idempotency.payments.Producer;
 import workshop.lab.Child;
@@ -50,13 +51,27 @@ class IdsTest {
     }
 
     @Test
-    void aRedisCounterIsUniqueUntilRedisForgetsIt(Sandbox lab) {
+    void aPlainIncrRepeatsOnceRedisForgetsIt(Sandbox lab) {
         RedisClient redis = Bank.redis(lab);
+        long first = redis.incr("counter");
 
-        List<String> ids = inThreads(100, thread -> Producer.nextNumber(redis));
         redis.flushDB();
 
-        assertThat(ids).doesNotHaveDuplicates().contains(Producer.nextNumber(redis));
+        assertThat(redis.incr("counter")).isEqualTo(first);
+    }
+
+    @Test
+    void theRedisCounterNeverRepeatsWhateverRedisForgets(Sandbox lab) {
+        RedisClient redis = Bank.redis(lab);
+        RedisCounter counter = new RedisCounter(redis, "counter");
+        List<Long> ids = new ArrayList<>(inThreads(100, thread -> counter.next()));
+
+        redis.flushDB();
+        ids.addAll(inThreads(100, thread -> counter.next()));
+        redis.set("counter", ids.get(0).toString()); // as after a restart from an old snapshot
+        ids.addAll(inThreads(100, thread -> counter.next()));
+
+        assertThat(ids).doesNotHaveDuplicates();
     }
 
     @Test
@@ -64,28 +79,43 @@ class IdsTest {
         lab.redis();
         Child wrong = lab.launch("producer", Producer.class, "snowflake", "1024");
         lab.launch("producer", Producer.class, "counter").awaitSuccess();
+        Bank.redis(lab).flushDB();
+        lab.launch("producer", Producer.class, "counter").awaitSuccess();
         lab.launch("producer", Producer.class, "snowflake", "3").awaitSuccess();
 
         List<Long> ids = lab.drain(Topology.FOR_SQL).stream()
                 .map(message -> Long.valueOf(message.getProps().getMessageId()))
                 .toList();
 
-        assertThat(ids).hasSize(24).startsWith(1L, 2L, 3L, 4L, 5L, 5L);
-        assertThat(new HashSet<>(ids)).hasSize(20);
-        assertThat(ids.subList(12, 24)).allMatch(id -> (id >> 12) % 1024 == 3);
+        assertThat(ids).hasSize(36);
+        assertThat(ids.subList(0, 24)).isSorted();
+        assertThat(new HashSet<>(ids)).hasSize(30);
+        assertThat(ids.subList(24, 36)).allMatch(id -> (id >> 12) % 1024 == 3);
         assertThat(wrong.awaitExit()).isEqualTo(1);
         assertThat(wrong.output()).contains("is not a kind of id");
     }
 
+    interface Call<T> {
+        T in(int thread) throws Exception;
+    }
+
     /** Calls it so many times on each of eight threads at once, passing the thread's number. */
-    static <T> List<T> inThreads(int times, IntFunction<T> call) {
+    static <T> List<T> inThreads(int times, Call<T> call) {
         List<CompletableFuture<List<T>>> threads = IntStream.range(0, 8)
                 .mapToObj(thread -> CompletableFuture.supplyAsync(
-                        () -> Stream.generate(() -> call.apply(thread))
+                        () -> Stream.generate(() -> unchecked(call, thread))
                                 .limit(times)
                                 .toList(),
                         job -> new Thread(job).start()))
                 .toList();
         return threads.stream().flatMap(thread -> thread.join().stream()).toList();
+    }
+
+    private static <T> T unchecked(Call<T> call, int thread) {
+        try {
+            return call.in(thread);
+        } catch (Exception e) {
+            throw new CompletionException(e);
+        }
     }
 }

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.idempotency.exercise.OrderDesk;
+import workshop.idempotency.outbox.Outbox;
 import workshop.idempotency.outbox.Relay;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -34,7 +35,7 @@ class OrderDeskCheck {
                         /* exclusive= */ false,
                         /* autoDelete= */ false,
                         Map.of());
-        Database database = Bank.database(lab);
+        Database database = Engine.SQLITE.open(lab, Shop.TABLES).withTables(Outbox.TABLES);
         ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "desk"));
         ConfirmedPublisher dead = new ConfirmedPublisher(Broker.at(lab.url()), "crashed desk");
         dead.close();

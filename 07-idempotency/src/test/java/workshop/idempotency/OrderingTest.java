@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -12,6 +13,8 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Subscription;
 import workshop.idempotency.OrderEvent.State;
@@ -25,8 +28,9 @@ import workshop.lab.Wait;
 class OrderingTest {
     private static final List<String> STATES = List.of("CREATED", "PAID", "SHIPPED");
 
-    @Test
-    void everyOrderOfArrivalWithRepeatsGivesTheSameHistory(Sandbox lab) throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void everyOrderOfArrivalWithRepeatsGivesTheSameHistory(Engine engine, Sandbox lab) throws Exception {
         Topology.declareQueue(lab.channel(), Topology.ORDERS);
         lab.policy("no requeues", Topology.ORDERS + "$", Map.of("delivery-limit", 0));
         // Every sequence of four events that has all three states: 36 orders.
@@ -42,8 +46,8 @@ class OrderingTest {
         List<String> events = new ArrayList<>(List.of("unpaid SHIPPED", "order 1 EATEN"));
         arrivals.forEach((order, states) -> states.forEach(state -> events.add(order + " " + state)));
         List<Child> trackers = List.of(
-                Bank.launch(lab, "tracker", lab.url(), OrderTracker.class),
-                Bank.launch(lab, "tracker", lab.url(), OrderTracker.class));
+                engine.launch(lab, "tracker", lab.url(), OrderTracker.class),
+                engine.launch(lab, "tracker", lab.url(), OrderTracker.class));
         trackers.forEach(tracker -> tracker.awaitLine("Waiting for events"));
 
         lab.publish("", Topology.ORDERS, events);
@@ -55,15 +59,14 @@ class OrderingTest {
                         == events.size() - 1);
         trackers.forEach(Child::ctrlC);
 
-        Database database = Bank.database(lab);
-        String history = "SELECT state FROM order_history WHERE order_id = ? ORDER BY rowid";
+        Database database = engine.open(lab, List.of());
         assertThat(arrivals).hasSize(36);
         for (String order : arrivals.keySet()) {
-            assertThat(Bank.column(database, history, order))
+            assertThat(engine.history(database, order))
                     .as("%s", arrivals.get(order))
                     .isEqualTo(STATES);
         }
-        assertThat(Bank.column(database, history, "unpaid")).isEmpty();
+        assertThat(engine.history(database, "unpaid")).isEmpty();
         Wait.until("one is parked", () -> lab.ready(Topology.parked(Topology.ORDERS)) > 0);
         assertThat(lab.drainTexts(Topology.parked(Topology.ORDERS))).containsExactly("order 1 EATEN");
         assertThat(lab.ready(Topology.ORDERS)).isZero();
@@ -85,7 +88,7 @@ class OrderingTest {
         channel.basicConsume(
                 Topology.ORDERS,
                 /* autoAck= */ false,
-                new Subscription(channel, (consumerTag, delivery) -> {
+                new Subscription(channel, Topology.ORDERS, (consumerTag, delivery) -> {
                     seen.add(OrderEvent.from(new String(delivery.getBody(), UTF_8))
                             .state());
                     if (!seen.contains(State.CREATED)) {
@@ -116,5 +119,30 @@ class OrderingTest {
                         "tea v9 12: not newer");
         assertThat(redis.hgetAll(StockCache.ITEM + "tea")).isEqualTo(Map.of("version", "10", "quantity", "7"));
         Wait.until("the garbled one is parked", () -> lab.ready(Topology.parked(Topology.STOCK)) == 1);
+    }
+
+    @Test
+    void theCacheWaitsOutAnOutageAndParksOnlyBadEvents(Sandbox lab) throws Exception {
+        lab.policy("no requeues", Topology.STOCK + "$", Map.of("delivery-limit", 0));
+        RedisClient redis = Bank.redis(lab);
+        redis.set(StockCache.ITEM + "rice", "not a hash");
+        redis.hset(StockCache.ITEM + "salt", "version", "not a number");
+        Child cache = lab.launch("cache", StockCache.class).awaitLine("Waiting for events");
+        Charset gbk = Charset.forName("GBK");
+        List<String> bad = List.of("rice v1 1", "salt v1 1", "绿茶 v1 1");
+
+        lab.redis().kill();
+        Channel channel = lab.channel();
+        for (String event : List.of("tea v1 5", bad.get(0), bad.get(1), bad.get(2), "tea v2 4")) {
+            channel.basicPublish("", Topology.STOCK, null, event.getBytes(gbk));
+        }
+        cache.awaitLine(Bank.OUTAGE);
+        lab.redis().start();
+
+        assertThat(cache.awaitLine("tea v2 4: cached").lines()).contains("tea v1 5: cached");
+        Wait.until("three are parked", () -> lab.ready(Topology.parked(Topology.STOCK)) == 3);
+        assertThat(lab.drain(Topology.parked(Topology.STOCK)))
+                .map(message -> new String(message.getBody(), gbk))
+                .containsExactlyInAnyOrderElementsOf(bad);
     }
 }

@@ -5,13 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.GetResponse;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
+import workshop.idempotency.outbox.Outbox;
 import workshop.idempotency.outbox.Relay;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
+import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -20,15 +29,16 @@ import workshop.lab.Wait;
 class OutboxTest {
     private static final String UNSENT = "SELECT body FROM outbox";
 
-    @Test
-    void aRelayKilledAtEachStepLosesNoEvent(Sandbox lab) throws Exception {
-        Database database = Bank.database(lab);
+    @ParameterizedTest
+    @EnumSource
+    void aRelayKilledAtEachStepLosesNoEvent(Engine engine, Sandbox lab) throws Exception {
+        Database database = shop(engine, lab);
         Link link = lab.link();
         String url = lab.url(link.port());
 
         // Killed while its publish is on the way.
         Shop.place(database, "order-1");
-        Child relay = Bank.launch(lab, "relay", url, Relay.class).awaitLine("Marked as sent 1");
+        Child relay = engine.launch(lab, "relay", url, Relay.class).awaitLine("Marked as sent 1");
         link.swallowRequests();
         Shop.place(database, "order-2");
         relay.awaitLines("Publishing", 2).kill();
@@ -36,7 +46,8 @@ class OutboxTest {
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-2 CREATED");
 
         // Killed when the broker has the event, before the confirm.
-        relay = Bank.launch(lab, "relay", url, Relay.class).awaitLine("Marked as sent 1");
+        letSecondsPass(database, 5);
+        relay = engine.launch(lab, "relay", url, Relay.class).awaitLine("Marked as sent 1");
         link.swallowReplies();
         Shop.place(database, "order-3");
         Wait.until("the broker has it", () -> lab.ready(Topology.ORDERS) == 3);
@@ -44,17 +55,15 @@ class OutboxTest {
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-3 CREATED");
 
         // Killed after the confirm, before the mark.
-        try (AutoCloseable lock = Bank.lockDatabase(lab)) {
-            Bank.launch(lab, "relay", url, Relay.class).awaitLine("Confirmed 1").kill();
-        }
+        letSecondsPass(database, 5);
+        engine.refuse(lab, "DELETE ON outbox", "true");
+        engine.launch(lab, "relay", url, Relay.class).awaitLine("Confirmed 1").kill();
+        engine.execute(lab, "DROP TRIGGER refuse" + (engine == Engine.POSTGRES ? " ON outbox" : ""));
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-3 CREATED");
 
-        // Killed after the mark.
-        Bank.launch(lab, "relay", url, Relay.class)
-                .awaitLine("Marked as sent 1")
-                .kill();
+        letSecondsPass(database, 5);
+        assertThat(Relay.relay(database, publisher(lab, lab.url()), line -> {})).isEqualTo(1);
         assertThat(Bank.column(database, UNSENT)).isEmpty();
-
         List<GetResponse> events = lab.drain(Topology.ORDERS);
         assertThat(events)
                 .extracting(event ->
@@ -64,29 +73,153 @@ class OutboxTest {
                 .hasSize(3);
     }
 
-    @Test
-    void anEventThatIsNotConfirmedStaysInTheOutbox(Sandbox lab) throws Exception {
-        assertThat(lab.launch("shop", Shop.class, "order-1", "order-1")
+    @ParameterizedTest
+    @EnumSource
+    void anEventThatIsNotConfirmedStaysInTheOutbox(Engine engine, Sandbox lab) throws Exception {
+        assertThat(engine.launch(lab, "shop", lab.url(), Shop.class, "order-1", "order-1")
                         .awaitSuccess()
                         .lines())
                 .endsWith("Placed: order-1", "Placed before: order-1");
-        Database database = Bank.database(lab);
-        ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "relay"));
+        Database database = engine.open(lab, List.of());
+        ConfirmedPublisher publisher = publisher(lab, lab.url());
 
-        assertThat(Relay.relay(database, publisher, progress -> {})).isZero(); // there is no queue yet
+        assertThat(Relay.relay(database, publisher, line -> {})).isZero(); // there is no queue yet
         Topology.declareQueue(lab.channel(), Topology.ORDERS);
-        assertThat(Relay.relay(database, publisher, progress -> {})).isEqualTo(1);
+        letSecondsPass(database, 1);
+        assertThat(Relay.relay(database, publisher, line -> {})).isEqualTo(1);
 
         assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
+        assertThat(Bank.column(database, "SELECT id FROM outbox_retries")).isEmpty();
     }
 
-    @Test
-    void anOrderWhoseEventCannotBeWrittenIsNotPlaced(Sandbox lab) throws Exception {
-        Database database = Bank.database(lab);
-        database.transaction(sql -> Database.update(sql, "DROP TABLE outbox"));
+    @ParameterizedTest
+    @EnumSource
+    void anOrderWhoseEventCannotBeWrittenIsNotPlaced(Engine engine, Sandbox lab) throws Exception {
+        Database database = shop(engine, lab);
+        engine.execute(lab, "DROP TABLE outbox");
 
         assertThatThrownBy(() -> Shop.place(database, "order-1")).hasMessageContaining("outbox");
 
         assertThat(Bank.column(database, "SELECT id FROM orders")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void severalRelaysSendEachRowOnce(Engine engine, Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        Database database = shop(engine, lab);
+        insert(database, Ledger.ids("event-", 3_000), 1);
+
+        IdsTest.inThreads(1, thread -> {
+            try (Database own = Database.at(engine.url(lab));
+                    ConfirmedPublisher publisher = new ConfirmedPublisher(Broker.at(lab.url()), "relay")) {
+                Wait.until("the outbox is empty", () -> {
+                    Relay.relay(own, publisher, line -> {});
+                    return Bank.column(own, UNSENT + " LIMIT 1").isEmpty();
+                });
+                return thread;
+            }
+        });
+
+        assertThat(lab.ready(Topology.ORDERS)).isEqualTo(3_000);
+    }
+
+    @Test
+    void aRelayThatWaitsForAConfirmKeepsItsLeaseAndHoldsUpNoOrder(Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        Database database = shop(Engine.SQLITE, lab);
+        Link link = lab.link();
+        ConfirmedPublisher slow = publisher(lab, lab.url(link.port()));
+        Shop.place(database, "order-1");
+        assertThat(Relay.relay(database, slow, line -> {})).isEqualTo(1);
+        link.swallowReplies();
+        Shop.place(database, "order-2");
+        FutureTask<Integer> round = new FutureTask<>(() -> Relay.relay(database, slow, line -> {}));
+        new Thread(round).start();
+        Wait.until("the broker has it", () -> lab.ready(Topology.ORDERS) == 2);
+
+        letSecondsPass(database, 1_000);
+        String inForce = "SELECT holder FROM outbox_lease WHERE ends_at > ?";
+        Wait.until(
+                "it has extended its lease",
+                () -> !Bank.column(database, inForce, System.currentTimeMillis())
+                        .isEmpty());
+
+        Database other = shop(Engine.SQLITE, lab);
+        assertThat(Shop.place(other, "order-3")).isTrue();
+        assertThat(Relay.relay(other, publisher(lab, lab.url()), line -> {})).isZero();
+        link.cut();
+        assertThat(round.get()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void refusedRowsWaitLongerEachTimeAndHoldUpNoOther(Engine engine, Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        Database database = shop(engine, lab);
+        ConfirmedPublisher publisher = publisher(lab, lab.url());
+        insert(database, Ledger.ids("too long for a message id ".repeat(10), 600), 1); // more than one round takes
+        insert(database, List.of("good"), 2);
+        List<String> log = new ArrayList<>();
+
+        assertThat(Relay.relay(database, publisher, log::add) + Relay.relay(database, publisher, log::add))
+                .isEqualTo(1);
+        assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("good");
+        assertThat(log).hasSize(5).anyMatch(line -> line.contains("Keeping 500, such as too long"));
+
+        engine.execute(lab, "DELETE FROM outbox WHERE id <> (SELECT min(id) FROM outbox)");
+        engine.execute(lab, "UPDATE outbox_retries SET refusals = 1");
+        for (int seconds : List.of(2, 4, 8, 16, 32, 64, 64)) {
+            letSecondsPass(database, 64);
+            long before = System.currentTimeMillis();
+            Relay.relay(database, publisher, line -> {});
+            long retryAt = Long.parseLong(Bank.column(database, "SELECT max(retry_at) FROM outbox_retries")
+                    .get(0));
+            assertThat(retryAt - seconds * 1_000L).isBetween(before, System.currentTimeMillis());
+        }
+        Relay.relay(database, publisher, log::add);
+        assertThat(log).as("no attempt before its time").hasSize(5);
+    }
+
+    @Test
+    void aBrokerKilledRightAfterTheFirstRowsAreDeletedLosesNone(Sandbox lab) throws Exception {
+        insert(shop(Engine.SQLITE, lab), Ledger.ids("event-", 100), 1);
+
+        Engine.SQLITE.launch(lab, "relay", lab.url(), Relay.class).awaitLine("Marked as sent 100");
+        lab.node().kill();
+        lab.node().start();
+
+        assertThat(Wait.upTo(Duration.ofSeconds(30), () -> readyOrNone(lab) == 100))
+                .as("the new queue has all 100")
+                .isTrue();
+    }
+
+    private static int readyOrNone(Sandbox lab) throws Exception {
+        try {
+            return lab.ready(Topology.ORDERS);
+        } catch (IOException queueIsNotUp) {
+            return 0;
+        }
+    }
+
+    private static Database shop(Engine engine, Sandbox lab) {
+        return engine.open(lab, Shop.TABLES).withTables(Outbox.TABLES);
+    }
+
+    private static ConfirmedPublisher publisher(Sandbox lab, String url) {
+        return lab.closeLater(new ConfirmedPublisher(Broker.at(url), "relay"));
+    }
+
+    /** Rows whose body is their id. */
+    private static void insert(Database database, List<String> ids, long writtenAt) throws SQLException {
+        database.transaction(sql ->
+                Database.updateEach(sql, "INSERT INTO outbox VALUES (?, ?, ?)", ids, id -> List.of(id, id, writtenAt)));
+    }
+
+    /** Moves the stored times back, which saves waiting for a dead relay's lease or a row's next attempt. */
+    private static void letSecondsPass(Database database, int seconds) throws SQLException {
+        database.transaction(
+                sql -> Database.update(sql, "UPDATE outbox_lease SET ends_at = ends_at - ?", seconds * 1_000)
+                        + Database.update(sql, "UPDATE outbox_retries SET retry_at = retry_at - ?", seconds * 1_000));
     }
 }

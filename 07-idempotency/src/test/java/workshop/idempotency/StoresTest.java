@@ -22,7 +22,7 @@ class StoresTest {
     private static final List<Payment> ONE = List.of(Bank.payment("payment-1"));
 
     @ParameterizedTest
-    @EnumSource(names = {"REDIS", "SQL"})
+    @EnumSource(names = {"REDIS", "SQL", "POSTGRES"})
     void aRefusedPaymentLeavesNoMarkerAndSparesItsBatch(Bank bank, Sandbox lab) throws Exception {
         Store store = bank.store(lab, Store.WINDOW);
         Payment fills = new Payment("1", "full", Long.MAX_VALUE);
@@ -34,7 +34,7 @@ class StoresTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"REDIS", "SQL"})
+    @EnumSource(names = {"REDIS", "SQL", "POSTGRES"})
     void aRepeatAfterTheWindowTakesEffectAgain(Bank bank, Sandbox lab) throws Exception {
         Store store = bank.store(lab, Duration.ofMillis(50));
         store.apply(ONE);
@@ -78,5 +78,14 @@ class StoresTest {
     void aBodyThatIsNotAPaymentIsRefused(String body) {
         assertThatThrownBy(() -> Payment.from("id", body.getBytes(UTF_8)))
                 .hasMessageContaining("whole number of cents");
+    }
+
+    @Test
+    void aCharacterOfTheNoteIsNeverCutInTwo() {
+        for (String account : List.of("a", "ab", "abc", "abcd", "😀".repeat(64))) {
+            Payment payment = new Payment("id", account, 999_999_999_999_999_999L);
+
+            assertThat(Payment.from("id", payment.body("😀".repeat(200)))).isEqualTo(payment);
+        }
     }
 }

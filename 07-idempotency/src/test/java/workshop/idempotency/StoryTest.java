@@ -44,7 +44,10 @@ class StoryTest {
         consumers.forEach(Child::ctrlC);
 
         lab.say("The balance should be 1000 cents.");
-        assertThat(lab.launch("balances", Balances.class).awaitSuccess().lines())
+        assertThat(Engine.SQLITE
+                        .launch(lab, "balances", lab.url(), Balances.class)
+                        .awaitSuccess()
+                        .lines())
                 .contains("Redis: {account-1=1000}", "SQL:   {account-1=1000}");
         String naive = redis.hget(NaiveConsumer.BALANCES, "account-1");
         assertThat(naive).isEqualTo("2400");
@@ -53,9 +56,9 @@ class StoryTest {
 
     private static List<Child> launchAll(Sandbox lab, String url) throws IOException {
         return List.of(
-                Bank.launch(lab, "naive", url, NaiveConsumer.class),
-                Bank.launch(lab, "redis", url, RedisConsumer.class),
-                Bank.launch(lab, "sql", url, SqlConsumer.class));
+                Engine.SQLITE.launch(lab, "naive", url, NaiveConsumer.class),
+                Engine.SQLITE.launch(lab, "redis", url, RedisConsumer.class),
+                Engine.SQLITE.launch(lab, "sql", url, SqlConsumer.class));
     }
 
     private static void awaitAllHandled(List<Child> consumers) {

@@ -75,7 +75,8 @@ enum Strategy {
                 at.accept(Point.EFFECT);
             }
             case SQL -> {
-                try (Database database = Database.at(folder.resolve(cell + ".db"))) {
+                try (Database database =
+                        Database.at(folder.resolve(cell + ".db")).withTables(SqlConsumer.TABLES)) {
                     database.transaction(sql -> reportFromInside(sql, at));
                     new SqlConsumer(database, Store.WINDOW).applyPatiently(List.of(payment), () -> false);
                 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
-import workshop.idempotency.token.OneTimeToken.Answer;
 import workshop.idempotency.token.OneTimeToken;
+import workshop.idempotency.token.OneTimeToken.Answer;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
 

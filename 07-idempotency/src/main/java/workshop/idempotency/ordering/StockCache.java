@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.exceptions.JedisException;
 import workshop.common.Program;
 import workshop.common.Redis;
 import workshop.idempotency.Topology;
@@ -16,10 +17,13 @@ public final class StockCache {
     private static final Pattern EVENT = Pattern.compile("(\\S+) v(\\d{1,15}) (\\d+)");
 
     private static final String UPDATE = """
-            local cached = redis.call('HGET', KEYS[1], 'version')
-            if cached and tonumber(cached) >= tonumber(ARGV[1]) then return 0 end
+            local kind = redis.call('TYPE', KEYS[1]).ok
+            if kind ~= 'hash' and kind ~= 'none' then return 'FOREIGN' end
+            local cached = tonumber(redis.call('HGET', KEYS[1], 'version') or -1)
+            if not cached then return 'FOREIGN' end
+            if cached >= tonumber(ARGV[1]) then return 'NOT_NEWER' end
             redis.call('HSET', KEYS[1], 'version', ARGV[1], 'quantity', ARGV[2])
-            return 1
+            return 'CACHED'
             """;
 
     private StockCache() {}
@@ -30,6 +34,7 @@ public final class StockCache {
                 EventConsumer.consumeUntilCtrlC(
                         broker,
                         Topology.STOCK,
+                        JedisException.class::isInstance,
                         text -> System.out.println(text + (update(redis, text) ? ": cached" : ": not newer")));
             }
         });
@@ -41,7 +46,11 @@ public final class StockCache {
         if (!event.matches()) {
             throw new IllegalArgumentException("it is not an item, a version and a quantity, as in 'tea v2 40'");
         }
-        return redis.eval(UPDATE, List.of(ITEM + event.group(1)), List.of(event.group(2), event.group(3)))
-                .equals(1L);
+        String key = ITEM + event.group(1);
+        Object answer = redis.eval(UPDATE, List.of(key), List.of(event.group(2), event.group(3)));
+        if (answer.equals("FOREIGN")) { // trouble with this item alone, so it must not hold up the others
+            throw new IllegalArgumentException("the key " + key + " holds something other than a stock level");
+        }
+        return answer.equals("CACHED");
     }
 }

@@ -1,27 +1,27 @@
 package workshop.idempotency.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.rabbitmq.client.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import workshop.common.ConfirmedPublisher;
+import workshop.common.Outage;
 import workshop.common.Outcome;
 import workshop.common.Program;
 import workshop.idempotency.Database;
 import workshop.idempotency.Topology;
+import workshop.idempotency.outbox.Outbox.Row;
+import workshop.idempotency.sql.SqlErrors;
 
 /** Moves events from the outbox to RabbitMQ. A crash can make it send one twice, but never lose one. */
 public final class Relay {
-    private static final String UNSENT = "SELECT id, body FROM outbox ORDER BY written_at LIMIT 500";
-
-    private record Row(String id, String body) {}
+    private static final int ROWS_AT_ONCE = 500;
 
     private Relay() {}
 
@@ -30,53 +30,79 @@ public final class Relay {
             try (Connection connection = broker.connectPublisher("lesson07 declarations")) {
                 Topology.declareQueue(connection.createChannel(), Topology.ORDERS);
             }
-            try (Database database = Database.at(Database.FILE);
+            try (Database database = Database.fromEnvironment().withTables(Outbox.TABLES);
                     ConfirmedPublisher publisher = new ConfirmedPublisher(broker, "lesson07 relay")) {
                 System.out.println("Waiting for events in the outbox. Ctrl-C stops.");
                 Duration pause = Duration.ZERO;
                 while (Program.stillRunningAfter(pause)) {
-                    pause = Duration.ofMillis(relay(database, publisher, System.out::println) == 0 ? 200 : 0);
+                    int sent = Outage.waitOut(
+                            () -> relay(database, publisher, System.out::println),
+                            SQLException.class::isInstance,
+                            () -> !Program.stillRunningAfter(Duration.ZERO));
+                    pause = Duration.ofMillis(sent == 0 ? 200 : 0);
                 }
             } catch (SQLException e) {
-                throw Database.problem(e);
+                throw SqlErrors.problem(e);
             }
         });
     }
 
-    /** Publishes the oldest events, and returns how many it marked as sent. The others stay for the next round. */
-    public static int relay(Database database, ConfirmedPublisher publisher, Consumer<String> progress) throws SQLException {
-        List<Row> rows = database.transaction(
-                sql -> Database.query(sql, UNSENT, row -> new Row(row.getString(1), row.getString(2))));
-        if (rows.isEmpty()) {
+    /**
+     * One round: publishes the events that are due, and returns how many it marked as sent. Call it again and again,
+     * with a pause after it returns 0 or throws. Any number of relays may do so. It needs {@link Outbox#TABLES}.
+     */
+    public static int relay(Database database, ConfirmedPublisher publisher, Consumer<String> progress)
+            throws SQLException {
+        RelayLease lease = new RelayLease();
+        if (database.transaction(sql -> Outbox.due(sql, 1)).isEmpty() || !database.transaction(lease::take)) {
+            return 0;
+        }
+        List<Row> rows = database.transaction(sql -> Outbox.due(sql, ROWS_AT_ONCE));
+        if (rows.isEmpty()) { // another relay sent them just before we got the lease
+            database.transaction(lease::release);
             return 0;
         }
         progress.accept("Publishing " + rows.size());
-        Map<String, CompletableFuture<Outcome>> outcomes = new LinkedHashMap<>();
-        for (Row row : rows) {
-            outcomes.put(
-                    row.id(),
-                    publisher.publish("", Topology.ORDERS, row.id(), row.body().getBytes(UTF_8)));
+        List<CompletableFuture<Outcome>> outcomes = rows.stream()
+                .map(row -> publisher.publish(
+                        "", Topology.ORDERS, row.id(), row.body().getBytes(UTF_8)))
+                .toList();
+        while (!allAnsweredInASecond(outcomes)) {
+            database.transaction(lease::take); // we are still at work, so extend it
         }
-        List<String> confirmed = new ArrayList<>();
-        outcomes.forEach((id, outcome) -> {
-            if (outcome.join().isConfirmed()) {
-                confirmed.add(id);
-            } else {
-                progress.accept("Keeping " + id + ": " + outcome.join().reason());
+
+        List<Row> confirmed = new ArrayList<>();
+        List<Row> refused = new ArrayList<>();
+        String example = "";
+        for (int i = 0; i < rows.size(); i++) {
+            Outcome outcome = outcomes.get(i).join();
+            switch (outcome.status()) {
+                case CONFIRMED -> confirmed.add(rows.get(i));
+                case REFUSED, UNROUTABLE -> refused.add(rows.get(i));
+                case UNKNOWN -> {} // RabbitMQ is away, which is not this row's fault: it keeps its place
             }
+            if (!outcome.isConfirmed() && example.isEmpty()) {
+                example = rows.get(i).id() + ": " + outcome.reason();
+            }
+        }
+        progress.accept("Confirmed " + confirmed.size()
+                + (example.isEmpty() ? "" : ". Keeping " + (rows.size() - confirmed.size()) + ", such as " + example));
+
+        database.transaction(sql -> {
+            Outbox.markAsSent(sql, confirmed);
+            Outbox.postpone(sql, refused);
+            return lease.release(sql);
         });
-        progress.accept("Confirmed " + confirmed.size());
-        int marked = database.transaction(sql -> markAsSent(sql, confirmed));
-        progress.accept("Marked as sent " + marked);
-        return marked;
+        if (!confirmed.isEmpty()) {
+            progress.accept("Marked as sent " + confirmed.size());
+        }
+        return confirmed.size();
     }
 
-    /** Deleting the row is the mark, which also keeps the outbox small. */
-    private static int markAsSent(java.sql.Connection sql, List<String> ids) throws SQLException {
-        int marked = 0;
-        for (String id : ids) {
-            marked += Database.update(sql, "DELETE FROM outbox WHERE id = ?", id);
-        }
-        return marked;
+    private static boolean allAnsweredInASecond(List<CompletableFuture<Outcome>> outcomes) {
+        return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new))
+                .thenApply(answered -> true)
+                .completeOnTimeout(false, 1, SECONDS)
+                .join();
     }
 }

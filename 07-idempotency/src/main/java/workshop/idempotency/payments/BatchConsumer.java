@@ -15,10 +15,13 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import workshop.common.Problem;
 import workshop.common.Subscription;
 import workshop.idempotency.Payment;
 import workshop.idempotency.Store;
 import workshop.idempotency.Store.Result;
+import workshop.idempotency.Store.Unavailable;
+import workshop.idempotency.Topology;
 
 /** Gives a store whatever has already arrived as one batch, and acks once the store has it. */
 public final class BatchConsumer implements AutoCloseable {
@@ -34,6 +37,7 @@ public final class BatchConsumer implements AutoCloseable {
     private final Store store;
     private final Subscription subscription;
     private final CompletableFuture<Void> finished;
+    private volatile @Nullable Unavailable outage;
 
     /** Starts on a channel of its own, and closes the store when it ends. See {@link Topology#declareQueue}. */
     public BatchConsumer(Connection connection, String queue, Store store) throws IOException {
@@ -41,7 +45,7 @@ public final class BatchConsumer implements AutoCloseable {
         channel = connection.createChannel();
         channel.addShutdownListener(signal -> arrived.clear()); // the broker has taken them back
         channel.basicQos(PREFETCH);
-        subscription = new Subscription(channel, (consumerTag, delivery) -> receive(delivery));
+        subscription = new Subscription(channel, queue, e -> e.getCause() instanceof Unavailable, this::receive);
         channel.basicConsume(queue, /* autoAck= */ false, subscription);
         finished = CompletableFuture.runAsync(this::work, job -> new Thread(job, queue + "-batches").start());
     }
@@ -51,7 +55,13 @@ public final class BatchConsumer implements AutoCloseable {
         return subscription;
     }
 
-    private void receive(Delivery delivery) throws IOException {
+    private void receive(String consumerTag, Delivery delivery) throws IOException {
+        Unavailable cause = outage;
+        if (cause != null) {
+            // The subscription now waits too. Otherwise it would subscribe again after each consumer timeout, and
+            // each time would count against the delivery limit of every message.
+            throw new Problem("The store is unavailable: " + cause.getMessage(), "start it, or mend it", cause);
+        }
         long tag = delivery.getEnvelope().getDeliveryTag();
         try {
             arrived.add(new Arrival(tag, Payment.from(delivery.getProperties().getMessageId(), delivery.getBody())));
@@ -61,6 +71,7 @@ public final class BatchConsumer implements AutoCloseable {
     }
 
     private void work() {
+        Store watched = this::applyAndNoteOutage;
         try (store) {
             while (!subscription.ended().isDone() || !arrived.isEmpty()) {
                 Arrival first = arrived.poll(50, MILLISECONDS);
@@ -69,11 +80,11 @@ public final class BatchConsumer implements AutoCloseable {
                     arrived.drainTo(batch); // takes what is there, and never waits for more
                     List<Payment> payments =
                             batch.stream().map(Arrival::payment).toList();
-                    settle(batch, store.applyPatiently(payments, subscription.ended()::isDone));
+                    settle(batch, watched.applyPatiently(payments, subscription.ended()::isDone));
                 }
             }
-        } catch (Store.Unavailable | InterruptedException | RuntimeException | Error e) {
-            log.error("The consumer stopped: {}", e.toString());
+        } catch (Unavailable | InterruptedException | RuntimeException | Error e) {
+            log.error("The batch consumer stopped: {}", e.toString());
             subscription.ended().completeExceptionally(e);
         }
         try {
@@ -83,19 +94,32 @@ public final class BatchConsumer implements AutoCloseable {
         }
     }
 
+    private List<Result> applyAndNoteOutage(List<Payment> payments) throws Unavailable {
+        try {
+            List<Result> results = store.apply(payments);
+            outage = null;
+            return results;
+        } catch (Unavailable e) {
+            outage = e;
+            throw e;
+        }
+    }
+
     private void settle(List<Arrival> batch, List<Result> results) {
         try {
             long highest = 0;
             for (int i = 0; i < batch.size(); i++) {
                 Arrival arrival = batch.get(i);
-                if (results.get(i) == Result.REFUSED) {
+                if (!subscription.holds(arrival.tag())) {
+                    continue; // the broker took it back meanwhile. It will come again, and its marker will stop it
+                } else if (results.get(i) == Result.REFUSED) {
                     park(arrival.tag(), "the store refused " + arrival.payment());
                 } else {
-                    highest = Math.max(highest, arrival.tag()); // after a recovery, the last may be a stale one
+                    highest = arrival.tag();
                 }
             }
             if (highest > 0) {
-                // Safe because this one thread takes the channel's deliveries in order. The client skips stale tags.
+                // Safe because this one thread takes the channel's deliveries in order.
                 channel.basicAck(highest, /* multiple= */ true);
             }
         } catch (IOException | ShutdownSignalException e) {

@@ -16,6 +16,7 @@ import workshop.common.Program;
 import workshop.common.Redis;
 import workshop.idempotency.Payment;
 import workshop.idempotency.Topology;
+import workshop.idempotency.ids.RedisCounter;
 import workshop.idempotency.ids.Snowflake;
 
 /** Sends ten payments of 100 cents, two of them twice. Takes the kind of id: uuid, counter, or snowflake WORKER. */
@@ -29,7 +30,8 @@ public final class Producer {
                 send(broker, () -> UUID.randomUUID().toString());
             } else if (kind.equals("counter")) {
                 try (RedisClient redis = Redis.fromEnvironment()) {
-                    send(broker, () -> nextNumber(redis));
+                    RedisCounter ids = new RedisCounter(redis, "lesson07.last-payment-id");
+                    send(broker, () -> Long.toString(ids.next()));
                 }
             } else if (kind.matches("snowflake \\d{1,4}") && Integer.parseInt(kind.substring(10)) < 1024) {
                 Snowflake ids = new Snowflake(Integer.parseInt(kind.substring(10)), System::currentTimeMillis);
@@ -40,11 +42,6 @@ public final class Producer {
                         "give uuid, counter, or snowflake and a worker number from 0 to 1023");
             }
         });
-    }
-
-    /** Unique for as long as Redis never forgets the counter. */
-    public static String nextNumber(RedisClient redis) {
-        return Long.toString(redis.incr("lesson07.last-payment-id"));
     }
 
     private static void send(Broker broker, Supplier<String> ids) throws IOException {

@@ -3,6 +3,7 @@ package workshop.idempotency.payments;
 import com.rabbitmq.client.Connection;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
@@ -33,6 +34,7 @@ import workshop.idempotency.Topology;
 public final class SpringConsumer {
     private final Store store;
     private volatile boolean stopping;
+    private volatile @Nullable String whyItStopped;
 
     SpringConsumer(Store store) {
         this.store = store;
@@ -51,10 +53,9 @@ public final class SpringConsumer {
                 spring.refresh();
                 System.out.println("Waiting for payments. Ctrl-C stops.");
                 while (Program.stillRunningAfter(Duration.ofMillis(200))) {
-                    if (consumer.stopping) {
+                    if (consumer.whyItStopped != null) {
                         throw new Problem(
-                                "The listener stopped: its queue is gone, or the log above says why.",
-                                "run this again");
+                                "The listener stopped: " + consumer.whyItStopped, "mend that, and run this again");
                     }
                 }
                 consumer.stopping = true;
@@ -77,10 +78,15 @@ public final class SpringConsumer {
 
     @EventListener
     void onFailure(ListenerContainerConsumerFailedEvent event) {
-        // The broker cancels the consumers of a deleted queue. Spring would retry, with a stack trace each time.
-        if (event.isFatal() || event.getThrowable() instanceof ConsumerCancelledException) {
+        Throwable failure = event.getThrowable();
+        Throwable cause = failure == null ? null : NestedExceptionUtils.getMostSpecificCause(failure);
+        // After these two Spring would start again for ever. The broker cancels the consumers of a deleted queue.
+        boolean cancelled = cause instanceof ConsumerCancelledException;
+        if (event.isFatal() || cancelled || cause instanceof OutOfMemoryError) {
             ((SmartLifecycle) event.getSource()).stop(() -> {}); // with a callback it does not wait for this thread
             stopping = true;
+            whyItStopped =
+                    cancelled ? "its queue was deleted or became unavailable." : event.getReason() + ": " + cause;
         }
     }
 
@@ -97,6 +103,7 @@ public final class SpringConsumer {
         SimpleRabbitListenerContainerFactory containers = new SimpleRabbitListenerContainerFactory();
         containers.setConnectionFactory(connections);
         containers.setDefaultRequeueRejected(false); // by default, a message that throws comes straight back
+        containers.setPrefetchCount(5); // it holds whole messages. By default 250, which may not fit in memory
         containers.setRecoveryInterval(500L);
         containers.setFailedDeclarationRetryInterval(1_000L);
         containers.setErrorHandler(e -> LoggerFactory.getLogger(SpringConsumer.class)

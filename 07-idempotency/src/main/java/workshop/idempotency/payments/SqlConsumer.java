@@ -1,7 +1,6 @@
 package workshop.idempotency.payments;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,35 +8,41 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.slf4j.LoggerFactory;
 import workshop.common.Program;
 import workshop.idempotency.Database;
 import workshop.idempotency.Payment;
 import workshop.idempotency.Store;
 import workshop.idempotency.Topology;
+import workshop.idempotency.sql.SqlErrors;
+import workshop.idempotency.sql.Table;
 
 /**
  * Adds each payment to a balance in a SQL database, once. To start it:
- * {@code new BatchConsumer(connection, queue, new SqlConsumer(Database.at(file), Store.WINDOW))}.
+ * {@code new BatchConsumer(connection, queue, new SqlConsumer(Database.at(dataSource), Store.WINDOW))}.
  */
 public final class SqlConsumer implements Store {
-    private static final String MARK = "INSERT INTO done (id, done_at) VALUES (?, ?) ON CONFLICT (id) DO NOTHING";
+    /** The check is for SQLite, which would turn a sum that overflows into a floating-point number. */
+    public static final List<Table> TABLES = List.of(Markers.TABLE, new Table("balances", """
+            CREATE TABLE balances (
+                account TEXT PRIMARY KEY, cents BIGINT NOT NULL CHECK (cents <= 9223372036854775807))"""));
+
     private static final String CREDIT = """
             INSERT INTO balances (account, cents) VALUES (?, ?)
             ON CONFLICT (account) DO UPDATE SET cents = balances.cents + excluded.cents""";
-    private static final String PRUNE = "DELETE FROM done WHERE id IN (SELECT id FROM done WHERE done_at < ? LIMIT ?)";
 
     private final Database database;
     private final Duration window;
 
-    /** Markers are pruned after the window. Closing this closes the database. */
+    /** Creates the tables if they are missing. Markers are pruned after the window. Closing this closes the database. */
     public SqlConsumer(Database database, Duration window) {
-        this.database = database;
+        this.database = database.withTables(TABLES);
         this.window = window;
     }
 
     public static void main(String[] args) {
         Program.run(broker -> PrintingStore.consumeUntilCtrlC(
-                broker, Topology.FOR_SQL, new SqlConsumer(Database.at(Database.FILE), WINDOW)));
+                broker, Topology.FOR_SQL, new SqlConsumer(Database.fromEnvironment(), WINDOW)));
     }
 
     /** One commit for the whole batch. If a payment is refused, halves the batch until that one is alone. */
@@ -46,9 +51,10 @@ public final class SqlConsumer implements Store {
         try {
             return database.transaction(sql -> markAndCredit(sql, batch));
         } catch (SQLException e) {
-            if (!Database.blamesTheData(e)) {
-                throw new Unavailable(e);
+            if (!SqlErrors.blamesTheData(e)) {
+                throw new Unavailable(SqlErrors.describe(e), e); // an outage, or a fault of the set-up
             } else if (batch.size() == 1) {
+                LoggerFactory.getLogger(SqlConsumer.class).warn("The database says: {}", SqlErrors.describe(e));
                 return List.of(Result.REFUSED);
             }
             List<Result> results = new ArrayList<>(apply(batch.subList(0, batch.size() / 2)));
@@ -58,30 +64,18 @@ public final class SqlConsumer implements Store {
     }
 
     private List<Result> markAndCredit(Connection sql, List<Payment> batch) throws SQLException {
-        long now = System.currentTimeMillis();
+        boolean[] isNew = Markers.mark(sql, batch.stream().map(Payment::id).toList());
         List<Result> results = new ArrayList<>();
         List<Payment> fresh = new ArrayList<>();
-        try (PreparedStatement mark = sql.prepareStatement(MARK);
-                PreparedStatement credit = sql.prepareStatement(CREDIT)) {
-            for (Payment payment : batch) {
-                Database.bind(mark, payment.id(), now).addBatch();
+        for (int i = 0; i < batch.size(); i++) {
+            results.add(isNew[i] ? Result.APPLIED : Result.REPEAT);
+            if (isNew[i]) {
+                fresh.add(batch.get(i));
             }
-            int[] inserted = mark.executeBatch(); // the primary key decides, even between racing consumers
-            for (int i = 0; i < inserted.length; i++) {
-                if (inserted[i] < 0) {
-                    throw new IllegalStateException("The driver hides row counts; turn its batch rewriting off");
-                } else if (inserted[i] == 1) {
-                    fresh.add(batch.get(i));
-                }
-                results.add(inserted[i] == 1 ? Result.APPLIED : Result.REPEAT);
-            }
-            fresh.sort(Comparator.comparing(Payment::account)); // consumers that lock in one order do not deadlock
-            for (Payment payment : fresh) {
-                Database.bind(credit, payment.account(), payment.cents()).addBatch();
-            }
-            credit.executeBatch();
         }
-        Database.update(sql, PRUNE, now - window.toMillis(), 2 * batch.size()); // keeps up, and never takes long
+        fresh.sort(Comparator.comparing(Payment::account)); // consumers that lock in one order do not deadlock
+        Database.updateEach(sql, CREDIT, fresh, payment -> List.of(payment.account(), payment.cents()));
+        Markers.prune(sql, window, 2 * batch.size()); // enough to keep up, and never so many that it takes long
         return results;
     }
 

@@ -12,12 +12,12 @@ import redis.clients.jedis.params.SetParams;
 import workshop.common.Broker;
 import workshop.common.Redis;
 import workshop.common.Subscription;
-import workshop.idempotency.payments.BatchConsumer;
 import workshop.idempotency.Database;
 import workshop.idempotency.Payment;
 import workshop.idempotency.RedisConsumer;
-import workshop.idempotency.payments.SqlConsumer;
 import workshop.idempotency.Store;
+import workshop.idempotency.payments.BatchConsumer;
+import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 
