@@ -78,3 +78,23 @@ exercises:
       The order and its outbox row commit in one transaction, so either both exist or neither does.
       The relay deletes the row only after the broker's confirm, so a crash can repeat the event but
       cannot lose it.
+
+  - id: "07.5"
+    title: Book each payment once, in SQL
+    file: src/main/java/workshop/idempotency/exercise/Bookkeeper.java
+    check: BookkeeperCheck
+    hints:
+      - |
+        There are three steps: read the message, run one transaction, acknowledge. Which of your two
+        writes can tell you that the payment is a repeat, even while another bookkeeper is at work?
+      - |
+        `Database.update` returns the number of rows changed. For an insert that ends in
+        `ON CONFLICT (id) DO NOTHING`, that is 1 for a new id and 0 for a repeat.
+      - |
+        Catch the `IllegalArgumentException` of `Payment.from`, call `channel.basicReject(tag, false)`
+        and return. In one `database.transaction`, insert into `booked`, and into `entries` only if that
+        changed a row. After it, call `channel.basicAck(tag, false)`.
+    why: |
+      The marker and the entry commit together, and the primary key lets in only one marker for an id,
+      so neither a crash nor a rival can give a payment two entries or none. The ack comes after the
+      commit, so a crash before it only brings a repeat, which the marker stops.
