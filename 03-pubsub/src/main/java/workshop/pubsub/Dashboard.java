@@ -4,7 +4,6 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import workshop.common.Program;
 import workshop.common.Subscription;
@@ -25,9 +24,13 @@ public final class Dashboard {
     }
 
     /** A temporary subscription: the broker deletes an exclusive queue when its connection ends. */
-    static Subscription watch(Channel channel, Consumer<String> handler) throws IOException {
-        String queue = "lesson03.dashboard." + UUID.randomUUID();
-        channel.queueDeclare(queue, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
+    public static Subscription watch(Channel channel, Consumer<String> handler) throws IOException {
+        // The empty name asks the broker for a new one, and again at each reconnect. A name of our own would stay
+        // locked by the old connection until the broker notices that it is dead.
+        Map<String, Object> arguments = Map.of("x-queue-type", "classic");
+        String queue = channel.queueDeclare(
+                        "", /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, arguments)
+                .getQueue();
         Orders.bind(channel, queue);
         return Subscriber.consume(channel, queue, handler);
     }

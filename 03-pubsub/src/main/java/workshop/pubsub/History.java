@@ -21,7 +21,11 @@ public final class History {
         });
     }
 
-    /** Reading takes nothing out of a stream, so it needs limits: here seven days or 1 GB, whichever comes first. */
+    /**
+     * Reading takes nothing out of a stream, so it needs limits: here seven days and 1 GB. They are rough. The broker
+     * drops only whole segment files, of up to 500 MB each, and never the newest. So a quiet stream keeps its orders for
+     * much longer than seven days, and a busy one drops them sooner.
+     */
     public static void declare(Channel channel) throws IOException {
         Map<String, Object> arguments =
                 Map.of("x-queue-type", "stream", "x-max-age", "7D", "x-max-length-bytes", 1_000_000_000);

@@ -20,7 +20,7 @@ public final class Producer {
     private final Channel channel;
 
     /** One thread at a time may use a channel, and so a Producer. */
-    Producer(Channel channel) throws IOException {
+    public Producer(Channel channel) throws IOException {
         this.channel = channel;
         Orders.declare(channel);
         channel.confirmSelect();
@@ -40,14 +40,15 @@ public final class Producer {
     }
 
     /** True once every subscribed queue has the event. False if there is no such queue, and so nothing was kept. */
-    boolean announce(String event) throws IOException, InterruptedException, TimeoutException {
+    public boolean announce(String event) throws IOException, InterruptedException, TimeoutException {
         byte[] body = event.getBytes(UTF_8);
+        returned.set(false);
         channel.basicPublish(Orders.EXCHANGE, "", /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, body);
         if (!channel.waitForConfirms(10_000)) {
             throw new Problem(
                     "A subscriber's queue refused '" + event + "': it is full, or was just being deleted.",
                     "check the queues before you send it again; the other subscribers may have it already");
         }
-        return !returned.getAndSet(false); // a returned event is confirmed too, after its return
+        return !returned.get(); // a returned event is confirmed too, after its return
     }
 }

@@ -1,17 +1,14 @@
 package workshop.pubsub;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ObjLongConsumer;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.common.Text;
 
 /** Prints the recorded orders, then new ones until Ctrl-C. The argument is the offset to start at, by default 0. */
 public final class Replay {
@@ -36,16 +33,14 @@ public final class Replay {
     }
 
     /** Hands over each event with its offset, once and in order, starting at {@code from}. */
-    static Subscription read(Channel channel, long from, ObjLongConsumer<String> handler) throws IOException {
+    public static Subscription read(Channel channel, long from, ObjLongConsumer<String> handler) throws IOException {
         History.declare(channel);
-        channel.basicQos(100); // a stream insists on a prefetch and on acks; they only pace the reading
-        AtomicLong next = new AtomicLong(from);
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
-            long offset = (Long)
-                    Objects.requireNonNull(delivery.getProperties().getHeaders().get("x-stream-offset"));
-            if (offset >= next.get()) { // after a reconnect the client subscribes at `from` again
-                handler.accept(new String(delivery.getBody(), UTF_8), offset);
-                next.set(offset + 1);
+        channel.basicQos(Subscriber.PREFETCH); // a stream insists on a prefetch and on acks; they only pace the reading
+        Bookmark bookmark = new Bookmark(from);
+        Subscription subscription = new Subscription(channel, History.STREAM, (consumerTag, delivery) -> {
+            if (bookmark.isNew(delivery)) {
+                handler.accept(Text.show(delivery.getBody()), Bookmark.offsetOf(delivery));
+                bookmark.movePast(delivery);
             }
             channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
         });

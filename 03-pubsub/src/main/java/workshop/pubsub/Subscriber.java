@@ -1,7 +1,5 @@
 package workshop.pubsub;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
@@ -10,9 +8,13 @@ import java.util.function.Consumer;
 import workshop.common.Problem;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.common.Text;
 
 /** A service that must see every order, also those placed while it is down. The argument names it, by default email. */
 public final class Subscriber {
+    /** Prefetched events wait in the heap, and each may be 16 MiB. If yours are small, a higher number is faster. */
+    public static final int PREFETCH = 2;
+
     private Subscriber() {}
 
     public static void main(String[] args) {
@@ -34,18 +36,22 @@ public final class Subscriber {
     }
 
     /** A durable subscription: the queue is named after the service, and outlives its consumers. */
-    static Subscription subscribe(Channel channel, String service, Consumer<String> handler) throws IOException {
+    public static Subscription subscribe(Channel channel, String service, Consumer<String> handler) throws IOException {
         String queue = "lesson03.orders." + service;
-        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> arguments = Map.of("x-queue-type", "classic"); // whatever the broker's default is
+        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
         Orders.bind(channel, queue);
         return consume(channel, queue, handler);
     }
 
-    /** Acknowledges each event once it is handled. If the handler throws, this stops and the event stays queued. */
+    /**
+     * Acknowledges each event once it is handled. If the handler throws, this stops and the event stays queued. A body
+     * that is not UTF-8 reaches the handler in hex, and marked as such.
+     */
     public static Subscription consume(Channel channel, String queue, Consumer<String> handler) throws IOException {
-        channel.basicQos(10);
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
-            handler.accept(new String(delivery.getBody(), UTF_8));
+        channel.basicQos(PREFETCH);
+        Subscription subscription = new Subscription(channel, queue, (consumerTag, delivery) -> {
+            handler.accept(Text.show(delivery.getBody()));
             channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
         });
         channel.basicConsume(queue, /* autoAck= */ false, subscription);

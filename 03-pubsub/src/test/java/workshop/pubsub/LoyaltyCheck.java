@@ -11,7 +11,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Restart;
 import workshop.lab.Sandbox;
-import workshop.pubsub.Shop.Inbox;
+import workshop.pubsub.Checkout.Inbox;
 import workshop.pubsub.exercise.Loyalty;
 
 @ExerciseCheck
@@ -22,23 +22,23 @@ class LoyaltyCheck {
 
     @Test
     void ordersPlacedDuringADeploymentAreNotMissed(Sandbox lab) throws Exception {
-        Shop shop = new Shop(lab);
+        Checkout checkout = new Checkout(lab);
         Inbox loyalty = new Inbox();
         Channel before = lab.channel();
         start(before, loyalty);
-        shop.place(2);
-        assertThat(shop.catchUp(loyalty))
+        checkout.place(2);
+        assertThat(checkout.catchUp(loyalty))
                 .withFailMessage("The service hears nothing even while it is up.%n"
                         + "It needs a queue that is bound to the exchange, and must consume it.")
                 .isTrue();
 
         before.getConnection().close();
-        shop.place(3);
+        checkout.place(3);
         start(lab.channel(), loyalty);
-        shop.place(1);
+        checkout.place(1);
 
-        shop.catchUp(loyalty);
-        Ledger ledger = shop.ledger(loyalty);
+        checkout.catchUp(loyalty);
+        Ledger ledger = checkout.ledger(loyalty);
         assertThat(ledger.lost())
                 .withFailMessage(
                         "%s%nThe service was down for orders 3 to 5, and did not find them when it came back.%n"
@@ -54,6 +54,6 @@ class LoyaltyCheck {
 
     private void start(Channel channel, Inbox inbox) throws Exception {
         Method subscribe = Restart.of(answer()).getMethod("subscribe", Channel.class, Consumer.class);
-        Shop.attempt(() -> ReflectionSupport.invokeMethod(subscribe, null, channel, inbox));
+        Checkout.attempt(() -> ReflectionSupport.invokeMethod(subscribe, null, channel, inbox));
     }
 }

@@ -20,7 +20,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
-import workshop.pubsub.Shop.Inbox;
+import workshop.pubsub.Checkout.Inbox;
 import workshop.pubsub.exercise.SalesReport;
 
 @ExerciseCheck
@@ -37,18 +37,18 @@ class SalesReportCheck {
     void readsAllRecordedOrdersAndThenNewOnes(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         History.declare(channel);
-        Shop shop = new Shop(lab);
-        shop.place(5);
+        Checkout checkout = new Checkout(lab);
+        checkout.place(5);
         Inbox report = new Inbox();
 
-        Shop.attempt(() -> answer().read(mindingTheOffset(channel), report));
-        shop.place(1);
+        Checkout.attempt(() -> answer().read(mindingTheOffset(channel), report));
+        checkout.place(1);
 
-        assertThat(shop.catchUp(report))
-                .withFailMessage(() -> shop.ledger(report).report()
+        assertThat(checkout.catchUp(report))
+                .withFailMessage(() -> checkout.ledger(report).report()
                         + "\nThe report does not get new orders. It must consume the stream and ack what it reads.")
                 .isTrue();
-        Ledger ledger = shop.ledger(report);
+        Ledger ledger = checkout.ledger(report);
         assertThat(ledger.isExact())
                 .withFailMessage(
                         "%s%nOrders 1 to 5 are in the stream, but the report did not start at the first of them.%n"

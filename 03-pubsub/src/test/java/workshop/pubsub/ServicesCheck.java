@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
-import workshop.pubsub.Shop.Inbox;
+import workshop.pubsub.Checkout.Inbox;
 import workshop.pubsub.exercise.Services;
 
 @ExerciseCheck
@@ -28,19 +28,19 @@ class ServicesCheck {
         Inbox invoices = start(invoicing, "invoices");
         Inbox email = start(lab.channel(), "email");
         Inbox moreEmail = start(lab.channel(), "email");
-        Shop shop = new Shop(lab);
+        Checkout checkout = new Checkout(lab);
 
-        shop.place(6);
+        checkout.place(6);
 
-        boolean allListen = shop.catchUp(invoices, email, moreEmail);
-        expectAll("Invoices", shop.ledger(invoices), allListen);
-        expectAll("Email, which runs twice", shop.ledger(email, moreEmail), allListen);
+        boolean allListen = checkout.catchUp(invoices, email, moreEmail);
+        expectAll("Invoices", checkout.ledger(invoices), allListen);
+        expectAll("Email, which runs twice", checkout.ledger(email, moreEmail), allListen);
 
         invoicing.getConnection().close();
-        shop.place(2);
+        checkout.place(2);
         Inbox restarted = start(lab.channel(), "invoices");
-        shop.catchUp(restarted);
-        Ledger ledger = shop.ledger(invoices, restarted);
+        checkout.catchUp(restarted);
+        Ledger ledger = checkout.ledger(invoices, restarted);
         assertThat(ledger.lost())
                 .withFailMessage(
                         "Invoices, which was restarted: %s%nIts queue must stay while it is down: leave autoDelete off.",
@@ -50,7 +50,7 @@ class ServicesCheck {
 
     private Inbox start(Channel channel, String service) throws Exception {
         Inbox inbox = new Inbox();
-        Shop.attempt(() -> answer().subscribe(channel, service, inbox));
+        Checkout.attempt(() -> answer().subscribe(channel, service, inbox));
         return inbox;
     }
 

@@ -22,7 +22,7 @@ class StoryTest {
         assertThat(announce(lab, "order 1", "order 2").lines()).endsWith("Sent: order 1", "Sent: order 2");
         email.awaitLines("Received", 2).ctrlC();
         dashboard.awaitLines("Live", 2).ctrlC();
-        Shop.awaitNoDashboardQueue(lab);
+        Checkout.awaitNoDashboardQueue(lab);
 
         lab.say("Order 3 is placed while email and the dashboard are stopped.");
         announce(lab, "order 3");

@@ -15,7 +15,8 @@ public final class Loyalty {
     /** Called each time the service starts. Every order since its very first start must reach the handler. */
     public static Subscription subscribe(Channel channel, Consumer<String> handler) throws IOException {
         String queue = "lesson03.loyalty";
-        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> arguments = Map.of("x-queue-type", "classic");
+        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
         Orders.bind(channel, queue);
         return Subscriber.consume(channel, queue, handler);
     }

@@ -15,7 +15,8 @@ public final class Services {
     /** Every service gets every order. Instances of one service share its orders between them. */
     public static Subscription subscribe(Channel channel, String service, Consumer<String> handler) throws IOException {
         String queue = "lesson03.services." + service;
-        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> arguments = Map.of("x-queue-type", "classic");
+        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
         Orders.bind(channel, queue);
         return Subscriber.consume(channel, queue, handler);
     }

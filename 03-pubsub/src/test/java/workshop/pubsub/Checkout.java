@@ -2,6 +2,7 @@ package workshop.pubsub;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.http.client.domain.QueueInfo;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -14,9 +15,10 @@ import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
 /** Places numbered orders through the lesson's {@link Producer}, and tells what became of them at a subscriber. */
-final class Shop {
-    private final Producer producer;
-    private int orders;
+final class Checkout {
+    private final String noun;
+    private final Announcer announcer;
+    private int placed;
     private int markers;
 
     /** A handler that remembers what it was given. */
@@ -28,8 +30,13 @@ final class Shop {
             events.add(event);
         }
 
+        List<String> events() {
+            return List.copyOf(events);
+        }
+
+        /** All but the markers of {@link Checkout#catchUp}. */
         List<String> orders() {
-            return events.stream().filter(event -> event.startsWith("order")).toList();
+            return events.stream().filter(event -> !event.startsWith("marker ")).toList();
         }
     }
 
@@ -37,13 +44,23 @@ final class Shop {
         void run() throws IOException;
     }
 
-    Shop(Sandbox lab) throws Exception {
-        producer = new Producer(lab.channel());
+    interface Announcer {
+        void announce(String event) throws Exception;
+    }
+
+    Checkout(Sandbox lab) throws Exception {
+        this("order", new Producer(lab.channel())::announce);
+    }
+
+    /** For other events than orders. */
+    Checkout(String noun, Announcer announcer) {
+        this.noun = noun;
+        this.announcer = announcer;
     }
 
     void place(int count) throws Exception {
         for (int i = 0; i < count; i++) {
-            announce("order " + ++orders);
+            announce(noun + " " + ++placed);
         }
     }
 
@@ -53,16 +70,15 @@ final class Shop {
      */
     boolean catchUp(Inbox... inboxes) throws Exception {
         String marker = "marker " + ++markers;
-        for (int i = 0; i < inboxes.length; i++) {
-            announce(marker); // enough for all, even if they take turns at one queue
-        }
-        return Wait.upTo(
-                Duration.ofSeconds(3), () -> Stream.of(inboxes).allMatch(inbox -> inbox.events.contains(marker)));
+        return Wait.upTo(Duration.ofSeconds(3), () -> {
+            announce(marker); // again and again, since inboxes that share a queue need one each
+            return Stream.of(inboxes).allMatch(inbox -> inbox.events.contains(marker));
+        });
     }
 
     private void announce(String event) throws Exception {
         try {
-            producer.announce(event);
+            announcer.announce(event);
         } catch (Problem refused) {
             // A temporary queue refuses events while it is being deleted. The ledger shows who missed what.
         }
@@ -72,14 +88,13 @@ final class Shop {
     static void awaitNoDashboardQueue(Sandbox lab) {
         Wait.until(
                 "the dashboard's queue is gone",
-                () -> lab.management().getQueues(lab.vhost()).stream()
-                        .noneMatch(queue -> queue.getName().startsWith("lesson03.dashboard.")));
+                () -> lab.management().getQueues(lab.vhost()).stream().noneMatch(QueueInfo::isExclusive));
     }
 
     /** Every order so far, against what these inboxes got between them. */
     Ledger ledger(Inbox... inboxes) {
-        Ledger ledger = new Ledger("orders");
-        ledger.confirmed(Ledger.ids("order ", orders));
+        Ledger ledger = new Ledger(noun + "s");
+        ledger.confirmed(Ledger.ids(noun + " ", placed));
         Stream.of(inboxes).forEach(inbox -> ledger.applied(inbox.orders()));
         return ledger;
     }
@@ -88,6 +103,9 @@ final class Shop {
     static void attempt(Step step) throws IOException {
         try {
             step.run();
+        } catch (UnsupportedOperationException e) {
+            throw new AssertionError(
+                    e.getStackTrace()[0].getMethodName() + " is not written yet. Its comment says what must hold.", e);
         } catch (IOException e) {
             if (e.getCause() instanceof ShutdownSignalException signal) {
                 throw new AssertionError(explain(replyText(signal)), e);
@@ -103,6 +121,9 @@ final class Shop {
         } else if (refusal.startsWith("RESOURCE_LOCKED")) {
             return "RabbitMQ refused a second connection the use of an exclusive queue.\n"
                     + "A queue that instances share, or that one comes back to, cannot be exclusive.";
+        } else if (refusal.startsWith("NOT_FOUND - no exchange")) {
+            return "RabbitMQ refused: " + refusal
+                    + "\nA subscriber may be the first to start, so it declares the exchange.";
         }
         return "RabbitMQ refused: " + refusal;
     }
