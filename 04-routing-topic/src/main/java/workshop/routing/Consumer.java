@@ -1,7 +1,5 @@
 package workshop.routing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.common.Text;
 
 /** Prints what reaches each of the shop's queues, until Ctrl-C. */
 public final class Consumer {
@@ -17,12 +16,10 @@ public final class Consumer {
     public static void main(String[] args) {
         Program.run(broker -> {
             try (Connection connection = broker.connectConsumer("lesson04 consumer")) {
-                Channel channel = connection.createChannel();
-                Shop.declare(channel);
-                channel.basicQos(100);
+                Shop.declare(connection.createChannel());
                 List<Subscription> subscriptions = new ArrayList<>();
                 for (String queue : Shop.QUEUES) {
-                    subscriptions.add(print(channel, queue));
+                    subscriptions.add(consume(connection.createChannel(), queue));
                 }
                 System.out.println("Waiting for messages. Ctrl-C stops.");
                 Program.awaitCtrlC(subscriptions.toArray(Subscription[]::new));
@@ -30,12 +27,19 @@ public final class Consumer {
         });
     }
 
-    private static Subscription print(Channel channel, String queue) throws IOException {
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
-            System.out.println(queue + " got: " + new String(delivery.getBody(), UTF_8));
+    /** On a channel of its own: the client keeps a shared channel's handled messages in the heap for longer. */
+    private static Subscription consume(Channel channel, String queue) throws IOException {
+        channel.basicQos(1); // a prefetched message waits in the heap, and may be 16 MiB
+        Subscription subscription = new Subscription(channel, queue, (consumerTag, delivery) -> {
+            print(queue, delivery.getBody());
             channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
         });
         channel.basicConsume(queue, /* autoAck= */ false, subscription);
         return subscription;
+    }
+
+    /** One at a time, since turning a body into text takes several times its size. */
+    private static synchronized void print(String queue, byte[] body) {
+        System.out.println(queue + " got: " + Text.show(body));
     }
 }

@@ -30,11 +30,13 @@ public final class OrderProducer {
     }
 
     /** Each event is confirmed before the next goes out, so none can overtake one that failed. */
-    static void send(Sender sender, String orderId) throws IOException, InterruptedException, TimeoutException {
+    public static void send(Sender sender, String orderId) throws IOException, InterruptedException, TimeoutException {
         String key = String.valueOf(Partitions.of(orderId));
         for (String step : STEPS) {
             if (!sender.send(Partitions.EXCHANGE, key, Map.of(), orderId + " " + step)) {
-                throw new Problem("Partition " + key + " is gone, so an event came back.", "run this again");
+                throw new Problem(
+                        "Partition " + key + " is gone, so '" + orderId + " " + step + "' came back.",
+                        "declare the partitions again, and send the order again");
             }
         }
     }

@@ -1,14 +1,14 @@
 package workshop.routing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import workshop.common.Subscription;
+import workshop.common.Text;
 
 /** Handles the events of one partition in order while it is the active consumer, and stands by until then. */
-final class PartitionConsumer implements AutoCloseable {
-    interface Handler {
+public final class PartitionConsumer implements AutoCloseable {
+    /** A body that is not UTF-8 reaches it in hex, and marked as such. */
+    public interface Handler {
         void handle(String event);
     }
 
@@ -18,14 +18,14 @@ final class PartitionConsumer implements AutoCloseable {
     private volatile boolean leaving;
 
     /** It needs a channel to itself. */
-    PartitionConsumer(Channel channel, int partition, Handler handler) throws IOException {
+    public PartitionConsumer(Channel channel, int partition, Handler handler) throws IOException {
         this.channel = channel;
         Partitions.declare(channel);
         channel.basicQos(1); // a worker that is cut off then holds no later events, to repeat out of turn
-        subscription = new Subscription(channel, (consumerTag, delivery) -> {
+        subscription = new Subscription(channel, Partitions.queue(partition), (consumerTag, delivery) -> {
             synchronized (working) {
                 if (!leaving) {
-                    handler.handle(new String(delivery.getBody(), UTF_8));
+                    handler.handle(Text.show(delivery.getBody()));
                     channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
                 }
             }
@@ -34,7 +34,7 @@ final class PartitionConsumer implements AutoCloseable {
     }
 
     /** Throws the cause if deliveries have stopped. */
-    void requireRunning() {
+    public void requireRunning() {
         subscription.ended().getNow(null);
     }
 

@@ -6,22 +6,22 @@ import java.io.IOException;
 import java.util.Map;
 
 /** Queues that share the orders between them, so that all events of one order stand in one line. */
-final class Partitions {
-    static final String EXCHANGE = "lesson04.orders";
-    static final int COUNT = 3;
+public final class Partitions {
+    public static final String EXCHANGE = "lesson04.orders";
+    public static final int COUNT = 3;
 
     private Partitions() {}
 
     /** Java fixes the formula of {@code String.hashCode}, so every producer on every machine agrees. */
-    static int of(String orderId) {
+    public static int of(String orderId) {
         return Math.floorMod(orderId.hashCode(), COUNT);
     }
 
-    static String queue(int partition) {
+    public static String queue(int partition) {
         return EXCHANGE + "." + partition;
     }
 
-    static void declare(Channel channel) throws IOException {
+    public static void declare(Channel channel) throws IOException {
         channel.exchangeDeclare(EXCHANGE, BuiltinExchangeType.DIRECT, /* durable= */ true);
         for (int partition = 0; partition < COUNT; partition++) {
             Shop.declareQueue(channel, queue(partition), Map.of("x-single-active-consumer", true));

@@ -53,7 +53,7 @@ public final class Predict {
     /** Tries it on an exchange with that one binding. The exchange goes when its queue does. */
     private static boolean matches(Channel channel, Sender sender, Pair pair)
             throws IOException, InterruptedException, TimeoutException {
-        String pattern = Sender.checked(pair.pattern);
+        String pattern = Sender.requireShort(pair.pattern);
         String name = Shop.temporaryQueue(channel, "lesson04.predict.");
         channel.exchangeDeclare(
                 name, BuiltinExchangeType.TOPIC, /* durable= */ false, /* autoDelete= */ true, Map.of());

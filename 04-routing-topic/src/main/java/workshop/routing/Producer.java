@@ -63,7 +63,7 @@ public final class Producer {
             if (parts.length < 2) {
                 throw new Problem("The header '" + header + "' has no value.", USAGE);
             }
-            headers.put(Sender.checked(parts[0]), parts[1]);
+            headers.put(Sender.requireShort(parts[0]), parts[1]);
         }
         return new Message(exchange, words.get(1), headers);
     }

@@ -12,32 +12,35 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.common.Problem;
 
 /** Publishes one message at a time and says whether it found a queue. For one thread. */
-final class Sender {
+public final class Sender {
     private final AtomicBoolean returned = new AtomicBoolean();
     private final Channel channel;
 
-    Sender(Channel channel) throws IOException {
+    public Sender(Channel channel) throws IOException {
         this.channel = channel;
         channel.confirmSelect();
         channel.addReturnListener(message -> returned.set(true));
     }
 
     /** True once a queue has the message, false if it came back. Throws if the broker refuses it. */
-    boolean send(String exchange, String key, Map<String, Object> headers, String text)
+    public boolean send(String exchange, String key, Map<String, Object> headers, String text)
             throws IOException, InterruptedException, TimeoutException {
         AMQP.BasicProperties properties = MessageProperties.PERSISTENT_TEXT_PLAIN
                 .builder()
                 .headers(headers)
                 .build();
-        channel.basicPublish(exchange, checked(key), /* mandatory= */ true, properties, text.getBytes(UTF_8));
+        returned.set(false);
+        channel.basicPublish(exchange, requireShort(key), /* mandatory= */ true, properties, text.getBytes(UTF_8));
         if (!channel.waitForConfirms(10_000)) { // a return, if there is one, comes before the confirm
-            throw new Problem("The broker refused '" + text + "': a queue is full.", "let a consumer drain it");
+            throw new Problem(
+                    "The broker refused '" + text + "': a queue is full or unavailable.",
+                    "check the queues before you send it again; other queues may have it already");
         }
-        return !returned.getAndSet(false);
+        return !returned.get();
     }
 
-    /** Keys, patterns and header names share one limit. */
-    static String checked(String key) {
+    /** Keys, patterns and header names may each be up to 255 bytes long. */
+    static String requireShort(String key) {
         if (key.getBytes(UTF_8).length > 255) {
             throw new Problem("A key, a pattern or a header name is longer than 255 bytes.", "use a shorter one");
         }

@@ -3,29 +3,33 @@ package workshop.routing;
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The shop's exchanges, its queues and the bindings between them. Producers and consumers both declare it all. */
 public final class Shop {
-    static final String PARCELS = "lesson04.parcels";
-    static final String EVENTS = "lesson04.events";
-    static final String INVOICES = "lesson04.invoices";
+    public static final String PARCELS = "lesson04.parcels";
+    public static final String EVENTS = "lesson04.events";
+    public static final String INVOICES = "lesson04.invoices";
 
-    static final String EXPRESS = "lesson04.express";
-    static final String BILLING = "lesson04.billing";
-    static final String EUROPE = "lesson04.europe";
-    static final String VAT = "lesson04.vat";
-    static final String REVIEW = "lesson04.review";
+    public static final String EXPRESS = "lesson04.express";
+    public static final String BILLING = "lesson04.billing";
+    public static final String EUROPE = "lesson04.europe";
+    public static final String VAT = "lesson04.vat";
+    public static final String REVIEW = "lesson04.review";
     /** Both the alternate exchange and its queue. */
-    static final String UNROUTED = "lesson04.unrouted";
+    public static final String UNROUTED = "lesson04.unrouted";
 
-    static final List<String> QUEUES = List.of(EXPRESS, BILLING, EUROPE, VAT, REVIEW, UNROUTED);
+    public static final List<String> QUEUES = List.of(EXPRESS, BILLING, EUROPE, VAT, REVIEW, UNROUTED);
+
+    private static final Map<String, Object> CLASSIC = Map.of("x-queue-type", "classic");
 
     private Shop() {}
 
-    static void declare(Channel channel) throws IOException {
+    public static void declare(Channel channel) throws IOException {
         for (String queue : QUEUES) {
             declareQueue(channel, queue, Map.of());
         }
@@ -46,14 +50,23 @@ public final class Shop {
         channel.queueBind(REVIEW, INVOICES, "", Map.of("x-match", "any", "amount", "large", "customer", "new"));
     }
 
-    public static void declareQueue(Channel channel, String queue, Map<String, Object> arguments) throws IOException {
-        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
+    /**
+     * A durable queue, which is classic unless the arguments name another type. Left to the broker's default it could be
+     * a quorum queue, which drops a message after 20 failed deliveries.
+     */
+    public static void declareQueue(Channel channel, String queue, @Nullable Map<String, Object> arguments)
+            throws IOException {
+        Map<String, Object> typed = new HashMap<>(CLASSIC);
+        if (arguments != null) { // the client takes null for "none", so this does too
+            typed.putAll(arguments);
+        }
+        channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, typed);
     }
 
     /** A queue with a name of its own, which the broker deletes when the connection ends. */
     static String temporaryQueue(Channel channel, String prefix) throws IOException {
         String queue = prefix + UUID.randomUUID();
-        channel.queueDeclare(queue, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
+        channel.queueDeclare(queue, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, CLASSIC);
         return queue;
     }
 }

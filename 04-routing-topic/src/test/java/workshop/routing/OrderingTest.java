@@ -1,6 +1,5 @@
 package workshop.routing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.Subscription;
+import workshop.common.Text;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
@@ -159,6 +159,54 @@ class OrderingTest {
     }
 
     @Test
+    void aDeliveryFromALostConnectionIsNotHandledAfterTheReconnect() throws Exception {
+        Link link = lab.link();
+        Connection recovering = lab.closeLater(Broker.at(lab.url(link.port())).connectConsumer("cut off twice"));
+        List<String> handled = new CopyOnWriteArrayList<>();
+        new PartitionConsumer(recovering.createChannel(), PARTITION, event -> {
+            slowly(event);
+            handled.add(event);
+        });
+        send(1);
+        started.join();
+
+        for (int connections : List.of(2, 3)) { // each new connection is given "placed" again
+            link.cut();
+            Wait.until(
+                    "it is back, and holds an event",
+                    () -> link.connections() == connections && recovering.isOpen() && isOneEventHeld());
+            Thread.sleep(100); // for that event to cross the link
+        }
+        mayFinish.complete(true);
+
+        Wait.until("it is through", () -> handled.contains(last(1)));
+        assertThat(handled)
+                .as("the event in hand, and then what the last connection delivers")
+                .map(event -> event.substring(ORDER.length() + 1))
+                .containsExactly("placed", "placed", "paid", "packed", "shipped");
+    }
+
+    private boolean isOneEventHeld() throws Exception {
+        return lab.consumers(QUEUE) == 1 && lab.ready(QUEUE) == OrderProducer.STEPS.size() - 1;
+    }
+
+    @Test
+    void ctrlCDuringAReconnectEndsTheWorkerAndLeavesTheEvents() throws Exception {
+        Link link = lab.link();
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), OrderWorker.class)
+                .awaitLine("Waiting");
+        link.takeDown();
+        worker.awaitLine("econnecting");
+        send(1);
+
+        worker.ctrlC();
+
+        assertThat(worker.output()).doesNotContain("Done", "\tat ");
+        consumer(PARTITION, ledger::applied);
+        assertAllDoneOnceAndInOrder();
+    }
+
+    @Test
     void anEventThatFailsGoesToTheStandbyAndNothingPassesIt() throws Exception {
         PartitionConsumer failing = consumer(PARTITION, event -> {
             ledger.applied(event);
@@ -186,8 +234,8 @@ class OrderingTest {
         worker.basicConsume(
                 queue,
                 /* autoAck= */ false,
-                new Subscription(worker, (consumerTag, delivery) -> {
-                    String event = new String(delivery.getBody(), UTF_8);
+                new Subscription(worker, queue, (consumerTag, delivery) -> {
+                    String event = Text.of(delivery.getBody());
                     seen.add(event);
                     if (!seen.contains("paid")) {
                         worker.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true);
@@ -243,8 +291,8 @@ class OrderingTest {
     private Subscription plainConsumer(PartitionConsumer.Handler handler) throws Exception {
         Channel own = lab.channel();
         own.basicQos(1);
-        Subscription subscription = new Subscription(own, (consumerTag, delivery) -> {
-            handler.handle(new String(delivery.getBody(), UTF_8));
+        Subscription subscription = new Subscription(own, QUEUE, (consumerTag, delivery) -> {
+            handler.handle(Text.of(delivery.getBody()));
             own.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
         });
         own.basicConsume(QUEUE, /* autoAck= */ false, subscription);

@@ -3,6 +3,10 @@ package workshop.routing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,6 +19,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -56,6 +61,96 @@ class TracingTest {
 
         assertThat(tracer.awaitExit()).isEqualTo(1);
         assertThat(tracer.output()).contains("administrator").doesNotContain("secret", "\tat ");
+    }
+
+    @Test
+    void aSecondTracerSaysWhenTheFirstTurnsTracingOffAndLeavesItOff(Sandbox lab) throws Exception {
+        Child first = lab.launch("first", Tracer.class).awaitLine("Tracing");
+        Child second = lab.launch("second", Tracer.class).awaitLine("Tracing");
+
+        first.ctrlC();
+
+        assertThat(second.awaitExit()).isEqualTo(1);
+        assertThat(second.output()).contains("turned tracing off");
+        assertThat(lab.management().getVhost(lab.vhost()).isTracing()).isFalse();
+    }
+
+    @Test
+    void theTracerWorksBehindAPathPrefixAndSurvivesAStrayMessage(Sandbox lab) throws Exception {
+        Child tracer = traceThrough(lab, proxy(lab) + "/rabbit/#/queues").awaitLine("Tracing");
+
+        lab.publish("", lab.management().getQueues(lab.vhost()).get(0).getName(), List.of("stray"));
+        tracer.awaitLine("not from the firehose");
+        lab.publish("amq.direct", "tea", List.of("tea"));
+
+        tracer.awaitLine("amq.direct [tea] -> no queue").ctrlC();
+        assertThat(lab.management().getVhost(lab.vhost()).isTracing()).isFalse();
+    }
+
+    @Test
+    void theTracerOutlastsTheManagementApiAndSaysThatItCouldNotTurnTracingOff(Sandbox lab) throws Exception {
+        Link link = lab.link(URI.create(lab.node().managementUrl()).getPort());
+        Child tracer = traceThrough(lab, "http://127.0.0.1:" + link.port()).awaitLine("Tracing");
+
+        link.takeDown();
+        Thread.sleep(1_200); // it looks at the switch once a second
+        lab.publish("amq.direct", "tea", List.of("tea"));
+
+        tracer.awaitLine("amq.direct [tea]").ctrlC();
+        assertThat(tracer.output()).contains("Tracing may still be on", "No management API answers");
+    }
+
+    @Test
+    void theTracerNamesTheCauseOfEachWrongAnswer(Sandbox lab) throws Exception {
+        String proxy = proxy(lab);
+        Map<String, String> causes = Map.of(
+                lab.node().managementUrl() + "/no-such-prefix", "with its path prefix",
+                proxy + "/login", "it is not the management API",
+                proxy + "/other-json", "it is not the management API",
+                proxy + "/read-only", "tracing did not change",
+                proxy + "/broken", "HTTP 502",
+                proxy + "/a|b", "not a valid address");
+
+        causes.forEach((url, cause) -> {
+            Child tracer = traceThrough(lab, url);
+            assertThat(tracer.awaitExit()).as(url).isEqualTo(1);
+            assertThat(tracer.output()).contains(cause).doesNotContain("Tracing.", "administrator", "\tat ");
+        });
+    }
+
+    private static Child traceThrough(Sandbox lab, String managementUrl) {
+        return lab.launch("tracer", Map.of("RABBITMQ_MANAGEMENT_URL", managementUrl), Tracer.class);
+    }
+
+    /** A web server with the real management API under /rabbit, and other things under other paths. */
+    private String proxy(Sandbox lab) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server.createContext("/rabbit", exchange -> forward(lab, exchange, exchange.getRequestMethod()));
+        server.createContext("/read-only", exchange -> forward(lab, exchange, "GET"));
+        server.createContext("/login", exchange -> answer(exchange, 200, "<html>Please log in</html>"));
+        server.createContext("/other-json", exchange -> answer(exchange, 200, "{\"status\":\"up\"}"));
+        server.createContext("/broken", exchange -> answer(exchange, 502, "Bad gateway"));
+        server.start();
+        lab.closeLater(() -> server.stop(0));
+        return "http://127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    private void forward(Sandbox lab, HttpExchange exchange, String method) throws IOException {
+        String path = exchange.getRequestURI().getRawPath().replaceFirst("/[^/]+/api/", "");
+        var body =
+                HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes());
+        HttpResponse<String> response = http.sendAsync(
+                        request(lab, path).method(method, body).build(), HttpResponse.BodyHandlers.ofString())
+                .join();
+        answer(exchange, response.statusCode(), response.body());
+    }
+
+    private static void answer(HttpExchange exchange, int status, String text) throws IOException {
+        try (exchange) {
+            byte[] body = text.getBytes(UTF_8);
+            exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+            exchange.getResponseBody().write(body);
+        }
     }
 
     @Test

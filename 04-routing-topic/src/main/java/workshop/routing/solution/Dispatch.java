@@ -1,26 +1,26 @@
 package workshop.routing.solution;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import workshop.routing.Sender;
 import workshop.routing.Shop;
 
-/** Hands parcels to carriers. An alternate exchange keeps those that no carrier takes. */
+/**
+ * Hands parcels to carriers. An alternate exchange keeps those that no carrier takes. Should that exchange be deleted,
+ * they come back, and {@code send} throws.
+ */
 public final class Dispatch {
     public static final String EXCHANGE = "lesson04.dispatch";
     public static final String POST = "lesson04.post";
     /** Someone looks at this queue every day. */
     public static final String LOST_AND_FOUND = "lesson04.lost-and-found";
 
-    private final Channel channel;
+    private final Sender sender;
 
     public Dispatch(Channel channel) throws IOException {
-        this.channel = channel;
         Shop.declareQueue(channel, POST, Map.of());
         Shop.declareQueue(channel, LOST_AND_FOUND, Map.of());
         channel.exchangeDeclare(LOST_AND_FOUND, BuiltinExchangeType.FANOUT, /* durable= */ true);
@@ -29,13 +29,14 @@ public final class Dispatch {
         channel.exchangeDeclare(
                 EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true, /* autoDelete= */ false, arguments);
         channel.queueBind(POST, EXCHANGE, "post.*");
-        channel.confirmSelect();
+        sender = new Sender(channel); // confirms, mandatory and a return listener
     }
 
     /** Returns only once the parcel is in a queue. The key is a carrier and a region, such as "post.eu". */
     public void send(String key, String parcel) throws IOException, InterruptedException, TimeoutException {
-        channel.basicPublish(
-                EXCHANGE, key, /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, parcel.getBytes(UTF_8));
-        channel.waitForConfirmsOrDie(10_000);
+        if (!sender.send(EXCHANGE, key, Map.of(), parcel)) {
+            throw new IOException(
+                    "'" + parcel + "' came back: no carrier takes " + key + ", and " + LOST_AND_FOUND + " is gone");
+        }
     }
 }
