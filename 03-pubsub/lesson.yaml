@@ -50,3 +50,22 @@ exercises:
     why: |
       A stream keeps its messages after they are read, but a reader starts at the end unless it asks
       for another place. The offset `first` starts it at the oldest order that the stream still has.
+
+  - id: "03.4"
+    title: Write a fanout and its subscribers
+    file: src/main/java/workshop/pubsub/exercise/Refunds.java
+    check: RefundsCheck
+    hints:
+      - |
+        Both methods take the same steps: declare the exchange, declare a queue, bind it, set a prefetch,
+        and consume. Only the queue differs. Who shares it, and how long must it live?
+      - |
+        A service's queue is durable, and named after the service. A screen's queue is exclusive: declare
+        it with the name "", and call `getQueue()` on the result to learn the name that the broker chose.
+      - |
+        Make a `new Subscription(channel, queue, callback)` whose callback calls the handler and then
+        `basicAck`. Call `basicQos`, pass the subscription to `basicConsume` with `autoAck` off, and return it.
+    why: |
+      Each service has one durable queue with a fixed name, so its refunds wait for it and its instances
+      share them, while each screen has an exclusive queue that goes when the screen does. The prefetch
+      limits what a stuck instance holds, and the ack comes after the handler, so a failure loses nothing.

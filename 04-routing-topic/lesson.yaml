@@ -57,3 +57,22 @@ exercises:
     why: |
       The partition depends on the order's id alone, so all the events of one order wait in one queue.
       A single active consumer then takes them one after another, while the second worker stands by.
+
+  - id: "04.4"
+    title: Write a topic topology
+    file: src/main/java/workshop/routing/exercise/Depots.java
+    check: DepotsCheck
+    hints:
+      - |
+        Draw it first. No pattern can say "what nobody else wants", so you need a second exchange. Which
+        kind gives two queues a copy each, whatever the key?
+      - |
+        Declare a durable fanout exchange, and bind `SUPPORT` and `ARCHIVE` to it. Name it under
+        `"alternate-exchange"` in the arguments of the durable topic exchange.
+      - |
+        A key may go on after the words that you care about, or end there, so end each pattern with `.#`.
+        `CLAIMS` needs two bindings. `Shop.declareQueue` declares a queue that stays.
+    why: |
+      Each pattern fixes the words that matter by their place, and ends in `#`, so longer and shorter keys
+      match too. A scan that matches none goes to the alternate exchange, which is a fanout and so gives
+      both teams a copy.

@@ -1,0 +1,58 @@
+package workshop.routing.solution;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import workshop.routing.Shop;
+
+/**
+ * Scanners announce what happens to parcels and pallets. A key is {@code THING.EVENT.REGION}, as in
+ * {@code parcel.loaded.north}, and may go on with more words. Old scanners leave out the region.
+ */
+public final class Depots {
+    public static final String EXCHANGE = "lesson04.scans";
+    public static final String CLAIMS = "lesson04.claims";
+    public static final String SUPPORT = "lesson04.support";
+    public static final String ARCHIVE = "lesson04.archive";
+
+    private Depots() {}
+
+    /** The name of a region's queue. */
+    public static String depot(String region) {
+        return "lesson04.depot." + region;
+    }
+
+    /**
+     * Declares the topic exchange {@link #EXCHANGE} and all that is behind it. What must hold:
+     *
+     * <ul>
+     *   <li>The depot of each region gets the scans whose THING is "parcel" and whose REGION is its own.
+     *   <li>CLAIMS gets the scans whose EVENT is "lost" or "damaged".
+     *   <li>SUPPORT and ARCHIVE each get a copy of the scans that no depot and not CLAIMS gets, and of no others.
+     *   <li>Scans wait while nobody consumes them, and a restart of the broker deletes no queue and no exchange.
+     *   <li>Every program calls this at its start, perhaps with a new region. That loses no scan.
+     * </ul>
+     */
+    public static void declare(Channel channel, List<String> regions) throws IOException {
+        String unwanted = "lesson04.scans.unwanted";
+        channel.exchangeDeclare(unwanted, BuiltinExchangeType.FANOUT, /* durable= */ true);
+        for (String team : List.of(SUPPORT, ARCHIVE)) {
+            Shop.declareQueue(channel, team, Map.of());
+            channel.queueBind(team, unwanted, "");
+        }
+
+        Map<String, Object> arguments = Map.of("alternate-exchange", unwanted);
+        channel.exchangeDeclare(
+                EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true, /* autoDelete= */ false, arguments);
+
+        Shop.declareQueue(channel, CLAIMS, Map.of());
+        channel.queueBind(CLAIMS, EXCHANGE, "*.lost.#");
+        channel.queueBind(CLAIMS, EXCHANGE, "*.damaged.#");
+        for (String region : regions) {
+            Shop.declareQueue(channel, depot(region), Map.of());
+            channel.queueBind(depot(region), EXCHANGE, "parcel.*." + region + ".#");
+        }
+    }
+}
