@@ -151,7 +151,7 @@ public final class Bench implements Callable<Integer> {
                     .keySet()
                     .removeIf(name -> !name.equals(Comparison.OURS)
                             && comparisons.stream()
-                                    .noneMatch(each -> each.alternative().equals(name)));
+                                    .noneMatch(each -> each.isAgainst(name)));
             return new Race(contenders, rounds);
         }
     }

@@ -1,13 +1,14 @@
 package workshop.bench;
 
+import java.util.Comparator;
 import java.util.List;
 
 /** The ratios that the benchmark reports, each with its target. Above 1, ours is better. */
 record Comparison(String name, Arena arena, String alternative, double target) {
     static final String OURS = "ours";
     static final List<Comparison> ALL = List.of(
-            new Comparison("publishVsPerfTest", Arena.PUBLISH, "PerfTest", 1),
-            new Comparison("publishVsBareWindow", Arena.PUBLISH, "bare window", 0.9),
+            new Comparison("publishVsPerfTest", Arena.PUBLISH, "PerfTest", 1.05),
+            new Comparison("publishVsBareWindow", Arena.PUBLISH, "bare window", 0.95),
             new Comparison("publishVsBatchAt5ms", Arena.PUBLISH_FAR, "batches of 100", 2),
             new Comparison("publishVsSpring", Arena.PUBLISH, "RabbitTemplate", 1),
             new Comparison("redisVsGetSet", Arena.REDIS, "GET, effect, SET", 6),
@@ -38,7 +39,19 @@ record Comparison(String name, Arena arena, String alternative, double target) {
     }
 
     Result in(Race race) {
-        Spread ratio = arena.isAWait() ? race.ratio(alternative, OURS) : race.ratio(OURS, alternative);
-        return new Result(this, race.of(OURS), race.of(alternative), ratio);
+        // Where the alternative comes in several forms, the one that does best against ours counts.
+        return race.contenders().stream()
+                .filter(this::isAgainst)
+                .map(theirs -> {
+                    Spread ratio = arena.isAWait() ? race.ratio(theirs, OURS) : race.ratio(OURS, theirs);
+                    Comparison named = new Comparison(name, arena, theirs, target);
+                    return new Result(named, race.of(OURS), race.of(theirs), ratio);
+                })
+                .min(Comparator.comparingDouble(result -> result.ratio().median()))
+                .orElseThrow();
+    }
+
+    boolean isAgainst(String contender) {
+        return contender.startsWith(alternative);
     }
 }

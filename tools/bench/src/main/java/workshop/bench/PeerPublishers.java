@@ -35,13 +35,13 @@ final class PeerPublishers {
         params.setRoutingKey(Shape.QUEUE);
         params.setSkipBindingQueues(true);
         Stopwatch stopwatch = new Stopwatch();
-        new MulticastSet(stopwatch, broker.factory(), params, List.of(), stopwatch).run(/* announceStartup= */ false);
+        new MulticastSet(stopwatch, Transport.socket(broker), params, List.of(), stopwatch).run(/* announceStartup= */ false);
         return stopwatch.lastConfirm.get() - stopwatch.firstPublish.get();
     }
 
     /** Correlated confirms and returns, on one channel: without {@code invoke}, each unconfirmed send would hold its own. */
     static long rabbitTemplate(Broker broker, Shape shape, int count) throws InterruptedException {
-        CachingConnectionFactory factory = new CachingConnectionFactory(broker.factory());
+        CachingConnectionFactory factory = new CachingConnectionFactory(Transport.socket(broker));
         factory.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
         factory.setPublisherReturns(true);
         RabbitTemplate template = new RabbitTemplate(factory);

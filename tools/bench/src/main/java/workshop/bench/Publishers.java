@@ -10,6 +10,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 
@@ -31,9 +32,25 @@ final class Publishers {
         }
     }
 
-    /** The least that a client can do, on the same transport as ours: no futures, no resending, no deadlines. */
-    static long bareWindow(Broker broker, Shape shape, int count) throws Exception {
-        try (Connection connection = onNetty(broker)) {
+    static long bareOnASocket(Broker broker, Shape shape, int count) throws Exception {
+        return bareWindow(Transport.socket(broker), moreIsComing -> {}, shape, count);
+    }
+
+    static long bareOnNetty(Broker broker, Shape shape, int count) throws Exception {
+        return bareWindow(Transport.netty(broker), moreIsComing -> {}, shape, count);
+    }
+
+    static long bareWithMergedFlushes(Broker broker, Shape shape, int count) throws Exception {
+        ConnectionFactory factory = Transport.socket(broker);
+        Transport.Merging sockets = new Transport.Merging();
+        factory.setSocketFactory(sockets);
+        return bareWindow(factory, more -> sockets.moreIsComing = more, shape, count);
+    }
+
+    /** The least that a client can do: no futures, no resending, no deadlines. */
+    private static long bareWindow(ConnectionFactory factory, Consumer<Boolean> moreIsComing, Shape shape, int count)
+            throws Exception {
+        try (Connection connection = factory.newConnection()) {
             Channel channel = connection.createChannel();
             channel.confirmSelect();
             Semaphore window = new Semaphore(Shape.WINDOW);
@@ -55,6 +72,7 @@ final class Publishers {
             long start = System.nanoTime();
             for (int number = 0; number < count; number++) {
                 window.acquire();
+                moreIsComing.accept(number < count - 1 && window.availablePermits() > 0);
                 publish(channel, shape, number);
             }
             channel.waitForConfirmsOrDie(60_000);
@@ -63,7 +81,7 @@ final class Publishers {
     }
 
     static long batches(Broker broker, Shape shape, int count) throws Exception {
-        try (Connection connection = onNetty(broker)) {
+        try (Connection connection = Transport.netty(broker).newConnection()) {
             Channel channel = connection.createChannel();
             channel.confirmSelect();
             long start = System.nanoTime();
@@ -83,11 +101,5 @@ final class Publishers {
                 .messageId(Shape.account(number))
                 .build();
         channel.basicPublish("", Shape.QUEUE, /* mandatory= */ true, properties, Publishing.body(shape, number));
-    }
-
-    private static Connection onNetty(Broker broker) throws Exception {
-        ConnectionFactory factory = broker.factory();
-        factory.netty();
-        return factory.newConnection();
     }
 }

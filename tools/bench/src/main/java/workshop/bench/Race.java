@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import workshop.lab.Ledger;
 
@@ -33,6 +34,10 @@ final class Race {
             }
             Collections.rotate(order, 1);
         }
+    }
+
+    Set<String> contenders() {
+        return figures.keySet();
     }
 
     Spread of(String contender) {
