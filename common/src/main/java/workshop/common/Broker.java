@@ -57,7 +57,9 @@ public final class Broker {
     /** A fresh copy of the settings, with automatic recovery off. By itself it knows only the first address. */
     public ConnectionFactory factory() {
         ConnectionFactory factory = settings.clone();
-        factory.setExceptionHandler(new ClientErrors());
+        ClientErrors errors = new ClientErrors();
+        factory.setExceptionHandler(errors);
+        factory.setRecoveryDelayHandler(errors::millisBeforeRecovery);
         return factory;
     }
 

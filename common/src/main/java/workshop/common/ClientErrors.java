@@ -35,6 +35,12 @@ final class ClientErrors extends StrictExceptionHandler {
         }
     }
 
+    /** A broker that lets us in and then hangs up with an error would otherwise be asked forty times a second. */
+    long millisBeforeRecovery(int failures) {
+        Connection lost = recovering;
+        return Outage.backOffMillis(lost != null && Diagnosis.refusal(lost.getCloseReason()) != null ? 5 : failures);
+    }
+
     /** Says the same thing at most once a minute. */
     synchronized void warn(String message, Throwable e) {
         String warning = Instant.now().truncatedTo(ChronoUnit.MINUTES) + Diagnosis.detail(e);

@@ -1,5 +1,6 @@
 package workshop.common;
 
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.rabbitmq.client.AddressResolver;
@@ -17,7 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,6 @@ final class Settings extends ConnectionFactory {
         setHandshakeTimeout(6_000);
         setChannelRpcTimeout(20_000);
         setAutomaticRecoveryEnabled(false);
-        setRecoveryDelayHandler(Outage::backOffMillis);
         setTrafficListener(new NewQueueGuard());
         for (String option : url.query.isEmpty() ? new String[0] : url.query.split("&", -1)) {
             if (!option.matches("(heartbeat|channel_max)=\\d{1,4}|connection_timeout=\\d{1,6}")) {
@@ -84,11 +84,17 @@ final class Settings extends ConnectionFactory {
             connection.abort();
             throw new Problem("RabbitMQ " + version + " is too old.", "point RABBITMQ_URL at version 4 or newer");
         }
-        AtomicReference<CompletableFuture<String>> alarm = new AtomicReference<>(new CompletableFuture<>());
-        Runnable callOff = () -> alarm.getAndSet(new CompletableFuture<>()).cancel(false);
+        AtomicInteger changes = new AtomicInteger();
         connection.addBlockedListener(
-                why -> alarm.get().completeOnTimeout(why, 5, SECONDS).thenAcceptAsync(blocked::complete), callOff::run);
-        connection.addShutdownListener(signal -> callOff.run());
+                reason -> {
+                    int change = changes.incrementAndGet();
+                    delayedExecutor(5, SECONDS).execute(() -> {
+                        if (changes.get() == change && connection.isOpen()) {
+                            blocked.complete(reason);
+                        }
+                    });
+                },
+                changes::incrementAndGet);
         return connection;
     }
 

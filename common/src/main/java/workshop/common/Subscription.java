@@ -146,7 +146,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     }
 
     private void warnWhileNotSubscribed() {
-        delayedExecutor(15, SECONDS).execute(() -> {
+        delayedExecutor(10, SECONDS).execute(() -> {
             if (!ended.isDone()) {
                 if (!subscribed) {
                     log.warn("Not consuming from {}: RabbitMQ is away, or the queue has no leader", queue);

@@ -236,6 +236,23 @@ class ConfirmedPublisherTest {
     }
 
     @Test
+    void aSilentBrokerIsNoticedEvenWhileAWriteIsStuck() throws Exception {
+        Broker impatient = Broker.at(lab.url(link.port()) + "?heartbeat=1");
+        ConfirmedPublisher publisher = warmedUp(lab.closeLater(new ConfirmedPublisher(impatient, NAME, 20, PATIENT)));
+        int before = link.connections();
+        lab.node().freeze();
+        byte[] body = new byte[10 << 20];
+
+        var outcomes = Ledger.ids("catalogue ", 15).stream()
+                .map(id -> publisher.publish("", "nowhere", id, body))
+                .toList();
+
+        Wait.until("it tries a new connection", () -> link.connections() > before);
+        lab.node().thaw();
+        assertThat(statuses(outcomes)).containsOnly(UNROUTABLE);
+    }
+
+    @Test
     void aMissingExchangeIsRefusedAndItsNeighboursAreConfirmed() throws Exception {
         Outcome outcome = amongNeighbours(publisher -> publisher.publish("missing", "", "bad", new byte[0]));
 
@@ -267,7 +284,8 @@ class ConfirmedPublisherTest {
             };
             var properties = new AMQP.BasicProperties.Builder().headers(Map.of("items", failing));
 
-            Outcome outcome = amongNeighbours(publisher -> publisher.publish("", QUEUE, properties.build(), new byte[0]));
+            Outcome outcome =
+                    amongNeighbours(publisher -> publisher.publish("", QUEUE, properties.build(), new byte[0]));
 
             assertThat(outcome.reason()).contains(error.getClass().getSimpleName());
         }

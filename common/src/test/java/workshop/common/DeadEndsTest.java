@@ -1,7 +1,9 @@
 package workshop.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.ConnectException;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.SoftAssertions;
@@ -148,6 +150,26 @@ class DeadEndsTest {
         link.rewriteReplies(version, "3" + version.substring(1));
 
         assertExplained(inEachRole(lab, lab.url(link.port()), "RabbitMQ 3.", "too old"));
+    }
+
+    @Test
+    void noChannelLeft(Sandbox lab) {
+        assertExplained(
+                List.of(new DeadEnd(lab, "channels", "RABBITMQ_URL", lab.url() + "?channel_max=1", "channel_max")));
+    }
+
+    @Test
+    void onlyProgramAdvisesTheWorkshopsCommand() {
+        Broker nobody = Broker.at("amqp://127.0.0.1:" + Ports.free());
+
+        assertThatThrownBy(() -> Redis.at("redis://" + nobody))
+                .message()
+                .contains("No Redis")
+                .doesNotContain("workshop");
+        assertThat(Diagnosis.ofConnecting(new ConnectException(), nobody))
+                .message()
+                .contains("No RabbitMQ")
+                .doesNotContain("workshop");
     }
 
     @Test

@@ -1,11 +1,16 @@
 package workshop.common;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import workshop.lab.server.Ports;
 
 /** A main in the shape of the lessons' own, in the role that its argument names. */
 final class Sample {
@@ -21,7 +26,14 @@ final class Sample {
                     }
                 }
                 case "redis" -> Redis.fromEnvironment().close();
-                case "consumer" -> consume(broker);
+                case "consumer" -> consume(broker, /* prefetch= */ args.length > 1 ? Integer.parseInt(args[1]) : 3);
+                case "channels" -> {
+                    try (Connection connection = broker.connectPublisher("sample")) {
+                        declare(connection.createChannel());
+                        declare(connection.createChannel());
+                    }
+                }
+                case "bulky" -> sendMoreThanTheSocketHolds();
                 default -> throw new IllegalStateException("a bug");
             }
             System.out.println("Sent.");
@@ -42,17 +54,31 @@ final class Sample {
         }
     }
 
-    private static void consume(Broker broker) throws Exception {
+    private static void sendMoreThanTheSocketHolds() {
+        // A Broker of its own, so that Program does not exit for the alarm.
+        List<CompletableFuture<Outcome>> outcomes;
+        try (var publisher = new ConfirmedPublisher(Broker.fromEnvironment(), "sample", 100, Duration.ofSeconds(2))) {
+            byte[] body = new byte[10 << 20];
+            outcomes = Stream.generate(() -> publisher.publish("", QUEUE, "1", body))
+                    .limit(20)
+                    .toList();
+        }
+        outcomes.stream().map(outcome -> outcome.join().status()).distinct().forEach(System.out::println);
+    }
+
+    private static void consume(Broker broker, int prefetch) throws Exception {
         try (Connection connection = broker.connectConsumer("sample")) {
             Channel channel = declare(connection.createChannel());
-            channel.basicQos(3);
-            Subscription subscription = new Subscription(channel, (tag, delivery) -> {
-                String text = new String(delivery.getBody(), UTF_8);
+            channel.basicQos(prefetch);
+            Subscription subscription = new Subscription(channel, QUEUE, (tag, delivery) -> {
+                String text = delivery.getBody().length > 100 ? "a large one" : Text.of(delivery.getBody());
                 System.out.println("Started " + text);
                 if (text.equals("poison")) {
                     throw new IllegalStateException("a bug");
+                } else if (text.equals("call")) {
+                    new Socket(InetAddress.getLoopbackAddress(), Ports.free()).close();
                 }
-                LockSupport.parkNanos(200_000_000); // the work
+                LockSupport.parkNanos(text.equals("a large one") ? 2_000_000_000 : 200_000_000); // the work
                 channel.basicAck(delivery.getEnvelope().getDeliveryTag(), false);
                 System.out.println("Done " + text);
             });

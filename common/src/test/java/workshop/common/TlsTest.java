@@ -2,6 +2,7 @@ package workshop.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.ArrayList;
@@ -10,6 +11,9 @@ import java.util.List;
 import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLServerSocket;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import workshop.common.DeadEndsTest.DeadEnd;
 import workshop.lab.Child;
@@ -48,6 +52,59 @@ class TlsTest {
         assertThat(lab.ready(Sample.QUEUE)).isEqualTo(2);
     }
 
+    @Test
+    void adviceOnATrustStoreFitsWhatIsWrongWithIt(Sandbox lab) throws Exception {
+        Path store = lab.folder().resolve("localhost.p12");
+        Map<String, String> right = trusting(store, overTls(lab, selfSigned(store)));
+        Map<String, String> noPassword = new HashMap<>(right);
+        noPassword.remove("-Djavax.net.ssl.trustStorePassword");
+        Map<String, String> wrongPassword = new HashMap<>(right);
+        wrongPassword.put("-Djavax.net.ssl.trustStorePassword", "s3cret");
+        Map<String, String> wrongFile = new HashMap<>(right);
+        wrongFile.put("-Djavax.net.ssl.trustStore", "typo.p12");
+
+        DeadEndsTest.assertExplained(List.of(
+                new DeadEnd(lab.launch("1", noPassword, Sample.class, "publisher"), List.of("give its password")),
+                new DeadEnd(lab.launch("2", wrongPassword, Sample.class, "publisher"), List.of("file and password")),
+                new DeadEnd(lab.launch("3", wrongFile, Sample.class, "publisher"), List.of("typo.p12 exists"))));
+    }
+
+    @Test
+    void aPublisherWhoseWriteIsStuckUnderAnAlarmCanBeClosed(Sandbox lab) throws Exception {
+        Sample.declare(lab.channel());
+        Path store = lab.folder().resolve("localhost.p12");
+        Map<String, String> settings = trusting(store, overTls(lab, selfSigned(store)));
+        lab.node().raiseMemoryAlarm();
+
+        Child main = lab.launch("publisher", settings, Sample.class, "bulky");
+
+        // The JVM ends only once the thread that was writing has.
+        assertThat(main.awaitSuccess().lines()).endsWith("UNKNOWN", "Sent.");
+    }
+
+    @Test
+    void thePublisherShowsTheClientCertificate(Sandbox lab) throws Exception {
+        Path store = lab.folder().resolve("localhost.p12");
+        var sockets = selfSigned(store).getServerSocketFactory();
+        try (var door = (SSLServerSocket) sockets.createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            door.setNeedClientAuth(true);
+            var settings = trusting(store, Map.of("RABBITMQ_URL", "amqps://localhost:" + door.getLocalPort()));
+            settings.put("-Djavax.net.ssl.keyStore", store.toString());
+            settings.put("-Djavax.net.ssl.keyStorePassword", PASSWORD);
+
+            lab.launch("publisher", settings, Sample.class, "publisher");
+
+            try (var visitor = (SSLSocket) door.accept()) {
+                assertThat(visitor.getSession().getPeerPrincipal().getName()).isEqualTo("CN=localhost");
+            }
+        }
+    }
+
+    private static Map<String, String> overTls(Sandbox lab, SSLContext tls) {
+        String url = lab.url(lab.link(lab.node(), tls).port());
+        return Map.of("RABBITMQ_URL", url.replace("amqp:", "amqps:").replace("127.0.0.1", "localhost"));
+    }
+
     private static Map<String, String> trusting(Path store, Map<String, String> urls) {
         Map<String, String> settings = new HashMap<>(urls);
         settings.put("-Djavax.net.ssl.trustStore", store.toString());
@@ -70,9 +127,12 @@ class TlsTest {
                 "-storepass",
                 PASSWORD));
         KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-        keys.init(KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
+        KeyStore opened = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
+        keys.init(opened, PASSWORD.toCharArray());
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(opened);
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), null, null);
+        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
         return context;
     }
 }
