@@ -171,7 +171,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
 
     /** A call to a broker that does not answer must not hold up the caller. If it fails, the channel is gone anyway. */
     private static void inBackground(AutoCloseable call) {
-        CompletableFuture.runAsync(() -> {
+        var unused = CompletableFuture.runAsync(() -> {
             try (call) {
             } catch (Exception e) {
                 log.debug("The channel was closed already", e);

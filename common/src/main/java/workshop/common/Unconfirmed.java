@@ -66,6 +66,11 @@ final class Unconfirmed {
         return closed && waiting.isEmpty() && inFlight.isEmpty();
     }
 
+    /** Nothing waits, but several messages are in flight, so more are likely to come. */
+    synchronized boolean ranDryUnderLoad() {
+        return waiting.isEmpty() && inFlight.size() > 1;
+    }
+
     synchronized int channel() {
         return channel;
     }

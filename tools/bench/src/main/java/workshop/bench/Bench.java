@@ -131,7 +131,7 @@ public final class Bench implements Callable<Integer> {
                 race = race(comparison.arena(), comparisons, shape, rounds);
                 races.put(comparison.arena(), race);
             }
-            report.results.add(comparison.in(race));
+            report.results.add(comparison.on(shape).in(race));
         }
         return report;
     }

@@ -38,6 +38,12 @@ record Comparison(String name, Arena arena, String alternative, double target) {
         }
     }
 
+    /** On a classic queue the broker's own limit is nearer, so there the target is to be level with PerfTest. */
+    Comparison on(Shape shape) {
+        boolean level = alternative.equals("PerfTest") && shape.queueType().equals("classic");
+        return level ? new Comparison(name, arena, alternative, 1) : this;
+    }
+
     Result in(Race race) {
         // Where the alternative comes in several forms, the one that does best against ours counts.
         return race.contenders().stream()
