@@ -20,7 +20,7 @@ public final class Outage {
                 if (!isOutage.test(e) || giveUp.getAsBoolean()) {
                     throw e;
                 } else if (failures % 30 == 0) { // about once a minute
-                    LoggerFactory.getLogger(Outage.class).warn("Waiting out an outage: {}", Diagnosis.detail(e));
+                    LoggerFactory.getLogger(Outage.class).warn("Waiting out an outage: {}", e.getMessage());
                 }
                 Thread.sleep(backOffMillis(failures));
             }
