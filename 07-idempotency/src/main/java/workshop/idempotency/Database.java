@@ -18,6 +18,9 @@ import workshop.idempotency.sql.Table;
 public final class Database implements AutoCloseable {
     public static final Path FILE = Path.of("lesson07.db");
 
+    /** Few enough that a slow database answers each request in time, and is not taken for a frozen one. */
+    private static final int ROWS_PER_REQUEST = 100;
+
     /** A function that may use JDBC. */
     public interface Work<A, R extends @Nullable Object> {
         R with(A argument) throws SQLException;
@@ -86,15 +89,20 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** Runs the statement once for each item, as one batch. Returns the number of rows that each changed. */
+    /** Runs the statement once for each item. Returns the number of rows that each changed. */
     public static <T> int[] updateEach(Connection sql, String statement, List<T> items, Work<T, List<?>> values)
             throws SQLException {
+        int[] changed = new int[items.size()];
         try (PreparedStatement prepared = sql.prepareStatement(statement)) {
-            for (T item : items) {
-                bind(prepared, values.with(item).toArray()).addBatch();
+            for (int from = 0; from < items.size(); from += ROWS_PER_REQUEST) {
+                for (T item : items.subList(from, Math.min(from + ROWS_PER_REQUEST, items.size()))) {
+                    bind(prepared, values.with(item).toArray()).addBatch();
+                }
+                int[] counts = prepared.executeBatch();
+                System.arraycopy(counts, 0, changed, from, counts.length);
             }
-            return prepared.executeBatch();
         }
+        return changed;
     }
 
     public static <R extends @Nullable Object> List<R> query(

@@ -122,7 +122,9 @@ class ConsumersTest {
         Bank.send(lab, bank.queue, IDS);
         consumer.awaitLine(Bank.OUTAGE);
         Wait.until("the broker has taken them back", () -> lab.ready(bank.queue) == IDS.size());
-        Thread.sleep(3_500); // time for two more timeouts
+        if (bank != Bank.SPRING) { // Spring does not subscribe again until its listener returns
+            Thread.sleep(3_500); // time for two more timeouts
+        }
         lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
         outage.close();
 

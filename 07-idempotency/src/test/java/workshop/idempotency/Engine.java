@@ -64,6 +64,11 @@ enum Engine {
                         """).formatted(event, condition));
     }
 
+    /** Removes that trigger. */
+    void allow(Sandbox lab, String table) throws SQLException {
+        execute(lab, "DROP TRIGGER refuse" + (this == POSTGRES ? " ON " + table : ""));
+    }
+
     /** The states that an order went through. Both databases number the rows of a table that is only added to. */
     List<String> history(Database database, String order) throws SQLException {
         String rowNumber = this == SQLITE ? "rowid" : "ctid";

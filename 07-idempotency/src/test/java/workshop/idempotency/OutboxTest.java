@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -58,7 +59,7 @@ class OutboxTest {
         letSecondsPass(database, 5);
         engine.refuse(lab, "DELETE ON outbox", "true");
         engine.launch(lab, "relay", url, Relay.class).awaitLine("Confirmed 1").kill();
-        engine.execute(lab, "DROP TRIGGER refuse" + (engine == Engine.POSTGRES ? " ON outbox" : ""));
+        engine.allow(lab, "outbox");
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-3 CREATED");
 
         letSecondsPass(database, 5);
@@ -90,6 +91,26 @@ class OutboxTest {
 
         assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
         assertThat(Bank.column(database, "SELECT id FROM outbox_retries")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRelayThatCannotDeleteARowWaitsAndDoesNotPublishItAgain(Engine engine, Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        Database database = shop(engine, lab);
+        Shop.place(database, "order-1");
+        engine.refuse(lab, "DELETE ON outbox", "true");
+        ConfirmedPublisher publisher = publisher(lab, lab.url());
+        AtomicInteger failures = new AtomicInteger();
+        FutureTask<Integer> round = new FutureTask<>(
+                () -> Relay.relay(database, publisher, line -> {}, () -> failures.incrementAndGet() > 20));
+        new Thread(round).start();
+
+        Wait.until("it has failed three times", () -> failures.get() >= 3);
+        engine.allow(lab, "outbox");
+
+        assertThat(round.get()).isEqualTo(1);
+        assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
     }
 
     @ParameterizedTest

@@ -9,14 +9,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import workshop.common.ConfirmedPublisher;
-import workshop.common.Outage;
 import workshop.common.Outcome;
 import workshop.common.Program;
 import workshop.idempotency.Database;
 import workshop.idempotency.Topology;
 import workshop.idempotency.outbox.Outbox.Row;
+import workshop.idempotency.sql.PatientDatabase;
 import workshop.idempotency.sql.SqlErrors;
 
 /** Moves events from the outbox to RabbitMQ. A crash can make it send one twice, but never lose one. */
@@ -33,12 +34,10 @@ public final class Relay {
             try (Database database = Database.fromEnvironment().withTables(Outbox.TABLES);
                     ConfirmedPublisher publisher = new ConfirmedPublisher(broker, "lesson07 relay")) {
                 System.out.println("Waiting for events in the outbox. Ctrl-C stops.");
+                BooleanSupplier ctrlC = () -> !Program.stillRunningAfter(Duration.ZERO);
                 Duration pause = Duration.ZERO;
                 while (Program.stillRunningAfter(pause)) {
-                    int sent = Outage.waitOut(
-                            () -> relay(database, publisher, System.out::println),
-                            SQLException.class::isInstance,
-                            () -> !Program.stillRunningAfter(Duration.ZERO));
+                    int sent = relay(database, publisher, System.out::println, ctrlC);
                     pause = Duration.ofMillis(sent == 0 ? 200 : 0);
                 }
             } catch (SQLException e) {
@@ -47,19 +46,28 @@ public final class Relay {
         });
     }
 
-    /**
-     * One round: publishes the events that are due, and returns how many it marked as sent. Call it again and again,
-     * with a pause after it returns 0 or throws. Any number of relays may do so. It needs {@link Outbox#TABLES}.
-     */
+    /** One round that throws at once if the database fails. */
     public static int relay(Database database, ConfirmedPublisher publisher, Consumer<String> progress)
             throws SQLException {
+        return relay(database, publisher, progress, () -> true);
+    }
+
+    /**
+     * One round: publishes the events that are due, and returns how many it marked as sent. Call it again and again,
+     * with a pause after it returns 0. Any number of relays may do so. It needs {@link Outbox#TABLES}. While the
+     * database fails it waits, until told to give up: starting the round again would publish its events again.
+     */
+    public static int relay(
+            Database database, ConfirmedPublisher publisher, Consumer<String> progress, BooleanSupplier giveUp)
+            throws SQLException {
+        PatientDatabase patient = new PatientDatabase(database, failure -> true, giveUp);
         RelayLease lease = new RelayLease();
-        if (database.transaction(sql -> Outbox.due(sql, 1)).isEmpty() || !database.transaction(lease::take)) {
+        if (patient.transaction(sql -> Outbox.due(sql, 1)).isEmpty() || !patient.transaction(lease::take)) {
             return 0;
         }
-        List<Row> rows = database.transaction(sql -> Outbox.due(sql, ROWS_AT_ONCE));
+        List<Row> rows = patient.transaction(sql -> Outbox.due(sql, ROWS_AT_ONCE));
         if (rows.isEmpty()) { // another relay sent them just before we got the lease
-            database.transaction(lease::release);
+            patient.transaction(lease::release);
             return 0;
         }
         progress.accept("Publishing " + rows.size());
@@ -68,7 +76,7 @@ public final class Relay {
                         "", Topology.ORDERS, row.id(), row.body().getBytes(UTF_8)))
                 .toList();
         while (!allAnsweredInASecond(outcomes)) {
-            database.transaction(lease::take); // we are still at work, so extend it
+            patient.transaction(lease::take); // we are still at work, so extend it
         }
 
         List<Row> confirmed = new ArrayList<>();
@@ -88,7 +96,7 @@ public final class Relay {
         progress.accept("Confirmed " + confirmed.size()
                 + (example.isEmpty() ? "" : ". Keeping " + (rows.size() - confirmed.size()) + ", such as " + example));
 
-        database.transaction(sql -> {
+        patient.transaction(sql -> {
             Outbox.markAsSent(sql, confirmed);
             Outbox.postpone(sql, refused);
             return lease.release(sql);

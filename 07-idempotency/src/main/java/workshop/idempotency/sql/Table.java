@@ -4,7 +4,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
-import workshop.common.Outage;
 import workshop.common.Problem;
 import workshop.idempotency.Database;
 
@@ -18,21 +17,18 @@ public record Table(String name, String definition) {
      */
     public void createIfMissing(Database database) {
         Instant deadline = Instant.now().plus(PATIENCE_AT_START);
+        PatientDatabase patient = new PatientDatabase(
+                database, SqlErrors::isOutage, () -> Instant.now().isAfter(deadline));
         try {
-            Outage.waitOut(
-                    () -> exists(database) || create(database),
-                    e -> e instanceof SQLException failure && SqlErrors.isOutage(failure),
-                    () -> Instant.now().isAfter(deadline));
+            if (!exists(patient)) {
+                create(patient);
+            }
         } catch (SQLException e) {
             throw SqlErrors.problem(e);
-        } catch (RuntimeException e) {
-            throw e;
-        } catch (Exception e) {
-            throw new IllegalStateException("Interrupted while waiting for the database", e);
         }
     }
 
-    private boolean exists(Database database) throws SQLException {
+    private boolean exists(PatientDatabase database) throws SQLException {
         try {
             database.transaction(sql -> Database.query(sql, "SELECT 1 FROM " + name + " WHERE 1 = 0", row -> 1));
             return true;
@@ -46,7 +42,7 @@ public record Table(String name, String definition) {
         }
     }
 
-    private boolean create(Database database) throws SQLException {
+    private void create(PatientDatabase database) throws SQLException {
         try {
             database.transaction(sql -> {
                 try (Statement statement = sql.createStatement()) {
@@ -55,7 +51,7 @@ public record Table(String name, String definition) {
             });
         } catch (SQLException e) {
             if (exists(database)) {
-                return true; // another instance was quicker
+                return; // another instance was quicker
             } else if (SqlErrors.isNotPermitted(e)) {
                 throw new Problem(
                         "The table " + name + " is missing, and this user may not create it: " + SqlErrors.describe(e),
@@ -64,6 +60,5 @@ public record Table(String name, String definition) {
             }
             throw e;
         }
-        return true;
     }
 }
