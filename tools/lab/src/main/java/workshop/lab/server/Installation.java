@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the server programs on PATH, or else installs them once from conda-forge. */
+/** Finds the server programs on PATH, or installs them once from conda-forge. */
 public final class Installation {
     private static final CondaPrefix BROKER =
             new CondaPrefix("RabbitMQ and Redis", userCache(), List.of("rabbitmq-server=4.2.5", "redis-server=8.8.0"));
@@ -52,18 +52,18 @@ public final class Installation {
         return onPath("redis-server").orElseGet(() -> installed().resolve("bin/redis-server"));
     }
 
-    /** The folder of {@code postgres} and {@code initdb}. */
+    /** The folder of {@code postgres} and {@code initdb}. PATH comes last, since what it has is often years old. */
     static Path postgresPrograms() {
+        // Root runs the server as another user, who cannot look into root's home.
+        Path cache = isRoot() ? Path.of("/var/cache") : userCache();
+        CondaPrefix postgres = new CondaPrefix("PostgreSQL", cache, List.of("postgresql=18.6"));
+        if (postgres.isInstalled() || CondaPrefix.installer().isPresent()) {
+            return postgres.install(WAYS_TO_GET_POSTGRES, prefix -> {}).resolve("bin");
+        }
         return onPath("initdb")
                 .map(initdb -> initdb.toAbsolutePath().resolveSibling(""))
                 .filter(folder -> Files.isExecutable(folder.resolve("postgres")))
-                .orElseGet(() -> {
-                    // Root runs the server as another user, who cannot look into root's home.
-                    Path cache = isRoot() ? Path.of("/var/cache") : userCache();
-                    return new CondaPrefix("PostgreSQL", cache, List.of("postgresql=18.6"))
-                            .install(WAYS_TO_GET_POSTGRES, prefix -> {})
-                            .resolve("bin");
-                });
+                .orElseThrow(() -> new LabException(WAYS_TO_GET_POSTGRES));
     }
 
     static boolean isRoot() {
