@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +16,9 @@ import redis.clients.jedis.RedisClient;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Redis;
+import workshop.deadletter.parking.DeliveryLimit;
 import workshop.deadletter.parking.Parked;
+import workshop.deadletter.parking.ParkingQueue;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -48,8 +52,12 @@ final class Fixtures {
 
     static void send(Channel channel, String queue, AMQP.BasicProperties.Builder properties, String text)
             throws Exception {
+        send(channel, queue, properties.build(), text.getBytes(UTF_8));
+    }
+
+    static void send(Channel channel, String queue, AMQP.BasicProperties properties, byte[] body) throws Exception {
         channel.confirmSelect();
-        channel.basicPublish("", queue, properties.build(), text.getBytes(UTF_8));
+        channel.basicPublish("", queue, properties, body);
         channel.waitForConfirmsOrDie(30_000);
     }
 
@@ -67,12 +75,35 @@ final class Fixtures {
         Wait.until(queue + " holds " + count + " messages", () -> lab.ready(queue) == count);
     }
 
-    /** What the Parked main would list, once that many messages are parked. */
+    /** The body and reason of each message in the shop's parking queue, once that many are there. */
     static List<String> parked(Sandbox lab, int count) throws Exception {
-        awaitReady(lab, Topology.PARKED, count);
-        List<String> lines = Parked.list(lab.factory().newConnection());
-        awaitReady(lab, Topology.PARKED, count);
+        return list(lab, Topology.PARKED, DeliveryLimit.NONE, count).stream()
+                .map(line -> line.replaceFirst(" \\(id .*\\)$", ""))
+                .toList();
+    }
+
+    /** What the Parked main would list, once that many messages are in the queue. As many must be there afterwards. */
+    static List<String> list(Sandbox lab, String queue, int deliveryLimit, int count) throws Exception {
+        awaitReady(lab, queue, count);
+        List<String> lines = new ArrayList<>();
+        try (ParkingQueue parking = new ParkingQueue(Broker.at(lab.url()), queue, deliveryLimit)) {
+            Parked.list(parking, lines::add);
+        }
+        awaitReady(lab, queue, count);
         return lines;
+    }
+
+    /** Empties a queue through a Broker's connection, which can read headers that have outgrown the frame. */
+    static List<GetResponse> takeAll(Sandbox lab, String queue, int count) throws Exception {
+        awaitReady(lab, queue, count);
+        List<GetResponse> messages = new ArrayList<>();
+        try (Connection connection = Broker.at(lab.url()).connectPublisher("test")) {
+            Channel channel = connection.createChannel();
+            while (messages.size() < count) {
+                messages.add(channel.basicGet(queue, /* autoAck= */ true));
+            }
+        }
+        return messages;
     }
 
     static String text(GetResponse message) {

@@ -1,5 +1,6 @@
 package workshop.deadletter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static workshop.deadletter.Fixtures.DEAD;
@@ -47,6 +48,7 @@ class PoisonTest {
             channel.basicReject(message.getEnvelope().getDeliveryTag(), /* requeue= */ true);
         }
         send(channel, CLASSIC, properties(), "parcel 3 to Nowhere"); // no id
+        send(channel, CLASSIC, new RawProperties((byte) 0xfe), "parcel 4 to Rome".getBytes(UTF_8)); // no readable id
 
         RedisClient redis = redis(lab);
         List<String> tries = new CopyOnWriteArrayList<>();
@@ -56,9 +58,9 @@ class PoisonTest {
                 })
                 .consume(CLASSIC);
 
-        awaitReady(lab, DEAD, 2);
+        awaitReady(lab, DEAD, 3);
         assertThat(tries).containsExactly("Lima", "Lima", "Lima", "Paris");
-        assertThat(lab.drainTexts(DEAD)).containsExactly("parcel 1 to Lima", "parcel 3 to Nowhere");
+        assertThat(lab.drainTexts(DEAD)).containsExactly("parcel 1 to Lima", "parcel 3 to Nowhere", "parcel 4 to Rome");
         assertThat(redis.keys("*")).isEmpty();
     }
 

@@ -1,24 +1,29 @@
 package workshop.deadletter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.deadletter.Fixtures.DEAD;
-import static workshop.deadletter.Fixtures.awaitReady;
 import static workshop.deadletter.Fixtures.parked;
 import static workshop.deadletter.Fixtures.properties;
 import static workshop.deadletter.Fixtures.publisher;
 import static workshop.deadletter.Fixtures.redis;
 import static workshop.deadletter.Fixtures.send;
+import static workshop.deadletter.Fixtures.takeAll;
 import static workshop.deadletter.Fixtures.text;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.impl.LongStringHelper;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
 import workshop.common.ConfirmedPublisher;
+import workshop.common.Text;
 import workshop.deadletter.deadline.Checkout;
 import workshop.deadletter.deadline.Orders;
 import workshop.deadletter.parcel.Courier;
@@ -103,14 +108,15 @@ abstract class ShopContract {
                 Topology.SHIPMENTS,
                 properties().headers(headers).expiration("600000").userId("guest"),
                 "?");
+        send(channel, Topology.SHIPMENTS, properties().headers(Map.of("x-death", List.of(1))), "odd deaths");
         ledger.confirmed("parcel 2 to Paris");
         lab.publish("", Topology.SHIPMENTS, List.of("parcel 2 to Paris"));
 
         Wait.untilAsserted(() -> assertThat(ledger.report()).endsWith("Done: 1. None lost, none done twice."));
-        List<String> lines = parked(lab, 11);
+        List<String> lines = parked(lab, 12);
         assertThat(lines)
                 .filteredOn(line -> line.endsWith("is not 'parcel NUMBER to CITY'"))
-                .hasSize(5);
+                .hasSize(6);
         assertThat(lines)
                 .filteredOn(line -> line.endsWith("header is not a count"))
                 .hasSize(6);
@@ -120,6 +126,7 @@ abstract class ShopContract {
                 .orElseThrow()
                 .getProps();
         assertThat(last.getHeaders()).containsKey("trace").containsEntry("attempts", 1);
+        assertThat(last.getHeaders()).containsKeys("original-CC", "original-expiration", "original-user-id");
         assertThat(last.getExpiration()).isNull();
         assertThat(last.getUserId()).isNull();
         assertThat(lab.ready(DEAD)).as("the original alone went to CC").isEqualTo(1);
@@ -132,17 +139,40 @@ abstract class ShopContract {
         String firstDelay =
                 Topology.delayQueue(Topology.SHIPMENTS, QUICK.retryDelays().get(0));
 
-        lab.publish("", Topology.SHIPMENTS, List.of("?")); // Spring's first publish connects, and so declares again
-        awaitReady(lab, Topology.PARKED, 1);
-        channel.queuePurge(Topology.PARKED);
-
         channel.queueDelete(firstDelay);
         lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
-        awaitReady(lab, Topology.PARKED, 1);
 
-        Topology.declareQueue(channel, firstDelay, Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 2 to Lima"));
+        assertThat(parked(lab, 1)).containsExactly("parcel 1 to Lima: rejected");
+    }
 
-        assertThat(parked(lab, 2)).containsExactly("parcel 1 to Lima: rejected", "parcel 2 to Lima: rejected");
+    @Test
+    void aCopyKeepsEveryByteAndWhatCannotBeCopiedIsParkedByTheBroker(Sandbox lab) throws Exception {
+        start(lab, new Orders(redis(lab)), courier);
+        Channel channel = lab.channel();
+        byte[] notText = {(byte) 0xd5, (byte) 0xc5, (byte) 0xff};
+        Map<String, Object> headers = Map.of("bytes", LongStringHelper.asLongString(notText), "x-delay", 5);
+        AMQP.BasicProperties sent =
+                properties().messageId("gbk").deliveryMode(1).headers(headers).build();
+
+        send(channel, Topology.SHIPMENTS, sent, notText);
+        send(channel, Topology.DEADLINES, sent, notText);
+        send(channel, Topology.SHIPMENTS, new RawProperties(notText), "parcel 1 to Lima".getBytes(UTF_8));
+        send(channel, Topology.SHIPMENTS, properties().headers(Map.of("big", "x".repeat(130_700))), "parcel 2 to Lima");
+
+        assertThat(parked(lab, 4))
+                .containsExactlyInAnyOrder(
+                        Text.show(notText) + ": the body is not UTF-8 text",
+                        Text.show(notText) + ": rejected",
+                        "parcel 1 to Lima: rejected",
+                        "parcel 2 to Lima: the Lima depot is down");
+        AMQP.BasicProperties copy = takeAll(lab, Topology.PARKED, 4).stream()
+                .map(GetResponse::getProps)
+                .filter(each ->
+                        "gbk".equals(each.getMessageId()) && each.getHeaders().containsKey("parked-from"))
+                .findFirst()
+                .orElseThrow();
+        Map<String, Object> others = new HashMap<>(copy.getHeaders());
+        others.keySet().removeAll(List.of("attempts", "parked-from", "parked-reason", "x-delivery-count"));
+        assertThat(copy.builder().headers(others).build()).isEqualTo(sent);
     }
 }

@@ -23,7 +23,6 @@ class StoryTest {
         lab.launch("checkout", Checkout.class).awaitSuccess();
 
         lab.say("The broker is killed and restarted. Then the canceller starts.");
-        lab.node().saveNewQuorumQueues();
         lab.node().kill();
         lab.node().start();
         Child canceller = lab.launch("canceller", Canceller.class)
@@ -43,10 +42,11 @@ class StoryTest {
 
         lab.say("Two were shipped and two are parked, each with its reason.");
         assertThat(lab.launch("parked", Parked.class).awaitSuccess().lines())
+                .map(line -> line.replaceFirst("id [-0-9a-f]{36}", "id ..."))
                 .containsExactly(
                         "Parked messages: 2",
-                        "<parcel 3/>: the body is not 'parcel NUMBER to CITY'",
-                        "parcel 1 to Lima: the Lima depot is down");
+                        "<parcel 3/>: the body is not 'parcel NUMBER to CITY' (id ..., from lesson06.shipments)",
+                        "parcel 1 to Lima: the Lima depot is down (id ..., from lesson06.shipments)");
 
         lab.say("Lima is back, so we replay.");
         awaitReady(lab, Topology.PARKED, 2);

@@ -30,20 +30,21 @@ public final class Canceller {
         });
     }
 
-    /** If Redis fails, the consumer stops and says so, and the deadline goes back to its queue. */
+    /** While Redis is down, the subscription holds the deadline and tries it again, with longer and longer pauses. */
     public static Subscription consume(Channel channel, Orders orders) throws IOException {
         channel.basicQos(1);
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
-            long tag = delivery.getEnvelope().getDeliveryTag();
-            try {
-                orders.deadlinePassed(delivery.getBody());
-            } catch (Malformed e) {
-                log.warn("Parking a deadline: {}", e.getMessage());
-                channel.basicReject(tag, /* requeue= */ false);
-                return;
-            }
-            channel.basicAck(tag, /* multiple= */ false);
-        });
+        Subscription subscription =
+                new Subscription(channel, Topology.DEADLINES, Orders::isOutage, (consumerTag, delivery) -> {
+                    long tag = delivery.getEnvelope().getDeliveryTag();
+                    try {
+                        orders.deadlinePassed(delivery.getBody());
+                    } catch (Malformed e) {
+                        log.warn("Parking a deadline: {}", e.getMessage());
+                        channel.basicReject(tag, /* requeue= */ false);
+                        return;
+                    }
+                    channel.basicAck(tag, /* multiple= */ false);
+                });
         channel.basicConsume(Topology.DEADLINES, /* autoAck= */ false, subscription);
         return subscription;
     }

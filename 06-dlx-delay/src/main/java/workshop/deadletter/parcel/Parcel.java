@@ -1,7 +1,5 @@
 package workshop.deadletter.parcel;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import workshop.deadletter.Malformed;
@@ -11,7 +9,7 @@ public record Parcel(int number, String city) {
     private static final Pattern BODY = Pattern.compile("parcel (\\d{1,9}) to ([\\p{L} .'-]{1,80})");
 
     public static Parcel from(byte[] body) {
-        Matcher parts = BODY.matcher(new String(body, UTF_8));
+        Matcher parts = BODY.matcher(Malformed.requireText(body));
         if (!parts.matches()) {
             throw new Malformed("the body is not 'parcel NUMBER to CITY'");
         }

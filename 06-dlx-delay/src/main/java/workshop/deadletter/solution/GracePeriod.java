@@ -19,7 +19,8 @@ public final class GracePeriod {
 
     /** About {@code capacity} orders can wait at once. The checkout can cope with a publish that is refused. */
     public static void declare(Channel channel, Duration delay, int capacity) throws IOException {
-        Topology.declareQueue(channel, OVER, Map.of());
+        // Name the type: if the broker's default is quorum, the queue would drop an order after 20 failed deliveries.
+        Topology.declareQueue(channel, OVER, Map.of("x-queue-type", "classic"));
 
         Map<String, Object> arguments = new HashMap<>();
         arguments.put("x-queue-type", "quorum");

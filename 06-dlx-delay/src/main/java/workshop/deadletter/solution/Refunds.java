@@ -1,10 +1,9 @@
 package workshop.deadletter.solution;
 
 import com.rabbitmq.client.AMQP;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import workshop.common.ConfirmedPublisher;
+import workshop.deadletter.parking.Copies;
 
 /**
  * A refund that fails waits in a delay queue and comes back; after three attempts it is parked. The count travels in a
@@ -21,18 +20,30 @@ public final class Refunds {
         this.publisher = publisher;
     }
 
-    /** Called after each failed attempt, on whichever worker made it. The caller acks when this returns. */
+    /**
+     * Called after each failed attempt, on whichever worker made it. The caller acks when this returns, and must keep the
+     * original if it throws.
+     */
     public void retryOrPark(AMQP.BasicProperties properties, byte[] body) {
-        Map<String, Object> headers = new HashMap<>(Objects.requireNonNullElse(properties.getHeaders(), Map.of()));
-        long attempts = 1 + earlierAttempts(headers);
+        if (Copies.hasUnreadableText(properties)) {
+            throw new IllegalArgumentException("The refund's id or another property is not UTF-8: a copy would differ");
+        }
+        long attempts = 1 + earlierAttempts(Copies.headersOf(properties));
+        Map<String, Object> headers = Copies.freshHeaders(properties);
         headers.put("attempts", attempts);
+        if (attempts >= MAX_ATTEMPTS) {
+            headers.put(Copies.PARKED_FROM, WAITING); // a replay goes there, and so back to the workers
+            headers.put(Copies.PARKED_REASON, "failed " + attempts + " times");
+        }
 
         String queue = attempts < MAX_ATTEMPTS ? WAITING : PARKED;
-        AMQP.BasicProperties copy = properties.builder().headers(headers).build();
+        AMQP.BasicProperties copy = Copies.properties(properties, headers);
         publisher.publish("", queue, copy, body).join().orThrow();
     }
 
+    /** Any publisher can set any header, so keep the count within its bounds. */
     private static long earlierAttempts(Map<String, Object> headers) {
-        return headers.get("attempts") instanceof Number count ? count.longValue() : 0;
+        long earlier = headers.get("attempts") instanceof Number count ? count.longValue() : 0;
+        return Math.max(0, Math.min(earlier, MAX_ATTEMPTS));
     }
 }

@@ -1,48 +1,54 @@
 package workshop.deadletter.spring;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import java.util.Map;
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
-import org.springframework.amqp.core.MessageDeliveryMode;
-import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
-import org.springframework.amqp.rabbit.connection.CorrelationData;
-import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import redis.clients.jedis.exceptions.JedisException;
+import workshop.common.Outage;
 import workshop.deadletter.Topology;
 import workshop.deadletter.deadline.Orders;
+import workshop.deadletter.retry.Copier;
+import workshop.deadletter.retry.PatientPublisher;
 import workshop.deadletter.retry.Retry;
 
-/** Spring acks when a listener returns. When one throws, {@link SpringShop} has the message parked. */
-record Listeners(Orders orders, Retry retry, RabbitTemplate template) {
-    @RabbitListener(queues = Topology.DEADLINES)
-    void onDeadline(Message message) {
-        orders.deadlinePassed(message.getBody());
+/**
+ * Spring acks when a listener returns. When one throws, {@link SpringShop} has the message parked. So a listener must
+ * not throw because a server is down: it waits, and hands the message back only if the application stops meanwhile.
+ */
+record Listeners(Orders orders, Retry retry, PatientPublisher copies, RabbitListenerEndpointRegistry containers) {
+    @RabbitListener(id = Topology.DEADLINES, queues = Topology.DEADLINES)
+    void onDeadline(Message message) throws Exception {
+        try {
+            Outage.waitOut(
+                    () -> orders.deadlinePassed(message.getBody()),
+                    Orders::isOutage,
+                    () -> isStopping(Topology.DEADLINES));
+        } catch (JedisException | InterruptedException stopping) {
+            throw new ImmediateRequeueAmqpException("stopping while Redis is down", stopping);
+        }
     }
 
-    @RabbitListener(queues = Topology.SHIPMENTS)
-    void onParcel(Message message) throws ExecutionException, InterruptedException, TimeoutException {
-        Optional<Retry.Next> next = retry.attempt(message.getMessageProperties().getHeaders(), message.getBody());
+    @RabbitListener(id = Topology.SHIPMENTS, queues = Topology.SHIPMENTS)
+    void onParcel(Message message, Channel channel) throws IOException {
+        Optional<Retry.Next> next = retry.attempt(ExactProperties.of(message), message.getBody());
         if (next.isPresent()) {
-            CorrelationData copy = new CorrelationData();
-            template.send("", next.get().queue(), copyOf(message, next.get().headers()), copy);
-            if (!copy.getFuture().get(30, SECONDS).ack() || copy.getReturned() != null) {
-                throw new AmqpRejectAndDontRequeueException(
-                        "its copy was not confirmed by " + next.get().queue());
+            Copier copier = new Copier(copies.publisher(), next.get(), message.getBody());
+            switch (copier.send(channel.getConnection().getFrameMax(), () -> isStopping(Topology.SHIPMENTS))) {
+                case ACK -> {}
+                case PARK -> throw new AmqpRejectAndDontRequeueException("it could not be copied");
+                case HAND_BACK -> throw new ImmediateRequeueAmqpException("stopping before a copy was confirmed");
             }
         }
     }
 
-    private static Message copyOf(Message message, Map<String, Object> headers) {
-        MessageProperties properties = message.getMessageProperties();
-        properties.getHeaders().clear();
-        properties.getHeaders().putAll(headers);
-        properties.setExpiration(null);
-        properties.setDeliveryMode(MessageDeliveryMode.PERSISTENT); // Spring clears it on a received message
-        return new Message(message.getBody(), properties);
+    private boolean isStopping(String id) {
+        return !(containers.getListenerContainer(id) instanceof AbstractMessageListenerContainer container
+                && container.isActive());
     }
 }

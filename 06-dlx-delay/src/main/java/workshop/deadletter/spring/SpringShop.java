@@ -4,13 +4,15 @@ import com.rabbitmq.client.Connection;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Declarables;
 import org.springframework.amqp.core.MessageListenerContainer;
+import org.springframework.amqp.core.MessageProperties;
+import org.springframework.amqp.listener.ListenerExecutionFailedException;
 import org.springframework.amqp.rabbit.annotation.EnableRabbit;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitAdmin;
-import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -25,6 +27,7 @@ import workshop.deadletter.Topology;
 import workshop.deadletter.deadline.Orders;
 import workshop.deadletter.parcel.Courier;
 import workshop.deadletter.parcel.DemoCourier;
+import workshop.deadletter.retry.PatientPublisher;
 import workshop.deadletter.retry.Retry;
 
 /** The canceller and the shipper in one Spring application, until Ctrl-C. */
@@ -40,9 +43,10 @@ public class SpringShop {
             try (Connection connection = broker.connectPublisher("lesson06 topology")) {
                 Topology.SHOP.declare(connection.createChannel());
             }
+            // An alarm on Program's own Broker ends the program. Spring gets a second one, and waits the alarm out.
             try (RedisClient redis = Redis.fromEnvironment();
                     AnnotationConfigApplicationContext context =
-                            start(broker, Topology.SHOP, new Orders(redis), courier)) {
+                            start(Broker.fromEnvironment(), Topology.SHOP, new Orders(redis), courier)) {
                 System.out.println("Waiting for deadlines and parcels. Ctrl-C stops.");
                 RabbitListenerEndpointRegistry listeners = context.getBean(RabbitListenerEndpointRegistry.class);
                 while (Program.stillRunningAfter(Duration.ofSeconds(1))) {
@@ -71,8 +75,6 @@ public class SpringShop {
         CachingConnectionFactory connections = new CachingConnectionFactory(broker.factory());
         connections.setAddresses(broker.toString());
         connections.setConnectionNameStrategy(factory -> "lesson06 spring");
-        connections.setPublisherConfirmType(CachingConnectionFactory.ConfirmType.CORRELATED);
-        connections.setPublisherReturns(true);
         return connections;
     }
 
@@ -83,11 +85,8 @@ public class SpringShop {
     }
 
     @Bean
-    RabbitTemplate template(CachingConnectionFactory connections) {
-        RabbitTemplate template = new RabbitTemplate(connections);
-        template.setMandatory(true);
-        template.setUsePublisherConnection(true);
-        return template;
+    PatientPublisher copies(Broker broker) {
+        return new PatientPublisher(broker, "lesson06 spring retries");
     }
 
     @Bean
@@ -97,9 +96,21 @@ public class SpringShop {
         containers.setPrefetchCount(1);
         containers.setReceiveTimeout(100L); // an idle listener notices Ctrl-C this soon
         containers.setDefaultRequeueRejected(false); // the default requeues at once
-        containers.setErrorHandler(e -> log.warn(
-                "Parking a message: {}",
-                NestedExceptionUtils.getMostSpecificCause(e).toString()));
+        containers.setForceStop(true); // on Ctrl-C, take no message after the one in hand
+        containers.setContainerCustomizer(container -> container.setMessagePropertiesConverter(new ExactProperties()));
+        containers.setErrorHandler(SpringShop::logFailure);
         return containers;
+    }
+
+    private static void logFailure(Throwable failure) {
+        if (failure.getCause() instanceof ImmediateRequeueAmqpException stopping) {
+            log.warn("Handing a message back: {}", stopping.getMessage());
+        } else if (failure instanceof ListenerExecutionFailedException failed && failed.getFailedMessage() != null) {
+            MessageProperties message = failed.getFailedMessage().getMessageProperties();
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+            log.warn("Parking {} from {}: {}", message.getMessageId(), message.getConsumerQueue(), cause.toString());
+        } else {
+            log.warn("A listener failed", failure);
+        }
     }
 }
