@@ -70,3 +70,22 @@ exercises:
       RabbitMQ 4 treats a copy that a client publishes as a new message, so the count in `x-death`
       starts again each time. A header of our own travels with each copy, and goes up by one on every
       attempt.
+
+  - id: "06.5"
+    title: Write a dead-letter and retry topology
+    file: src/main/java/workshop/deadletter/exercise/Invoices.java
+    check: InvoicesCheck
+    hints:
+      - |
+        Draw the three queues, and an arrow from each to the queue that gets its dead letters. Which
+        exchange can reach one queue by its name, with no binding, and reaches nobody else?
+      - |
+        The default exchange can: set `x-dead-letter-exchange` to "" and `x-dead-letter-routing-key` to
+        the target queue. WAITING also needs `x-message-ttl`, and WORK needs `x-delivery-limit`.
+      - |
+        Give WORK and WAITING `x-dead-letter-strategy` at-least-once and `x-overflow` reject-publish. Give
+        PARKED `x-delivery-limit` -1. Declare a durable topic exchange, and bind WORK with `invoice.#`.
+    why: |
+      Dead letters go through the default exchange straight to one queue, at least once, so none is lost
+      and no other subscriber sees one. The work queue's limit ends a crash loop, and the parking queue
+      has no limit, so looking at a message never drops it.

@@ -1,6 +1,7 @@
 package workshop.deadletter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.awaitReady;
 import static workshop.deadletter.Fixtures.declareDeadLettering;
@@ -62,6 +63,19 @@ class ExpiryTest {
             assertThat(text(take(channel, queue))).isEqualTo("long");
             assertThat(text(take(channel, DEAD))).isEqualTo("short");
         }
+    }
+
+    @Test
+    void withoutThePluginAnXDelayHeaderDelaysNothing(Sandbox lab) throws Exception {
+        Channel channel = lab.channel();
+        Topology.declareQueue(channel, WAITING, Map.of());
+
+        send(channel, WAITING, properties().headers(Map.of("x-delay", 600_000)), "order 1");
+
+        assertThat(lab.drainTexts(WAITING)).containsExactly("order 1");
+        assertThatThrownBy(() -> channel.exchangeDeclare("lesson06.delayed", "x-delayed-message"))
+                .rootCause()
+                .hasMessageContaining("exchange type 'x-delayed-message'");
     }
 
     @Test
