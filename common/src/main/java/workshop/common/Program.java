@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,8 +93,16 @@ public final class Program {
         System.exit(1);
     }
 
+    /** Adds the command that takes the next step. */
     private static String withWorkshopAdvice(String problem) {
-        return problem.replaceFirst("(?s)No (RabbitMQ|Redis|management API) answers.*", "$0 (./workshop up starts one)")
-                .replaceFirst("(?s)other settings.*?'lesson(\\d\\d)\\..*", "$0 (./workshop reset $1 deletes it)");
+        Matcher clash =
+                Pattern.compile("other settings.*?'(lesson(\\d\\d)\\.[^']*)'").matcher(problem);
+        if (!clash.find()) {
+            return problem
+                    + (problem.matches("(?s)No (RabbitMQ|Redis) answers.*") ? " (./workshop up starts one)" : "");
+        } else if (clash.group(1).matches("lesson02.failed|lesson05.orders")) {
+            return problem + " (if an earlier version declared it, ./workshop migrate mends it and keeps its messages)";
+        }
+        return problem + " (./workshop reset " + clash.group(2) + " deletes that lesson's queues, with their messages)";
     }
 }

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -26,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** A consumer to pass to {@code basicConsume}. It never stops in silence, and on close finishes the work in hand. */
 public final class Subscription extends DefaultConsumer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Subscription.class);
+    /** For calls that wait on the broker, which may never answer. */
+    private static final Executor OWN_THREAD = job -> new Thread(job, "subscription").start();
 
     private final String queue;
     private final Predicate<Exception> isOutage;
@@ -53,7 +56,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         this.isOutage = isOutage;
         this.onDelivery = onDelivery;
         errors = channel.getConnection().getExceptionHandler() instanceof ClientErrors ours ? ours : new ClientErrors();
-        var unused = errors.fatal.thenAcceptAsync(cause -> fail("", cause));
+        var unused = errors.fatal.thenAccept(cause -> fail("", cause));
         channel.addShutdownListener(this::channelClosed);
         warnWhileNotSubscribed();
     }
@@ -76,14 +79,14 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         super.handleConsumeOk(consumerTag);
         subscribed = true;
         if (closing) {
-            cancel();
+            stop(/* wholeChannel= */ false);
         }
     }
 
     /** Synchronized because, just after a recovery, the old channel's thread may still be in here. */
     @Override
-    public synchronized void handleDelivery(
-            String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
+    public synchronized void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
+            throws IOException {
         long deliveryTag = envelope.getDeliveryTag();
         Callable<Boolean> work = () -> {
             onDelivery.handle(tag, new Delivery(envelope, properties, body));
@@ -130,7 +133,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         } else if (recovering != null && Diagnosis.shows(signal, "acknowledgement .* timed out|RESOURCE_LOCKED")) {
             // The consumer timeout, or an exclusive queue of a connection that the broker has not yet seen die.
             errors.warn("Subscribing to " + queue + " again", signal);
-            delayedExecutor(1, SECONDS).execute(() -> reopen(recovering));
+            delayedExecutor(1, SECONDS, OWN_THREAD).execute(() -> reopen(recovering));
         } else {
             fail("", signal);
         }
@@ -161,22 +164,20 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
             log.error(
                     "The consumer of {} stopped{}: {}", queue, where, Diagnosis.detail(cause), Diagnosis.ifBug(cause));
             ended.completeExceptionally(cause);
-            inBackground(getChannel()::abort);
+            OWN_THREAD.execute(() -> stop(/* wholeChannel= */ true));
         }
     }
 
-    private void cancel() {
-        inBackground(() -> getChannel().basicCancel(getConsumerTag())); // this also keeps it out of a recovery
-    }
-
-    /** A call to a broker that does not answer must not hold up the caller. If it fails, the channel is gone anyway. */
-    private static void inBackground(AutoCloseable call) {
-        var unused = CompletableFuture.runAsync(() -> {
-            try (call) {
-            } catch (Exception e) {
-                log.debug("The channel was closed already", e);
+    private void stop(boolean wholeChannel) {
+        try {
+            if (wholeChannel) {
+                getChannel().abort();
+            } else if (getConsumerTag() != null) {
+                getChannel().basicCancel(getConsumerTag()); // this also keeps it out of a recovery
             }
-        });
+        } catch (IOException | ShutdownSignalException e) {
+            log.debug("The channel was closed already", e);
+        }
     }
 
     /**
@@ -188,9 +189,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         closing = true;
         timeIsUp.completeOnTimeout(true, 3, SECONDS);
         if (!ended.isDone()) {
-            if (getConsumerTag() != null) {
-                cancel();
-            }
+            OWN_THREAD.execute(() -> stop(/* wholeChannel= */ false));
             ended.completeOnTimeout(null, getChannel().isOpen() ? 30 : 0, SECONDS)
                     .join();
         }
