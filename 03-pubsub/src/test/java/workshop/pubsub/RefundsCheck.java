@@ -73,7 +73,8 @@ class RefundsCheck {
         expectAConsumerOn(serviceQueues);
         checkout.place(3);
         assertThat(checkout.catchUp(screen, otherScreen, bookkeeping, beforeTheRestart))
-                .withFailMessage("A service or a screen gets no refunds, or stalls after the first ones.%n%s", HEARS_NOTHING)
+                .withFailMessage(
+                        "A service or a screen gets no refunds, or stalls after the first ones.%n%s", HEARS_NOTHING)
                 .isTrue();
         expectAll("A service", "Each service needs a queue of its own.", bookkeeping);
         expectAll("A service", "Each service needs a queue of its own.", beforeTheRestart);
@@ -143,8 +144,7 @@ class RefundsCheck {
     private void expectAll(String who, String whySomeAreLost, Inbox... inboxes) {
         Ledger ledger = checkout.ledger(inboxes);
         assertThat(ledger.lost())
-                .withFailMessage(
-                        "%s: %s%n%s", who, ledger.report(), whySomeAreLost)
+                .withFailMessage("%s: %s%n%s", who, ledger.report(), whySomeAreLost)
                 .isEmpty();
         assertThat(ledger.isExact())
                 .withFailMessage(
@@ -165,7 +165,8 @@ class RefundsCheck {
 
         AtomicBoolean returned = new AtomicBoolean();
         publisher.addReturnListener(message -> returned.set(true));
-        publisher.basicPublish(Refunds.EXCHANGE, "", /* mandatory= */ true, MessageProperties.TEXT_PLAIN, "marker 0".getBytes(UTF_8));
+        publisher.basicPublish(
+                Refunds.EXCHANGE, "", /* mandatory= */ true, MessageProperties.TEXT_PLAIN, "marker 0".getBytes(UTF_8));
         publisher.waitForConfirms(10_000);
         assertThat(returned.get())
                 .withFailMessage("A refund came back to the checkout, because no queue is bound to the exchange.")

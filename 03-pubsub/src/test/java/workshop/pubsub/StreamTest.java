@@ -27,6 +27,9 @@ import workshop.pubsub.solution.SalesReport;
 
 @LabTest
 class StreamTest {
+    private static final String OLD = "old " + "x".repeat(100);
+    private static final String NEW = "new " + "x".repeat(100);
+
     @Test
     void lateReadersEachReplayTheHistoryFromTheOffsetTheyChoose(Sandbox lab) throws Exception {
         List<String> orders = Ledger.ids("order ", 250); // more than the prefetch
@@ -112,26 +115,26 @@ class StreamTest {
     void anAgeLimitDropsNothingFromTheNewestSegment(Sandbox lab) throws Exception {
         lab.policy("brief", "history", Map.of("max-age", "1s"));
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", List.of("old"));
+        lab.publish(Orders.EXCHANGE, "", List.of(OLD));
         Thread.sleep(1_200);
 
         lab.policy("brief", "history", Map.of("max-age", "1s", "max-length-bytes", 1)); // a change applies the limits
-        lab.publish(Orders.EXCHANGE, "", List.of("new"));
+        lab.publish(Orders.EXCHANGE, "", List.of(NEW));
         Thread.sleep(300);
 
         List<String> events = read(lab.channel(), 0);
-        Wait.untilAsserted(() -> assertThat(events).containsExactly("old", "new"));
+        Wait.untilAsserted(() -> assertThat(events).containsExactly(OLD, NEW));
     }
 
     @Test
     void withSmallSegmentsOldEventsGoAndReplaySaysWhichAreMissing(Sandbox lab) throws Exception {
         lab.policy("brief", "history", Map.of("max-age", "1s", "stream-max-segment-size-bytes", 100));
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", List.of("old " + "x".repeat(100))); // fills a segment
+        lab.publish(Orders.EXCHANGE, "", List.of(OLD)); // fills a segment
         Thread.sleep(1_200);
 
         Wait.until("the old segment is dropped", () -> {
-            lab.publish(Orders.EXCHANGE, "", List.of("new " + "x".repeat(100))); // a new segment applies the limits
+            lab.publish(Orders.EXCHANGE, "", List.of(NEW)); // a new segment applies the limits
             List<String> events = new CopyOnWriteArrayList<>();
             try (Subscription reader = Replay.read(lab.channel(), 0, (event, offset) -> events.add(event))) {
                 Wait.until("it reads", () -> !events.isEmpty());
