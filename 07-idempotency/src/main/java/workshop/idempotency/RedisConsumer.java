@@ -71,7 +71,7 @@ public final class RedisConsumer implements Store {
             List<?> results = (List<?>) redis.eval(SCRIPT, keys, arguments);
             return results.stream().map(name -> Result.valueOf((String) name)).toList();
         } catch (JedisException e) {
-            throw new Unavailable(e);
+            throw new Unavailable("Redis failed: " + e.getMessage(), e);
         }
     }
 

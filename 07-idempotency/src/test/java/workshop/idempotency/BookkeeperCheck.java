@@ -230,6 +230,7 @@ class BookkeeperCheck {
         channel.queueDeclare(queue, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, arguments);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
     private static void expect(boolean holds, String otherwise, Object... values) {
         if (!holds) {
             throw new AssertionError(otherwise.formatted(values));

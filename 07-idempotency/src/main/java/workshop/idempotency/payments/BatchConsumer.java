@@ -60,7 +60,7 @@ public final class BatchConsumer implements AutoCloseable {
         if (cause != null) {
             // The subscription now waits too. Otherwise it would subscribe again after each consumer timeout, and
             // each time would count against the delivery limit of every message.
-            throw new Problem("The store is unavailable: " + cause.getMessage(), "start it, or mend it", cause);
+            throw new Problem(String.valueOf(cause.getMessage()), "start the store, or mend it", cause);
         }
         long tag = delivery.getEnvelope().getDeliveryTag();
         try {
@@ -110,9 +110,11 @@ public final class BatchConsumer implements AutoCloseable {
             long highest = 0;
             for (int i = 0; i < batch.size(); i++) {
                 Arrival arrival = batch.get(i);
+                // A delivery that the broker has taken back will come again, and is settled then.
                 if (!subscription.holds(arrival.tag())) {
-                    continue; // the broker took it back meanwhile. It will come again, and its marker will stop it
-                } else if (results.get(i) == Result.REFUSED) {
+                    continue;
+                }
+                if (results.get(i) == Result.REFUSED) {
                     park(arrival.tag(), "the store refused " + arrival.payment());
                 } else {
                     highest = arrival.tag();

@@ -52,7 +52,8 @@ public final class SqlConsumer implements Store {
             return database.transaction(sql -> markAndCredit(sql, batch));
         } catch (SQLException e) {
             if (!SqlErrors.blamesTheData(e)) {
-                throw new Unavailable(SqlErrors.describe(e), e); // an outage, or a fault of the set-up
+                // An outage, or a fault of the set-up.
+                throw new Unavailable("The database failed: " + SqlErrors.describe(e), e);
             } else if (batch.size() == 1) {
                 LoggerFactory.getLogger(SqlConsumer.class).warn("The database says: {}", SqlErrors.describe(e));
                 return List.of(Result.REFUSED);

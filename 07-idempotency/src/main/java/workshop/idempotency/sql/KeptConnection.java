@@ -55,7 +55,9 @@ public final class KeptConnection implements Connections {
     private Connection open() throws SQLException {
         Properties settings = new Properties();
         if (postgres) {
-            settings.setProperty("socketTimeout", Integer.toString(TIMEOUT_SECONDS)); // unless the URL sets it
+            // The URL's own options win over these two.
+            settings.setProperty("socketTimeout", Integer.toString(TIMEOUT_SECONDS));
+            settings.setProperty("loginTimeout", Integer.toString(TIMEOUT_SECONDS / 2));
         } else {
             settings.setProperty("journal_mode", "WAL");
             settings.setProperty("synchronous", "FULL"); // a commit is on disk before it returns

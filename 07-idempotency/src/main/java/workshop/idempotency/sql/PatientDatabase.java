@@ -6,6 +6,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import workshop.common.Outage;
+import workshop.common.Problem;
 import workshop.idempotency.Database;
 import workshop.idempotency.Database.Work;
 
@@ -14,14 +15,24 @@ public record PatientDatabase(Database database, Predicate<SQLException> waitsFo
     public <R extends @Nullable Object> R transaction(Work<Connection, R> work) throws SQLException {
         try {
             return Outage.waitOut(
-                    () -> database.transaction(work),
-                    e -> e instanceof SQLException failure && waitsFor.test(failure),
-                    giveUp);
-        } catch (SQLException | RuntimeException e) {
+                    () -> attempt(work), e -> e.getCause() instanceof SQLException cause && waitsFor.test(cause), giveUp);
+        } catch (RuntimeException e) {
+            if (e instanceof Problem && e.getCause() instanceof SQLException cause) {
+                throw cause;
+            }
             throw e;
         } catch (Exception interrupted) { // there is no other kind left
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while waiting for the database", interrupted);
+        }
+    }
+
+    /** The driver's own words, which go to the log, may not even say that it is the database that failed. */
+    private <R extends @Nullable Object> R attempt(Work<Connection, R> work) {
+        try {
+            return database.transaction(work);
+        } catch (SQLException e) {
+            throw SqlErrors.problem(e);
         }
     }
 }
