@@ -161,7 +161,9 @@ class PostgresTest {
         Wait.until("both are back", () -> lab.ready(Topology.FOR_SQL) == 1 && lab.ready(Topology.ORDERS) == 1);
         assertThat(lab.ready(Topology.parked(Topology.FOR_SQL)) + lab.ready(Topology.parked(Topology.ORDERS)))
                 .isZero();
-        mains.forEach(main -> assertThat(main.output()).contains(Bank.OUTAGE + ": The database failed").doesNotContain("\tat ", "password="));
+        mains.forEach(main -> assertThat(main.output())
+                .contains(Bank.OUTAGE + ": The database failed")
+                .doesNotContain("\tat ", "password="));
     }
 
     private static void giveWork(Sandbox lab, List<String> payments, String event) {

@@ -15,7 +15,9 @@ public record PatientDatabase(Database database, Predicate<SQLException> waitsFo
     public <R extends @Nullable Object> R transaction(Work<Connection, R> work) throws SQLException {
         try {
             return Outage.waitOut(
-                    () -> attempt(work), e -> e.getCause() instanceof SQLException cause && waitsFor.test(cause), giveUp);
+                    () -> attempt(work),
+                    e -> e.getCause() instanceof SQLException cause && waitsFor.test(cause),
+                    giveUp);
         } catch (RuntimeException e) {
             if (e instanceof Problem && e.getCause() instanceof SQLException cause) {
                 throw cause;
