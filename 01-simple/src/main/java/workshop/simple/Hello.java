@@ -11,6 +11,7 @@ public final class Hello {
     private Hello() {}
 
     public static void declare(Channel channel) throws IOException {
-        channel.queueDeclare(QUEUE, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> arguments = Map.of("x-queue-type", "classic"); // or the broker's settings choose the type
+        channel.queueDeclare(QUEUE, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
     }
 }

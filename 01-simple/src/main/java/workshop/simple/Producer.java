@@ -16,15 +16,17 @@ import workshop.common.Program;
 public final class Producer {
     private static final List<String> SAMPLES = List.of("order 1: tea", "order 2: crème brûlée", "order 3: 绿茶");
 
-    private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean refused = new AtomicBoolean();
     private final Channel channel;
 
     /** One thread at a time may use a channel, and so a Producer. */
-    Producer(Channel channel) throws IOException {
+    public Producer(Channel channel) throws IOException {
         this.channel = channel;
         Hello.declare(channel);
         channel.confirmSelect(); // the broker now answers each publish
-        channel.addReturnListener(message -> returned.set(true));
+        channel.addReturnListener(message -> refused.set(true));
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
     }
 
     public static void main(String[] args) {
@@ -40,13 +42,14 @@ public final class Producer {
     }
 
     /** Returns only once the broker has the message in the queue. */
-    void send(String text) throws IOException, InterruptedException, TimeoutException {
+    public void send(String text) throws IOException, InterruptedException, TimeoutException {
         // The default exchange, "", hands a message to the queue that the routing key names.
         channel.basicPublish(
                 "", Hello.QUEUE, /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, text.getBytes(UTF_8));
         channel.waitForConfirmsOrDie(10_000);
-        if (returned.getAndSet(false)) {
-            throw new Problem("The queue " + Hello.QUEUE + " is gone, so the message came back.", "run this again");
+        if (refused.getAndSet(false)) {
+            throw new Problem(
+                    "The message came back: the queue " + Hello.QUEUE + " is gone, or is full.", "run this again");
         }
     }
 }

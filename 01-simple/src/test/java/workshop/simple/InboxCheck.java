@@ -23,7 +23,7 @@ class InboxCheck {
         void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime) throws Exception;
     }
 
-    /** A closing time that is further off than the first timeout that an answer sets, unless that is years. */
+    /** A closing time that is later than any timeout: an answer's first timed wait ends at once, unless it is for years. */
     private static final class LongDay extends CountDownLatch {
         private volatile boolean timedOut;
 

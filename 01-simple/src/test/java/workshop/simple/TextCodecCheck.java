@@ -20,7 +20,7 @@ class TextCodecCheck {
     }
 
     @Test
-    void textSurvivesAMachineWithAnotherDefaultCharset(Sandbox lab) throws Exception {
+    void textSurvivesAJvmWithAnotherDefaultCharset(Sandbox lab) throws Exception {
         Hello.declare(lab.channel());
         lab.publish("", Hello.QUEUE, List.of(ORDER));
         byte[] fromTheShop = lab.drain(Hello.QUEUE).get(0).getBody();

@@ -1,8 +1,9 @@
 package workshop.simple.exercise;
 
 /**
- * Turns an order's text into a message body and back. It works on every laptop in the team. In the warehouse, whose
- * server has another default charset, "crème brûlée" arrives as "crÃ¨me brÃ»lÃ©e". The rest of the shop uses UTF-8.
+ * Turns an order's text into a message body and back. The shop uses UTF-8, and this works wherever that is Java's
+ * default charset, as it normally is from Java 18. But an old script starts the warehouse's Java with
+ * -Dfile.encoding=ISO-8859-1, and there "crème brûlée" arrives as "crÃ¨me brÃ»lÃ©e".
  */
 public final class TextCodec {
     private TextCodec() {}

@@ -2,9 +2,9 @@ package workshop.simple.solution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/**
- * Turns an order's text into a message body and back. It names the charset, so the machine has no say.
- */
+import workshop.common.Text;
+
+/** Turns an order's text into a message body and back. It names the charset, so every machine does the same. */
 public final class TextCodec {
     private TextCodec() {}
 
@@ -12,7 +12,8 @@ public final class TextCodec {
         return text.getBytes(UTF_8);
     }
 
+    /** Throws if the body is not UTF-8. The String constructor would replace such bytes without a word. */
     public static String fromBody(byte[] body) {
-        return new String(body, UTF_8);
+        return Text.of(body);
     }
 }
