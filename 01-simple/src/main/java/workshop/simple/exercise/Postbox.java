@@ -1,0 +1,38 @@
+package workshop.simple.exercise;
+
+import com.rabbitmq.client.Channel;
+import java.util.function.Consumer;
+
+/**
+ * A producer and a consumer, for you to write on the RabbitMQ client alone.
+ *
+ * <p>Either side may start first. The queue is a durable classic queue that any connection may use, and it stays when
+ * its consumers leave. Each call gets a new channel; the caller closes it.
+ */
+@SuppressWarnings("DoNotCallSuggester") // a method throws only until you have written it
+public final class Postbox {
+    private Postbox() {}
+
+    /**
+     * Puts the body into the queue as a persistent message, and returns only once it is there. Throws if the queue
+     * refuses the message, or if someone has just deleted the queue.
+     */
+    public static void send(Channel channel, String queue, byte[] body) throws Exception {
+        // TODO: write both methods.
+        throw new UnsupportedOperationException("send is not written yet");
+    }
+
+    /**
+     * Returns at once, and from then on gives the body of each message to {@code work}, in order.
+     *
+     * <ul>
+     *   <li>A message leaves the queue once {@code work} has returned, and no sooner.
+     *   <li>The consumer holds at most 10 messages at a time.
+     *   <li>If the queue is deleted, the channel closes or {@code work} throws, {@code onStop} is given the reason.
+     * </ul>
+     */
+    public static void receive(Channel channel, String queue, Consumer<byte[]> work, Consumer<String> onStop)
+            throws Exception {
+        throw new UnsupportedOperationException("receive is not written yet");
+    }
+}
