@@ -2,11 +2,13 @@ package workshop.workqueues;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.common.Problem;
@@ -16,15 +18,17 @@ import workshop.common.Program;
 public final class Producer {
     private static final List<String> SAMPLES = List.of("order 1", "order 2", "order 3", "order 4");
 
-    private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean refused = new AtomicBoolean();
     private final Channel channel;
 
     /** One thread at a time may use a channel, and so a Producer. */
-    Producer(Channel channel) throws IOException {
+    public Producer(Channel channel) throws IOException {
         this.channel = channel;
         Tasks.declare(channel);
         channel.confirmSelect();
-        channel.addReturnListener(message -> returned.set(true));
+        channel.addReturnListener(message -> refused.set(true));
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
     }
 
     public static void main(String[] args) {
@@ -40,12 +44,16 @@ public final class Producer {
     }
 
     /** Returns only once the broker has the task in the queue. */
-    void send(String task) throws IOException, InterruptedException, TimeoutException {
-        channel.basicPublish(
-                "", Tasks.QUEUE, /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, task.getBytes(UTF_8));
+    public void send(String task) throws IOException, InterruptedException, TimeoutException {
+        AMQP.BasicProperties properties = MessageProperties.PERSISTENT_TEXT_PLAIN
+                .builder()
+                .messageId(UUID.randomUUID().toString()) // names the task in logs and among the failed tasks
+                .build();
+        channel.basicPublish("", Tasks.QUEUE, /* mandatory= */ true, properties, task.getBytes(UTF_8));
         channel.waitForConfirmsOrDie(10_000);
-        if (returned.getAndSet(false)) {
-            throw new Problem("The queue " + Tasks.QUEUE + " is gone, so the task came back.", "run this again");
+        if (refused.getAndSet(false)) {
+            throw new Problem(
+                    "The task came back: the queue " + Tasks.QUEUE + " is gone, or is full.", "run this again");
         }
     }
 }

@@ -9,16 +9,25 @@ import java.util.UUID;
 public final class Stock {
     public static final String REQUESTS = "lesson02.stock";
 
+    private static final Map<String, Object> CLASSIC = Map.of("x-queue-type", "classic");
+
     private Stock() {}
 
     public static void declare(Channel channel) throws IOException {
-        channel.queueDeclare(REQUESTS, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        channel.queueDeclare(REQUESTS, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, CLASSIC);
     }
 
-    /** Returns the name of a new exclusive queue: only this channel's connection may read it, and it ends with that. */
+    /**
+     * Returns the name of a new exclusive queue: only this channel's connection may read it, and it ends with that.
+     * After a lost connection, ask for another: the old name stays locked until the broker has noticed the loss too.
+     */
     public static String declareReplyQueue(Channel channel) throws IOException {
-        String name = "lesson02.replies." + UUID.randomUUID();
-        channel.queueDeclare(name, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, Map.of());
-        return name;
+        return declareExclusive(channel, "lesson02.replies." + UUID.randomUUID());
+    }
+
+    /** For the name "", the broker makes one up. */
+    static String declareExclusive(Channel channel, String name) throws IOException {
+        return channel.queueDeclare(name, /* durable= */ false, /* exclusive= */ true, /* autoDelete= */ false, CLASSIC)
+                .getQueue();
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import java.io.IOException;
@@ -18,70 +17,89 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import workshop.common.ConfirmedPublisher;
+import workshop.common.Outcome;
 import workshop.common.Problem;
 import workshop.common.Program;
-import workshop.common.Subscription;
+import workshop.common.Text;
 
-/** Asks how many of each argument are in stock, or of tea and coffee. Threads may share one client. */
+/**
+ * Asks how many of each argument are in stock, or of tea and coffee. Threads may share one client. After a lost
+ * connection it asks its open questions again, so the server may get a question twice.
+ */
 public final class StockClient {
     private static final Logger log = LoggerFactory.getLogger(StockClient.class);
 
-    private final Map<String, CompletableFuture<String>> waiting = new ConcurrentHashMap<>();
-    private final Channel requests;
-    private final String replyQueue;
+    private record Question(String item, Duration timeout, CompletableFuture<byte[]> answer) {}
 
-    StockClient(Channel requests, Channel replies) throws IOException {
+    private final Map<String, Question> waiting = new ConcurrentHashMap<>();
+    private final ConfirmedPublisher requests;
+    private final ReplyQueue replyQueue;
+
+    public StockClient(ConfirmedPublisher requests, Connection replies) throws IOException {
         this.requests = requests;
-        Stock.declare(requests);
-        replyQueue = Stock.declareReplyQueue(replies);
-        // An ack would protect nothing here: the reply queue ends with this client.
-        replies.basicConsume(replyQueue, /* autoAck= */ true, new Subscription(replies, this::handOver));
+        Stock.declare(replies.createChannel());
+        replyQueue = new ReplyQueue(replies, this::handOver, () -> waiting.forEach(this::send));
     }
 
     public static void main(String[] args) {
         Program.run(broker -> {
-            try (Connection out = broker.connectPublisher("lesson02 stock client requests");
+            Duration timeout = Duration.ofSeconds(10);
+            try (var out = new ConfirmedPublisher(broker, "lesson02 stock client requests", 100, timeout);
                     Connection in = broker.connectConsumer("lesson02 stock client replies")) {
-                StockClient client = new StockClient(out.createChannel(), in.createChannel());
+                StockClient client = new StockClient(out, in);
                 for (String item : args.length == 0 ? List.of("tea", "coffee") : List.of(args)) {
-                    System.out.println("Answer: " + client.ask(item, Duration.ofSeconds(10)));
+                    System.out.println("Answer: " + client.ask(item, timeout));
                 }
             }
         });
     }
 
-    /** Returns the answer or throws. The request needs no confirm: the reply is one, and the timeout covers a loss. */
-    String ask(String item, Duration timeout) throws IOException, InterruptedException, ExecutionException {
+    /** Returns the answer, or throws and says why there is none. */
+    public String ask(String item, Duration timeout) throws IOException, InterruptedException {
+        replyQueue.requireOpen();
         String id = UUID.randomUUID().toString();
-        AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
-                .correlationId(id)
-                .replyTo(replyQueue)
-                .expiration(Long.toString(timeout.toMillis())) // the queue drops it once no one waits for the answer
-                .build();
-        CompletableFuture<String> answer = new CompletableFuture<>();
-        waiting.put(id, answer);
+        Question question = new Question(item, timeout, new CompletableFuture<>());
+        waiting.put(id, question);
         try {
-            synchronized (requests) { // one thread at a time may publish on a channel
-                requests.basicPublish("", Stock.REQUESTS, properties, item.getBytes(UTF_8));
-            }
-            return answer.get(timeout.toMillis(), MILLISECONDS);
+            send(id, question);
+            return Text.of(question.answer().get(timeout.toMillis(), MILLISECONDS));
+        } catch (ExecutionException e) {
+            throw new IOException(e.getCause());
         } catch (TimeoutException e) {
+            replyQueue.requireOpen();
             throw new Problem(
                     "No answer about '" + item + "' within " + timeout.toMillis() + " ms.",
-                    "check that StockServer is running, and ask again",
+                    "check that RabbitMQ and StockServer are running, and ask again",
                     e);
         } finally {
             waiting.remove(id);
         }
     }
 
-    private void handOver(String consumerTag, Delivery reply) {
+    private void send(String id, Question question) {
+        AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
+                .correlationId(id)
+                .replyTo(replyQueue.name())
+                .expiration(Long.toString(question.timeout().toMillis())) // drop it once no one waits for the answer
+                .build();
+        var unused = requests.publish(
+                        "", Stock.REQUESTS, properties, question.item().getBytes(UTF_8))
+                .thenAccept(outcome -> {
+                    // A request whose fate is unknown may still be answered, so its caller keeps waiting.
+                    if (!outcome.isConfirmed() && outcome.status() != Outcome.Status.UNKNOWN) {
+                        question.answer().completeExceptionally(new IOException("Not sent: " + outcome.reason()));
+                    }
+                });
+    }
+
+    private void handOver(Delivery reply) {
         String id = reply.getProperties().getCorrelationId();
-        CompletableFuture<String> answer = id == null ? null : waiting.get(id);
-        if (answer == null) {
+        Question question = id == null ? null : waiting.get(id);
+        if (question == null) {
             log.warn("Ignoring a reply that no one is waiting for: {}", id);
         } else {
-            answer.complete(new String(reply.getBody(), UTF_8));
+            question.answer().complete(reply.getBody());
         }
     }
 }

@@ -7,13 +7,17 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import workshop.common.ConfirmedPublisher;
+import workshop.common.Outcome;
 import workshop.common.Program;
 import workshop.common.Subscription;
+import workshop.common.Text;
 
 /** Answers questions about stock until Ctrl-C. */
 public final class StockServer {
@@ -24,43 +28,51 @@ public final class StockServer {
 
     public static void main(String[] args) {
         Program.run(broker -> {
-            // Both connections recover by themselves. That is safe for replies, since no one waits for their confirms.
-            try (Connection out = broker.connectConsumer("lesson02 stock server replies");
+            // A reply that the broker refuses, such as one over 16 MiB, closes its channel. This publisher opens
+            // another.
+            try (var out = new ConfirmedPublisher(broker, "lesson02 stock server replies", 1, Duration.ofSeconds(5));
                     Connection in = broker.connectConsumer("lesson02 stock server requests")) {
-                Subscription subscription = serve(in.createChannel(), out.createChannel(), StockServer::lookUp);
+                Subscription subscription = serve(in.createChannel(), out, StockServer::lookUp);
                 System.out.println("Waiting for questions. Ctrl-C stops.");
                 Program.awaitCtrlC(subscription);
             }
         });
     }
 
-    /** Tries each request once. If that fails, or the reply is lost, the caller's timeout tells the caller. */
-    static Subscription serve(Channel requests, Channel replies, UnaryOperator<String> lookUp) throws IOException {
+    /** Tries each request once. If that fails, the log says why, and the caller's timeout tells the caller. */
+    public static Subscription serve(Channel requests, ConfirmedPublisher replies, UnaryOperator<String> lookUp)
+            throws IOException {
         Stock.declare(requests);
         requests.basicQos(1);
-        replies.addReturnListener(reply -> log.warn("The caller at {} left before its reply", reply.getRoutingKey()));
-        Subscription subscription = new Subscription(requests, (consumerTag, request) -> {
+        Subscription subscription = new Subscription(requests, Stock.REQUESTS, (consumerTag, request) -> {
             long tag = request.getEnvelope().getDeliveryTag();
-            try {
-                reply(replies, request, lookUp.apply(new String(request.getBody(), UTF_8)));
-            } catch (IOException | RuntimeException e) {
-                log.warn("Dropping a request that could not be answered: {}", e.toString());
+            if (answer(request, replies, lookUp)) {
+                requests.basicAck(tag, /* multiple= */ false);
+            } else {
                 requests.basicReject(tag, /* requeue= */ false);
-                return;
             }
-            requests.basicAck(tag, /* multiple= */ false);
         });
         requests.basicConsume(Stock.REQUESTS, /* autoAck= */ false, subscription);
         return subscription;
     }
 
     /** Sends the answer to the queue that the request names, with the request's correlation id. */
-    static void reply(Channel replies, Delivery request, String answer) throws IOException {
-        String replyTo = Objects.requireNonNull(request.getProperties().getReplyTo(), "it has no replyTo");
-        AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
-                .correlationId(request.getProperties().getCorrelationId())
-                .build();
-        replies.basicPublish("", replyTo, /* mandatory= */ true, properties, answer.getBytes(UTF_8));
+    private static boolean answer(Delivery request, ConfirmedPublisher replies, UnaryOperator<String> lookUp) {
+        String id = request.getProperties().getCorrelationId();
+        try {
+            String replyTo = Objects.requireNonNull(request.getProperties().getReplyTo(), "it has no replyTo");
+            byte[] answer = lookUp.apply(Text.of(request.getBody())).getBytes(UTF_8);
+            var properties =
+                    new AMQP.BasicProperties.Builder().correlationId(id).build();
+            Outcome outcome = replies.publish("", replyTo, properties, answer).join();
+            if (!outcome.isConfirmed()) {
+                log.warn("Dropping request {}: its reply to {} was not confirmed: {}", id, replyTo, outcome.reason());
+            }
+            return outcome.isConfirmed();
+        } catch (RuntimeException | StackOverflowError e) {
+            log.warn("Dropping request {} from {}: it could not be answered", id, Stock.REQUESTS, e);
+            return false;
+        }
     }
 
     private static String lookUp(String item) {

@@ -13,7 +13,12 @@ public final class Tasks {
 
     /** A task is delivered at most four times, then moves to {@link #FAILED}. Lesson 06 explains each argument. */
     public static void declare(Channel channel) throws IOException {
-        channel.queueDeclare(FAILED, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
+        Map<String, Object> keep = Map.of(
+                "x-queue-type",
+                "quorum", // keeps every message on disk, even one that was not sent as persistent
+                "x-delivery-limit",
+                -1); // no limit: by default it drops a message that was handed back 20 times
+        channel.queueDeclare(FAILED, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, keep);
         Map<String, Object> arguments = Map.of(
                 "x-queue-type", "quorum", // the type of queue that counts deliveries
                 "x-delivery-limit", 3, // after the first

@@ -29,15 +29,15 @@ public final class Worker {
     }
 
     /** Acknowledges a task only once it is done, so a crash hands it to another worker. */
-    static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
+    public static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
         Tasks.declare(channel);
         channel.basicQos(1); // the prefetch: no new task until this one is acknowledged
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
+        Subscription subscription = new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> {
             long tag = delivery.getEnvelope().getDeliveryTag();
             try {
                 work.accept(Task.from(delivery));
-            } catch (RuntimeException e) {
-                log.warn("Handing the task back: {}", e.toString());
+            } catch (RuntimeException | StackOverflowError e) {
+                log.warn("Task {} from {} failed", delivery.getProperties().getMessageId(), Tasks.QUEUE, e);
                 channel.basicReject(tag, /* requeue= */ true); // the queue's delivery limit ends the retries
                 return;
             }
@@ -51,7 +51,7 @@ public final class Worker {
     static void pack(Task task, int millis) {
         System.out.println("Packing: " + task.text() + (task.redelivered() ? " (redelivered)" : ""));
         if (task.text().contains("no address")) {
-            throw new IllegalArgumentException("nowhere to ship to");
+            throw new NoAddress();
         }
         try {
             Thread.sleep(millis);
@@ -70,5 +70,12 @@ public final class Worker {
                     "say how long one task takes, as in Worker 5000, or give no argument");
         }
         return Integer.parseInt(given);
+    }
+
+    /** A failure that we expect, so the log needs no stack trace for it. */
+    private static final class NoAddress extends RuntimeException {
+        NoAddress() {
+            super("nowhere to ship to", null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
+        }
     }
 }

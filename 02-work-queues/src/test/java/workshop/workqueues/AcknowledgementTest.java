@@ -145,7 +145,7 @@ class AcknowledgementTest {
         channel.basicConsume(
                 Tasks.QUEUE,
                 /* autoAck= */ false,
-                new Subscription(channel, (consumerTag, delivery) -> {
+                new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> {
                     if (Task.from(delivery).text().equals("task 3")) {
                         depot.finish(Task.from(delivery));
                         channel.basicAck(delivery.getEnvelope().getDeliveryTag(), multiple);
@@ -170,8 +170,8 @@ class AcknowledgementTest {
             Program.run(broker -> {
                 Channel channel = broker.connectConsumer("auto-ack worker").createChannel();
                 channel.basicQos(1);
-                Subscription subscription =
-                        new Subscription(channel, (consumerTag, delivery) -> Worker.pack(Task.from(delivery), 600_000));
+                Subscription subscription = new Subscription(
+                        channel, Tasks.QUEUE, (consumerTag, delivery) -> Worker.pack(Task.from(delivery), 600_000));
                 channel.basicConsume(Tasks.QUEUE, /* autoAck= */ true, subscription);
                 Program.awaitCtrlC(subscription);
             });

@@ -1,21 +1,26 @@
 package workshop.workqueues;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import workshop.common.Subscription;
+import workshop.common.Broker;
+import workshop.common.ConfirmedPublisher;
+import workshop.common.Text;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
@@ -26,23 +31,26 @@ import workshop.lab.Wait;
 class RequestReplyTest {
     private static final Duration BRIEF = Duration.ofMillis(50);
     private static final Duration AMPLE = Duration.ofSeconds(30);
+    private static final int TOO_LARGE = 17 << 20;
+
+    private final ExecutorService callers = Executors.newCachedThreadPool();
+
+    @AfterEach
+    void stopTheCallers() {
+        callers.shutdownNow();
+    }
 
     @Test
     void lateAndOvertakingRepliesNeverReachTheWrongCaller(Sandbox lab) throws Exception {
-        StockClient client = new StockClient(lab.channel(), lab.channel());
-        List<Delivery> requests = new CopyOnWriteArrayList<>();
-        Channel server = lab.channel();
-        server.basicConsume(
-                Stock.REQUESTS, /* autoAck= */ true, new Subscription(server, (tag, request) -> requests.add(request)));
-        ExecutorService callers = Executors.newCachedThreadPool();
-        lab.closeLater(callers::shutdownNow);
+        StockClient client = client(lab);
+        StockRequests server = new StockRequests(lab);
 
         assertThatThrownBy(() -> client.ask("sugar", BRIEF)).hasMessageContaining("No answer");
         Future<String> tea = callers.submit(() -> client.ask("tea", AMPLE));
         Future<String> coffee = callers.submit(() -> client.ask("coffee", AMPLE));
-        Wait.until("three requests are in", () -> requests.size() == 3);
+        List<Delivery> requests = List.of(server.take(), server.take(), server.take());
         for (Delivery request : List.of(requests.get(0), requests.get(2), requests.get(1))) {
-            StockServer.reply(server, request, "about " + new String(request.getBody(), UTF_8));
+            server.reply(request, "about " + Text.of(request.getBody()));
         }
 
         assertThat(tea.get()).isEqualTo("about tea");
@@ -51,7 +59,7 @@ class RequestReplyTest {
 
     @Test
     void withNoServerTheCallTimesOutAndTheRequestExpires(Sandbox lab) throws Exception {
-        StockClient client = new StockClient(lab.channel(), lab.channel());
+        StockClient client = client(lab);
 
         assertThatThrownBy(() -> client.ask("tea", BRIEF)).hasMessageContaining("No answer about 'tea' within 50 ms");
 
@@ -60,18 +68,78 @@ class RequestReplyTest {
 
     @Test
     void aRequestThatCannotBeAnsweredDoesNotStopTheServer(Sandbox lab) throws Exception {
-        StockClient client = new StockClient(lab.channel(), lab.channel());
-        StockServer.serve(lab.channel(), lab.channel(), item -> "half is " + Integer.parseInt(item) / 2);
+        StockClient client = client(lab);
+        StockServer.serve(lab.channel(), publisher(lab), item -> switch (item) {
+            case "everything" -> "x".repeat(TOO_LARGE);
+            case "a bug" -> throw new IllegalStateException("a bug");
+            default -> "about " + item;
+        });
+        Channel caller = lab.channel();
+        String replyTo = Stock.declareReplyQueue(caller);
 
-        lab.publish("", Stock.REQUESTS, List.of("4")); // has no replyTo
-        assertThatThrownBy(() -> client.ask("not a number", BRIEF)).hasMessageContaining("No answer");
+        request(caller, replyTo, "everything".getBytes(UTF_8));
+        request(caller, replyTo, "a bug".getBytes(UTF_8));
+        request(caller, replyTo, new byte[] {(byte) 0xff});
+        request(caller, null, "tea".getBytes(UTF_8));
+        request(caller, "a queue that is gone", "tea".getBytes(UTF_8));
+        request(caller, "amq.rabbitmq.reply-to.nobody", "tea".getBytes(UTF_8));
 
-        assertThat(client.ask("8", AMPLE)).isEqualTo("half is 4");
+        assertThat(client.ask("coffee", AMPLE)).isEqualTo("about coffee");
+        assertThat(caller.messageCount(replyTo)).isZero();
+        assertThat(lab.traffic().rejected()).isGreaterThanOrEqualTo(5);
+    }
+
+    @Test
+    void aBadQuestionOrReplyFailsOneCallOnly(Sandbox lab) throws Exception {
+        StockClient client = client(lab);
+        StockRequests server = new StockRequests(lab);
+
+        assertThatThrownBy(() -> client.ask("x".repeat(TOO_LARGE), AMPLE)).hasMessageContaining("larger than");
+        Future<String> garbled = callers.submit(() -> client.ask("tea", AMPLE));
+        server.reply(server.take(), new byte[] {(byte) 0xff});
+        assertThatThrownBy(garbled::get).hasMessageContaining("UTF-8");
+
+        Future<String> coffee = callers.submit(() -> client.ask("coffee", AMPLE));
+        server.reply(server.take(), "3");
+        assertThat(coffee.get()).isEqualTo("3");
+    }
+
+    @Test
+    void aClientWhoseRepliesHaveStoppedSaysWhy(Sandbox lab) throws Exception {
+        Connection replies = lab.factory().newConnection();
+        StockClient client = new StockClient(publisher(lab), replies);
+        StockRequests server = new StockRequests(lab);
+        assertThatThrownBy(() -> client.ask("tea", BRIEF)).hasMessageContaining("No answer");
+
+        replies.createChannel().queueDelete(server.take().getProperties().getReplyTo());
+
+        Wait.untilAsserted(
+                () -> assertThatThrownBy(() -> client.ask("tea", BRIEF)).hasMessageContaining("deleted"));
+    }
+
+    @Test
+    void theClientAsksAgainAfterALossThatOnlyItNoticed(Sandbox lab) throws Exception {
+        StockRequests server = new StockRequests(lab);
+        OneSidedLink link = lab.closeLater(new OneSidedLink(lab));
+        Child client = lab.launch("client", Map.of("RABBITMQ_URL", link.url()), StockClient.class, "tea", "coffee");
+        Delivery unanswered = server.take();
+
+        link.cutTheClients();
+
+        while (client.count("Answer") < 2 && client.isAlive()) {
+            Delivery request = server.poll(50, MILLISECONDS);
+            if (request != null) {
+                server.reply(request, "about " + Text.of(request.getBody()));
+            }
+        }
+        assertThat(client.awaitSuccess().lines()).containsSubsequence("Answer: about tea", "Answer: about coffee");
+        String oldQueue = unanswered.getProperties().getReplyTo();
+        assertThatThrownBy(() -> lab.ready(oldQueue)).rootCause().hasMessageContaining("RESOURCE_LOCKED");
     }
 
     @Test
     void theServerAnswersAgainAfterLosingItsConnections(Sandbox lab) throws Exception {
-        StockClient client = new StockClient(lab.channel(), lab.channel());
+        StockClient client = client(lab);
         Link link = lab.link();
         Child server = lab.launch("server", Map.of("RABBITMQ_URL", lab.url(link.port())), StockServer.class);
         server.awaitLine("Waiting");
@@ -79,7 +147,24 @@ class RequestReplyTest {
         link.cut();
 
         server.awaitLine("reconnecting");
-        Wait.untilAsserted(() ->
-                assertThatCode(() -> client.ask("tea", Duration.ofSeconds(2))).doesNotThrowAnyException());
+        assertThatCode(() -> client.ask("tea", AMPLE)).doesNotThrowAnyException();
+    }
+
+    private static StockClient client(Sandbox lab) throws Exception {
+        return new StockClient(publisher(lab), lab.factory().newConnection());
+    }
+
+    private static ConfirmedPublisher publisher(Sandbox lab) {
+        return lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "stock"));
+    }
+
+    private static void request(Channel channel, String replyTo, byte[] body) throws Exception {
+        channel.confirmSelect();
+        channel.basicPublish(
+                "",
+                Stock.REQUESTS,
+                new AMQP.BasicProperties.Builder().replyTo(replyTo).build(),
+                body);
+        channel.waitForConfirmsOrDie(30_000);
     }
 }

@@ -9,12 +9,9 @@ import com.rabbitmq.client.Delivery;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
-import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -25,7 +22,7 @@ class StockDeskCheck {
     private static final Duration BRIEF = Duration.ofMillis(30);
     private static final Duration AMPLE = Duration.ofSeconds(20);
 
-    private final BlockingQueue<Delivery> requests = new LinkedBlockingQueue<>();
+    private StockRequests server;
 
     interface Desk {
         Optional<String> ask(String item, Duration timeout) throws Exception;
@@ -37,34 +34,31 @@ class StockDeskCheck {
 
     @Test
     void eachCustomerGetsTheAnswerToTheirOwnQuestion(Sandbox lab) throws Exception {
-        Channel server = lab.channel();
-        Stock.declare(server);
-        server.basicConsume(
-                Stock.REQUESTS, /* autoAck= */ true, new Subscription(server, (tag, request) -> requests.add(request)));
+        server = new StockRequests(lab);
         Desk desk = answer(lab.channel(), lab.channel());
 
-        Delivery tea = askInVain(lab, desk, "tea");
-        Delivery staleCoffee = askInVain(lab, desk, "coffee");
+        Delivery tea = askUntilTimeout(lab, desk, "tea");
+        Delivery oldCoffee = askUntilTimeout(lab, desk, "coffee");
         Future<Optional<String>> first = ask(lab, desk, "coffee", AMPLE);
-        Delivery freshCoffee = nextRequest();
+        Delivery newCoffee = nextRequest();
         Future<Optional<String>> second = ask(lab, desk, "cocoa", AMPLE);
-        Delivery cocoa = requests.poll(30, MILLISECONDS); // a desk may or may not have two questions out at once
-        StockServer.reply(server, tea, "tea: 12 in stock");
-        StockServer.reply(server, staleCoffee, "coffee: 9 in stock (out of date)");
+        Delivery cocoa = server.poll(30, MILLISECONDS); // a desk may or may not have two questions out at once
+        server.reply(tea, "tea: 12 in stock");
+        server.reply(oldCoffee, "coffee: 9 in stock (out of date)");
         if (cocoa != null) {
-            StockServer.reply(server, cocoa, "cocoa: 5 in stock");
+            server.reply(cocoa, "cocoa: 5 in stock");
         }
-        StockServer.reply(server, freshCoffee, "coffee: 3 in stock");
+        server.reply(newCoffee, "coffee: 3 in stock");
 
         expect(first, "coffee", "coffee: 3 in stock");
         if (cocoa == null) {
-            StockServer.reply(server, nextRequest(), "cocoa: 5 in stock");
+            server.reply(nextRequest(), "cocoa: 5 in stock");
         }
         expect(second, "cocoa", "cocoa: 5 in stock");
     }
 
     /** Lets a question time out, and returns its request for a late reply. */
-    private Delivery askInVain(Sandbox lab, Desk desk, String item) throws Exception {
+    private Delivery askUntilTimeout(Sandbox lab, Desk desk, String item) throws Exception {
         assertThat(endsEmpty(ask(lab, desk, item, BRIEF)))
                 .withFailMessage("The server did not reply, and ask did not return empty when its time was up.%n"
                         + "A caller must never wait longer than its timeout.")
@@ -77,7 +71,7 @@ class StockDeskCheck {
     }
 
     private Delivery nextRequest() throws InterruptedException {
-        Delivery request = requests.poll(3, SECONDS);
+        Delivery request = server.poll(3, SECONDS);
         if (request == null || request.getProperties().getReplyTo() == null) {
             throw new AssertionError("ask must send a request to " + Stock.REQUESTS + ", with replyTo set.");
         }

@@ -1,12 +1,37 @@
 package workshop.workqueues;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import workshop.common.Broker;
+import workshop.common.ConfirmedPublisher;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 import workshop.workqueues.solution.StockDesk;
 
 class StockDeskSolutionTest extends StockDeskCheck {
     @Override
     Desk answer(Channel requests, Channel replies) throws IOException {
         return new StockDesk(requests, replies)::ask;
+    }
+
+    @Test
+    void answersAgainAfterALossThatOnlyItNoticed(Sandbox lab) throws Exception {
+        var replies = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "server"));
+        StockServer.serve(lab.channel(), replies, item -> "about " + item);
+        OneSidedLink link = lab.closeLater(new OneSidedLink(lab));
+        Broker broker = Broker.at(link.url());
+        Connection out = lab.closeLater(broker.connectPublisher("requests"));
+        Connection in = lab.closeLater(broker.connectConsumer("replies"));
+        StockDesk desk = new StockDesk(out.createChannel(), in.createChannel());
+
+        link.cutTheClients();
+
+        Wait.until("the desk has reconnected", () -> !out.isOpen() && link.connections() > 2 && in.isOpen());
+        assertThat(desk.ask("coffee", Duration.ofSeconds(20))).contains("about coffee");
     }
 }

@@ -19,12 +19,12 @@ public final class SafeWorker {
     public static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
         Tasks.declare(channel);
         channel.basicQos(1);
-        Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {
+        Subscription subscription = new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> {
             long tag = delivery.getEnvelope().getDeliveryTag();
             try {
                 work.accept(Task.from(delivery));
-            } catch (RuntimeException e) {
-                log.warn("Task failed: {}", e.toString());
+            } catch (RuntimeException | StackOverflowError e) {
+                log.warn("Task {} from {} failed", delivery.getProperties().getMessageId(), Tasks.QUEUE, e);
                 channel.basicReject(tag, /* requeue= */ true);
                 return;
             }
