@@ -71,3 +71,21 @@ exercises:
     why: |
       Each question carries a new correlation id, which the server copies to its reply. A late reply
       to an earlier question has another id, so the desk skips it and waits on until its own deadline.
+
+  - id: "02.5"
+    title: Write a worker
+    file: src/main/java/workshop/workqueues/exercise/Labeller.java
+    check: LabellerCheck
+    hints:
+      - |
+        The work on a task can end in three ways. What should the broker be told after each?
+      - |
+        Call `Tasks.declare`, then `basicQos`, and only then `basicConsume` with `autoAck` off and a
+        `new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> { ... })`.
+      - |
+        Put `work.accept(Task.from(delivery))` in a `try`. After an `IllegalArgumentException`, call
+        `basicReject(tag, false)`. After any other, `basicReject(tag, true)`. Otherwise `basicAck`.
+    why: |
+      Each delivery gets exactly one answer, after its work, so a crash loses nothing and a failure
+      does not close the channel. `requeue` is true only where another try can help, and either way the
+      broker moves a task that cannot be done to `lesson02.failed`.
