@@ -108,7 +108,8 @@ class CommandsTest {
                     }
                 }""");
         List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
-        command.addAll(List.of("-Dworkshop.root=" + learner.course.root(), Workshop.class.getName(), "run", "1", "Endless"));
+        command.addAll(
+                List.of("-Dworkshop.root=" + learner.course.root(), Workshop.class.getName(), "run", "1", "Endless"));
         Process run = new ProcessBuilder(command).start();
         lab.closeLater(run::destroyForcibly);
 

@@ -70,7 +70,10 @@ class ReleasedAnswersTest {
         List<String> missing = new ArrayList<>();
         for (List<String> lines : classes) {
             List<String> present = publicMembers(today, lines.get(0));
-            lines.stream().skip(1).filter(member -> !present.contains(member)).forEach(member -> missing.add(lines.get(0) + member));
+            lines.stream()
+                    .skip(1)
+                    .filter(member -> !present.contains(member))
+                    .forEach(member -> missing.add(lines.get(0) + member));
         }
         assertThat(classes).isNotEmpty();
         assertThat(missing).as("members that are gone or changed").isEmpty();
