@@ -161,6 +161,17 @@ class ParkedUnderALimitTest {
     }
 
     @Test
+    void aRefusedCopyStopsTheListingAndKeepsTheOriginal(Sandbox lab) throws Exception {
+        lab.publish("", PARKED, List.of("tea", "milk", "rice", "salt"));
+        lab.policy("full", PARKED, Map.of("delivery-limit", 1, "max-length", 1, "overflow", "reject-publish"));
+
+        assertThatThrownBy(() -> list(lab, PARKED, 1, 4)).hasMessageContaining("whose copy was refused");
+
+        awaitReady(lab, PARKED, 4);
+        assertThat(lab.drainTexts(PARKED)).containsExactlyInAnyOrder("tea", "milk", "rice", "salt");
+    }
+
+    @Test
     void aUserWhoMayNotPublishTakesNothing(Sandbox lab) throws Exception {
         limit(lab, 1);
         lab.publish("", PARKED, List.of("tea"));

@@ -2,9 +2,12 @@ package workshop.deadletter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.deadletter.deadline.Orders;
@@ -12,7 +15,9 @@ import workshop.deadletter.parcel.Courier;
 import workshop.deadletter.parcel.Warehouse;
 import workshop.deadletter.spring.SpringShop;
 import workshop.lab.Child;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 class SpringShopTest extends ShopContract {
     @Override
@@ -34,6 +39,28 @@ class SpringShopTest extends ShopContract {
 
         spring.awaitLine("Shipped: parcel 1 to Lima").ctrlC();
         assertThat(spring.lines()).hasSize(2);
+    }
+
+    @Test
+    void aBrokerThatGoesAwayDuringAnAttemptParksNothing(Sandbox lab) throws Exception {
+        Link link = lab.link();
+        AtomicInteger tries = new AtomicInteger();
+        Courier busyOnce = parcel -> {
+            if (tries.incrementAndGet() == 1) {
+                link.takeDown();
+                throw new IOException("busy");
+            }
+        };
+        lab.closeLater(
+                SpringShop.start(Broker.at(lab.url(link.port())), QUICK, new Orders(Fixtures.redis(lab)), busyOnce));
+        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+        Wait.until("the parcel has been tried", () -> tries.get() == 1);
+
+        Thread.sleep(300);
+        link.restore();
+
+        Wait.until("the parcel is tried again", () -> tries.get() > 1 || lab.ready(Topology.PARKED) > 0);
+        assertThat(lab.ready(Topology.PARKED)).isZero();
     }
 
     @Test

@@ -15,6 +15,7 @@ final class Sender {
 
     private final Connection connection;
     private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean nacked = new AtomicBoolean();
     private @Nullable Channel channel;
 
     Sender(Connection connection) {
@@ -25,9 +26,10 @@ final class Sender {
     Optional<String> send(String queue, Content content) throws IOException, InterruptedException, TimeoutException {
         Channel open = openChannel();
         returned.set(false);
+        nacked.set(false);
         try {
             open.basicPublish("", queue, /* mandatory= */ true, content.properties(), content.body());
-            if (!open.waitForConfirms(CONFIRM_MILLIS)) {
+            if (!open.waitForConfirms(CONFIRM_MILLIS) || nacked.get()) {
                 return Optional.of("the queue '" + queue + "' is full or unavailable");
             }
             return returned.get() ? Optional.of("there is no queue '" + queue + "'") : Optional.empty();
@@ -53,6 +55,8 @@ final class Sender {
         if (channel == null || !channel.isOpen()) {
             channel = connection.createChannel();
             channel.addReturnListener(back -> returned.set(true));
+            // waitForConfirms can miss a nack that arrives just as it is called. A listener cannot.
+            channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> nacked.set(true));
             channel.confirmSelect();
         }
         return channel;
