@@ -5,11 +5,8 @@ import com.rabbitmq.client.Connection;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import workshop.lab.server.Ports;
 
 /** A main in the shape of the lessons' own, in the role that its argument names. */
@@ -56,14 +53,13 @@ final class Sample {
 
     private static void sendMoreThanTheSocketHolds() {
         // A Broker of its own, so that Program does not exit for the alarm.
-        List<CompletableFuture<Outcome>> outcomes;
-        try (var publisher = new ConfirmedPublisher(Broker.fromEnvironment(), "sample", 100, Duration.ofSeconds(2))) {
-            byte[] body = new byte[10 << 20];
-            outcomes = Stream.generate(() -> publisher.publish("", QUEUE, "1", body))
-                    .limit(20)
-                    .toList();
+        try (var publisher = new ConfirmedPublisher(Broker.fromEnvironment(), "sample", 100, Duration.ofSeconds(1))) {
+            byte[] body = new byte[15 << 20]; // the link and the sockets hold one of these, but not two
+            for (int i = 0; i < 5; i++) {
+                System.out.println(
+                        publisher.publish("", QUEUE, "1", body).join().status());
+            }
         }
-        outcomes.stream().map(outcome -> outcome.join().status()).distinct().forEach(System.out::println);
     }
 
     private static void consume(Broker broker, int prefetch) throws Exception {
