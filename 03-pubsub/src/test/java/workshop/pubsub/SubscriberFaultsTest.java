@@ -143,7 +143,7 @@ class SubscriberFaultsTest {
 
     /** Returns its port, and adds the socket of each client to the list. */
     private static int relayThatNeverHangsUpOnTheBroker(Sandbox lab, List<Socket> clients) throws IOException {
-        InetAddress loopback = InetAddress.getByName("127.0.0.1");
+        InetAddress loopback = InetAddress.getLoopbackAddress();
         ServerSocket listener = lab.closeLater(new ServerSocket(0, 0, loopback));
         inBackground(() -> {
             while (true) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -124,7 +125,7 @@ class TracingTest {
 
     /** A web server with the real management API under /rabbit, and other things under other paths. */
     private String proxy(Sandbox lab) throws IOException {
-        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/rabbit", exchange -> forward(lab, exchange, exchange.getRequestMethod()));
         server.createContext("/read-only", exchange -> forward(lab, exchange, "GET"));
         server.createContext("/login", exchange -> answer(exchange, 200, "<html>Please log in</html>"));
