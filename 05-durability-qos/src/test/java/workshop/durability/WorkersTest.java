@@ -30,7 +30,9 @@ class WorkersTest {
         byte[] gbk = "绿茶".getBytes(Charset.forName("GBK"));
         Fixtures.send(lab, Fixtures.withId("gbk"), gbk);
         Fixtures.send(lab, Fixtures.withId("id-??"), "bad id".getBytes(UTF_8));
-        Fixtures.send(lab, new AMQP.BasicProperties(), "绿茶".getBytes(UTF_8));
+        // A good order, though it has no id, and a header that tells Spring to unpack it as a batch.
+        var properties = new AMQP.BasicProperties.Builder().headers(Map.of("springBatchFormat", "lengthHeader4"));
+        Fixtures.send(lab, properties.build(), "绿茶".getBytes(UTF_8));
         Link link = lab.link();
         link.rewriteReplies("id-??", "id-\u00ff\u00fe"); // the client cannot send such an id, but others can
 
@@ -63,6 +65,20 @@ class WorkersTest {
         assertThat(ledger.lost()).isEmpty();
         // The order in hand, and the one before it if its ack was still on the way.
         assertThat(ledger.duplicated()).as(ledger.report()).hasSizeLessThanOrEqualTo(2);
+    }
+
+    @Test
+    void theSpringWorkerOutlastsABrokerThatHangsUpWhileItBoots(Sandbox lab) throws Exception {
+        Link link = lab.link();
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), SpringWorker.class);
+        worker.awaitLine("Waiting for orders");
+
+        link.takeDown();
+        worker.awaitLines("Consumer raised exception", 2); // the loss, and an attempt to connect
+        link.restore();
+
+        Fixtures.send(lab, Shop.ORDERS, 1);
+        worker.awaitLine("Packed: order 1");
     }
 
     @Test

@@ -2,6 +2,7 @@ package workshop.durability.spill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.rabbitmq.client.AMQP;
 import java.io.BufferedReader;
@@ -10,10 +11,15 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Date;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import workshop.durability.Fixtures;
 import workshop.durability.Order;
@@ -37,7 +43,7 @@ class SpillTest {
                 .builder()
                 .contentType("application/json")
                 .contentEncoding("gzip")
-                .timestamp(Date.from(java.time.Instant.ofEpochSecond(1_000)))
+                .timestamp(Date.from(Instant.ofEpochSecond(1_000)))
                 .headers(Map.of("version", 2, "signature", new byte[] {-1, 0, 1}))
                 .build();
         Fixtures.send(lab, properties, zipped);
@@ -136,19 +142,36 @@ class SpillTest {
     }
 
     @Test
-    void drainWaitsWhileTheFileIsLockedAndPacksEachOrderOnce(Sandbox lab) throws Exception {
-        filled(lab, 15);
-        Connection lockedAtTheStart = lock(lab);
+    void drainWaitsForAFileThatIsLockedWhenItStarts(Sandbox lab) throws Exception {
+        filled(lab, 2);
+        Connection other = lock(lab);
         Child drain = lab.launch("drain", Drain.class).awaitLine("locked");
-        lockedAtTheStart.close();
 
-        drain.awaitLine("Packed");
-        long warnings = drain.count("locked");
-        Connection lockedLater = lock(lab);
-        drain.awaitLines("locked", (int) warnings + 1);
-        lockedLater.close();
+        other.close();
 
-        assertThat(Fixtures.packedBy(drain.awaitSuccess())).isEqualTo(Ledger.ids("order ", 15));
+        assertThat(Fixtures.packedBy(drain.awaitSuccess())).isEqualTo(Ledger.ids("order ", 2));
+    }
+
+    @Test
+    void drainWaitsWhileTheFileIsLockedAndPacksEachOrderOnce(Sandbox lab) throws Exception {
+        Backlog backlog = filled(lab, 2);
+        List<String> packed = new ArrayList<>();
+        Deque<Connection> locks = new ArrayDeque<>();
+        Consumer<Order> packAndLock = order -> {
+            packed.add(order.text());
+            assertThatCode(() -> locks.add(lock(lab))).doesNotThrowAnyException();
+        };
+        BooleanSupplier unlock = () -> { // Drain asks whether to stop after each delete that fails
+            if (!locks.isEmpty()) {
+                assertThatCode(locks.remove()::close).doesNotThrowAnyException();
+            }
+            return false;
+        };
+
+        Drain.drain(backlog, packAndLock, unlock);
+
+        assertThat(packed).isEqualTo(Ledger.ids("order ", 2));
+        assertThat(backlog.after(0)).isEmpty();
     }
 
     private static Path file(Sandbox lab) {
