@@ -75,10 +75,15 @@ class OutageTest {
     @Nested
     @TestInstance(PER_CLASS)
     class OneNodeDown {
+        private static final String BACKLOG_ALERT = "queue " + TWO_COPIES + " has messages and no consumers";
+
         private Subscription classicConsumer;
+        private Alerts alerts;
 
         @BeforeAll
         void killTheLeader() throws Exception {
+            alerts = lab.closeLater(new Alerts(Broker.at(lab.url()), last.managementUrl(), 100));
+            Wait.until("the monitor sees a backlog", () -> alerts.find().contains(BACKLOG_ALERT));
             Channel channel = Nodes.channelOn(last, lab);
             classicConsumer = new Subscription(channel, (consumerTag, delivery) -> {});
             channel.basicConsume(CLASSIC, /* autoAck= */ false, classicConsumer);
@@ -98,6 +103,16 @@ class OutageTest {
         void aClassicQueueIsAwayDespiteXHaPolicy() {
             assertThatThrownBy(() -> classicConsumer.ended().get()).hasMessageContaining("cancelled the consumer");
             assertThat(publish(CLASSIC).isConfirmed()).isFalse();
+        }
+
+        @Test
+        void theMonitorNamesTheQueuesThatAreAwayAndKeepsTheirAlertsOpen() {
+            Wait.untilAsserted(() -> assertThat(alerts.find())
+                    .contains(
+                            "queue " + CLASSIC + " is unavailable",
+                            "queue " + TWO_COPIES + " is unavailable",
+                            BACKLOG_ALERT)
+                    .doesNotContain("queue " + THREE_COPIES + " is unavailable"));
         }
 
         @Test

@@ -28,7 +28,7 @@ import workshop.lab.Wait;
 class SendingTest {
     @Test
     void theProducerSendsARefusedOrderAgain(Sandbox lab) throws Exception {
-        declareOrdersWithRoomFor(1, lab);
+        declareOrdersWithRoomForOne(lab);
         ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "producer"));
         Wait.until(
                 "the queue refuses",
@@ -76,7 +76,15 @@ class SendingTest {
 
     @Test
     void theBatchSenderGetsEveryOrderThroughAQueueThatIsOftenFull(Sandbox lab) throws Exception {
-        declareOrdersWithRoomFor(3, lab);
+        // A classic queue keeps to its limit exactly, so it takes a part of each batch and refuses the rest.
+        Map<String, Object> roomForThree = Map.of("x-max-length", 3, "x-overflow", "reject-publish");
+        lab.channel()
+                .queueDeclare(
+                        Orders.QUEUE,
+                        /* durable= */ true,
+                        /* exclusive= */ false,
+                        /* autoDelete= */ false,
+                        roomForThree);
         Link link = lab.link();
         List<String> orders = Ledger.ids("order ", 30);
         FutureTask<Boolean> sent = new FutureTask<>(() -> {
@@ -99,7 +107,7 @@ class SendingTest {
 
     @Test
     void theBatchSenderGivesUpOnAQueueThatStaysFullAndSaysHowFarItGot(Sandbox lab) throws Exception {
-        declareOrdersWithRoomFor(1, lab);
+        declareOrdersWithRoomForOne(lab);
         List<Address> nodes = Nodes.addresses(List.of(lab.link()));
 
         assertThatThrownBy(() -> BatchSender.send(lab.factory(), nodes, Ledger.ids("order ", 100)))
@@ -107,8 +115,8 @@ class SendingTest {
                 .hasMessageContaining("the queue is full");
     }
 
-    private static void declareOrdersWithRoomFor(int orders, Sandbox lab) throws Exception {
-        lab.policy("full", "^lesson08.orders$", Map.of("max-length", orders));
+    private static void declareOrdersWithRoomForOne(Sandbox lab) throws Exception {
+        lab.policy("full", "^lesson08.orders$", Map.of("max-length", 1));
         Orders.declare(lab.channel());
     }
 }
