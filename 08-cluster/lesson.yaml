@@ -52,3 +52,24 @@ exercises:
       `next` moves on only after the broker has confirmed the whole batch, so a new connection starts
       with the batch that was in doubt. Some orders may then arrive twice, with the same ids, and a
       consumer can recognise those.
+
+  - id: "08.4"
+    title: Write a consumer that fails over
+    file: src/main/java/workshop/cluster/exercise/Warehouse.java
+    check: WarehouseCheck
+    hints:
+      - |
+        The client can reconnect and subscribe again by itself. What must you set on the factory for
+        that, and which addresses must the connection be opened with?
+      - |
+        A crash counts as a failed delivery for each order that you hold, and the prefetch says how many
+        that is. An ack must wait for `pack`. A reject without requeue sends an order to the parking queue.
+      - |
+        Call `setAutomaticRecoveryEnabled(true)`, `newConnection(nodes)`, `createChannel()` and
+        `basicQos(1)`. Consume `Orders.QUEUE` with `autoAck` false. In the callback, call `pack.accept`
+        and then `basicAck`; on an IllegalArgumentException call `basicReject(tag, false)`. Return the
+        connection.
+    why: |
+      With automatic recovery and the whole list of addresses, the client subscribes again on whichever
+      node is up. It holds one order and acks it after the work, so a lost node or a crash only means
+      that this one order is delivered again.

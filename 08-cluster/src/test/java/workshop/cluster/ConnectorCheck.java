@@ -33,7 +33,7 @@ class ConnectorCheck {
         Connection connection = connectWithOnly(2, links, lab);
 
         for (int node = 0; node < 3; node++) {
-            Link left = leaveOnly(node, links);
+            Link left = Nodes.leaveOnly(node, links);
             assertThat(Wait.upTo(
                             Duration.ofSeconds(3), () -> connection.isOpen() && connection.getPort() == left.port()))
                     .withFailMessage(
@@ -45,7 +45,7 @@ class ConnectorCheck {
     }
 
     private Connection connectWithOnly(int node, List<Link> links, Sandbox lab) throws Exception {
-        Link left = leaveOnly(node, links);
+        Link left = Nodes.leaveOnly(node, links);
         ConnectionFactory factory = lab.factory();
         factory.setPort(links.get(0).port());
         factory.setAutomaticRecoveryEnabled(true);
@@ -63,11 +63,5 @@ class ConnectorCheck {
                 .withFailMessage("Node %d was up, and connect returned no open connection to it.", node + 1)
                 .isTrue();
         return connection;
-    }
-
-    private static Link leaveOnly(int node, List<Link> links) {
-        links.forEach(Link::takeDown);
-        links.get(node).restore();
-        return links.get(node);
     }
 }

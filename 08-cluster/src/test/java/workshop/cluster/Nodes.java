@@ -17,9 +17,15 @@ final class Nodes {
     /** A link to each node. Clients pick a node at random; this leaves them one choice until the rest are restored. */
     static List<Link> linksOpenOnlyTo(Node open, Sandbox lab) {
         List<Link> links = lab.nodes().stream().map(lab::link).toList();
-        links.forEach(Link::takeDown);
-        links.get(lab.nodes().indexOf(open)).restore();
+        leaveOnly(lab.nodes().indexOf(open), links);
         return links;
+    }
+
+    /** Cuts every connection, and lets new ones through to one node only. Returns the link to that node. */
+    static Link leaveOnly(int node, List<Link> links) {
+        links.forEach(Link::takeDown);
+        links.get(node).restore();
+        return links.get(node);
     }
 
     static String url(Sandbox lab, List<Link> links) {

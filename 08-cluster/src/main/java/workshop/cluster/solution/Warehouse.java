@@ -1,0 +1,61 @@
+package workshop.cluster.solution;
+
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import workshop.cluster.Orders;
+import workshop.common.Subscription;
+import workshop.common.Text;
+
+/** The warehouse packs the shop's orders. When its node is lost, the client subscribes again on another. */
+public final class Warehouse {
+    private static final Logger log = LoggerFactory.getLogger(Warehouse.class);
+
+    private Warehouse() {}
+
+    /**
+     * Gives each order to {@code pack} until what this returns is closed. After a failover an order may come twice. If
+     * {@code pack} throws an IllegalArgumentException, the order is parked. Any other exception stops the consumer, is
+     * logged, and leaves the order in the queue.
+     */
+    public static AutoCloseable start(ConnectionFactory factory, List<Address> nodes, Consumer<String> pack)
+            throws IOException, TimeoutException {
+        factory.setAutomaticRecoveryEnabled(true);
+        Connection connection = factory.newConnection(nodes, "lesson08 warehouse");
+        try {
+            Subscription subscription = subscribe(connection.createChannel(), pack);
+            return () -> {
+                subscription.close();
+                connection.abort(); // unlike close(), this does not throw in the middle of a failover
+            };
+        } catch (IOException | RuntimeException e) {
+            connection.abort();
+            throw e;
+        }
+    }
+
+    private static Subscription subscribe(Channel channel, Consumer<String> pack) throws IOException {
+        channel.basicQos(1); // a crash counts as a failed delivery for every order that we hold
+        Subscription subscription = new Subscription(channel, Orders.QUEUE, (consumerTag, delivery) -> {
+            long tag = delivery.getEnvelope().getDeliveryTag();
+            try {
+                pack.accept(Text.of(delivery.getBody()));
+            } catch (IllegalArgumentException e) {
+                String id = delivery.getProperties().getMessageId();
+                log.error("Parking the order with the id {} from {}", id, Orders.QUEUE, e);
+                channel.basicReject(tag, /* requeue= */ false);
+                return;
+            }
+            channel.basicAck(tag, /* multiple= */ false);
+        });
+        channel.basicConsume(Orders.QUEUE, /* autoAck= */ false, subscription);
+        return subscription;
+    }
+}

@@ -1,0 +1,156 @@
+package workshop.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import workshop.cluster.exercise.Warehouse;
+import workshop.lab.ExerciseCheck;
+import workshop.lab.Ledger;
+import workshop.lab.Link;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** One day in the warehouse, in four parts. They share a test because a new virtual host is slow on a cluster. */
+@ExerciseCheck(nodes = 3)
+class WarehouseCheck {
+    interface Answer {
+        AutoCloseable start(ConnectionFactory factory, List<Address> nodes, Consumer<String> pack) throws Exception;
+    }
+
+    private final String day = "café " + ThreadLocalRandom.current().nextInt(1_000, 10_000);
+    private final String unpackable = day + " damaged";
+    private final Queue<String> offered = new ConcurrentLinkedQueue<>();
+    private volatile CompletableFuture<Boolean> mayFinishPacking = new CompletableFuture<>();
+
+    Answer answer() {
+        return Warehouse::start;
+    }
+
+    @Test
+    void packsEveryOrderWhileNodesComeAndGo(Sandbox lab) throws Exception {
+        try (Connection setup = lab.factory().newConnection()) {
+            Orders.declare(setup.createChannel());
+        }
+        List<String> backlog = Ledger.ids(day + " order ", 3);
+        lab.publish("", Orders.QUEUE, backlog);
+        List<Link> links = Nodes.linksOpenOnlyTo(lab.nodes().get(2), lab);
+
+        AutoCloseable warehouse = start(links, lab);
+        lab.closeLater(() -> cleanUp(warehouse));
+
+        holdsOneOrderUntilItIsPacked(backlog, lab);
+        parksAnOrderThatCannotBePacked(lab);
+        failsOverTo(0, links, lab);
+        failsOverTo(1, links, lab);
+        warehouse.close();
+        expect(() -> lab.traffic().openConnections() == 0, "The warehouse was closed, and its connection is open.");
+    }
+
+    private AutoCloseable start(List<Link> links, Sandbox lab) throws Exception {
+        ConnectionFactory factory = lab.factory();
+        factory.setPort(links.get(0).port());
+        factory.setRecoveryDelayHandler(attempt -> 10);
+        AutoCloseable warehouse;
+        try {
+            warehouse = answer().start(factory, Nodes.addresses(links), this::pack);
+        } catch (UnsupportedOperationException e) {
+            throw new AssertionError("start is not written yet. Its comment says what it must do.", e);
+        } catch (IOException e) {
+            throw new AssertionError(
+                    links.get(2).connections() == 0
+                            ? "Only node 3 of 3 was up, and start failed without trying it."
+                            : "RabbitMQ refused something that start asked for: " + e.getCause(),
+                    e);
+        }
+        assertThat(warehouse)
+                .withFailMessage("start returned null, so nothing can close the warehouse.")
+                .isNotNull();
+        return warehouse;
+    }
+
+    /** After a failed check the warehouse may still be packing, or trying to reconnect. */
+    private void cleanUp(AutoCloseable warehouse) {
+        mayFinishPacking.complete(true);
+        try {
+            warehouse.close();
+        } catch (Exception alreadyClosed) {
+            // The verdict is in, and a connection that is closed already throws here.
+        }
+    }
+
+    private void pack(String order) {
+        offered.add(order);
+        mayFinishPacking.join();
+        if (order.equals(unpackable)) {
+            throw new IllegalArgumentException("The check sends this order to see it parked");
+        }
+    }
+
+    private void holdsOneOrderUntilItIsPacked(List<String> backlog, Sandbox lab) throws Exception {
+        expect(() -> !offered.isEmpty(), "Orders waited in " + Orders.QUEUE + ", and pack was never called.");
+        assertThat(offered.peek())
+                .withFailMessage("pack got '%s', which is not the UTF-8 text of an order.", offered.peek())
+                .isIn(backlog);
+        assertThat(lab.traffic().acked())
+                .withFailMessage("An order was acked while pack was still at work. A crash now would lose it.")
+                .isZero();
+        assertThat(lab.ready(Orders.QUEUE))
+                .withFailMessage("The warehouse holds several orders at once. A crash counts as a failed delivery for"
+                        + " each,\nso one order that keeps crashing it would get the good ones parked too.")
+                .isEqualTo(backlog.size() - 1);
+        mayFinishPacking.complete(true);
+        expect(
+                () -> offered.containsAll(backlog),
+                "The first order was packed, and the others never came. RabbitMQ waits for its ack.");
+        assertThat(lab.traffic().rejected())
+                .withFailMessage("An order was packed, and then rejected.")
+                .isZero();
+    }
+
+    private void parksAnOrderThatCannotBePacked(Sandbox lab) throws Exception {
+        String next = day + " order after it";
+        lab.publish("", Orders.QUEUE, List.of(unpackable, next));
+        expect(() -> offered.contains(next), "pack threw for one order, and the order behind it never came.");
+        assertThat(offered)
+                .withFailMessage("pack threw an IllegalArgumentException, and got the same order again.")
+                .containsOnlyOnce(unpackable);
+        String lost =
+                "pack threw for an order, and it is not in " + Orders.PARKED + ". An acked order is gone for good.";
+        assertThat(lab.traffic().rejected() + lab.ready(Orders.PARKED))
+                .withFailMessage(lost)
+                .isPositive();
+        expect(() -> lab.ready(Orders.PARKED) > 0, lost);
+    }
+
+    /** The node is lost while an order is being packed, so the ack of that order fails. */
+    private void failsOverTo(int node, List<Link> links, Sandbox lab) throws Exception {
+        List<String> orders = Ledger.ids(day + " failover " + (node + 1) + " order ", 2);
+        mayFinishPacking = new CompletableFuture<>();
+        lab.publish("", Orders.QUEUE, orders);
+        expect(() -> offered.contains(orders.get(0)), "The warehouse stopped taking orders, though its node was up.");
+        Nodes.leaveOnly(node, links);
+        mayFinishPacking.complete(true);
+        expect(
+                () -> offered.containsAll(orders),
+                "The warehouse lost its node, and did not carry on with node " + (node + 1) + ", which was up.\n"
+                        + "It must reconnect and subscribe again, and it must still know every address then.");
+    }
+
+    private static void expect(Callable<Boolean> condition, String otherwise) {
+        if (!Wait.upTo(Duration.ofSeconds(4), condition)) {
+            throw new AssertionError(otherwise);
+        }
+    }
+}
