@@ -30,7 +30,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone.module/>
-    <errorprone>-Xplugin:ErrorProne ${errorprone.module}</errorprone>
+    <!-- DoNotCallSuggester: an exercise that the learner writes starts from a method that only throws. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:DoNotCallSuggester:OFF ${errorprone.module}</errorprone>
   </properties>
 
   <dependencyManagement>

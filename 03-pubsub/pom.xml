@@ -10,11 +10,6 @@
   </parent>
   <artifactId>03-pubsub</artifactId>
 
-  <properties>
-    <!-- An exercise starts from a method that only throws. -->
-    <errorprone.module>-Xep:DoNotCallSuggester:OFF</errorprone.module>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>workshop</groupId>

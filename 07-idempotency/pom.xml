@@ -10,11 +10,6 @@
   </parent>
   <artifactId>07-idempotency</artifactId>
 
-  <properties>
-    <!-- The starter of an exercise that the learner writes does nothing but throw. -->
-    <errorprone.module>-Xep:DoNotCallSuggester:OFF</errorprone.module>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>workshop</groupId>

@@ -17,6 +17,7 @@ public final class Producer {
     private static final List<String> SAMPLES = List.of("order 1", "order 2", "order 3");
 
     private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean refused = new AtomicBoolean();
     private final Channel channel;
 
     /** One thread at a time may use a channel, and so a Producer. */
@@ -25,6 +26,8 @@ public final class Producer {
         Orders.declare(channel);
         channel.confirmSelect();
         channel.addReturnListener(message -> returned.set(true));
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
     }
 
     public static void main(String[] args) {
@@ -42,9 +45,10 @@ public final class Producer {
     /** True once every subscribed queue has the event. False if there is no such queue, and so nothing was kept. */
     public boolean announce(String event) throws IOException, InterruptedException, TimeoutException {
         byte[] body = event.getBytes(UTF_8);
+        refused.set(false);
         returned.set(false);
         channel.basicPublish(Orders.EXCHANGE, "", /* mandatory= */ true, MessageProperties.PERSISTENT_TEXT_PLAIN, body);
-        if (!channel.waitForConfirms(10_000)) {
+        if (!channel.waitForConfirms(10_000) || refused.get()) {
             throw new Problem(
                     "A subscriber's queue refused '" + event + "': it is full, or was just being deleted.",
                     "check the queues before you send it again; the other subscribers may have it already");

@@ -14,12 +14,15 @@ import workshop.common.Problem;
 /** Publishes one message at a time and says whether it found a queue. For one thread. */
 public final class Sender {
     private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean refused = new AtomicBoolean();
     private final Channel channel;
 
     public Sender(Channel channel) throws IOException {
         this.channel = channel;
         channel.confirmSelect();
         channel.addReturnListener(message -> returned.set(true));
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
     }
 
     /** True once a queue has the message, false if it came back. Throws if the broker refuses it. */
@@ -29,9 +32,10 @@ public final class Sender {
                 .builder()
                 .headers(headers)
                 .build();
+        refused.set(false);
         returned.set(false);
         channel.basicPublish(exchange, requireShort(key), /* mandatory= */ true, properties, text.getBytes(UTF_8));
-        if (!channel.waitForConfirms(10_000)) { // a return, if there is one, comes before the confirm
+        if (!channel.waitForConfirms(10_000) || refused.get()) { // a return, if there is one, comes before the confirm
             throw new Problem(
                     "The broker refused '" + text + "': a queue is full or unavailable.",
                     "check the queues before you send it again; other queues may have it already");

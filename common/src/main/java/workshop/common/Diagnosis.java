@@ -122,7 +122,7 @@ public final class Diagnosis {
     /** The exception itself if it deserves a stack trace. Null if its text says all, as it does for a server's fault. */
     static @Nullable Throwable ifBug(Throwable e) {
         boolean explained = shows(
-                        e, "workshop.common.Problem|ShutdownSignal|OutOfMemory|invoke \"com.rabbitmq.client.Channel")
+                        e, "workshop.common.Problem|ShutdownSignal|AlreadyClosed|OutOfMemory|invoke \"com.rabbitmq.client.Channel")
                 || thrownBy(e, "redis.clients.")
                 || (thrownBy(e, "com.rabbitmq.") && shows(e, "java.(io|net)\\.|javax.net|Timeout|Heartbeat|Failure"));
         return explained ? null : e;

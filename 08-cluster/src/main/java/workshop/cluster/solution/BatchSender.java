@@ -37,13 +37,16 @@ public final class BatchSender {
                 Channel channel = connection.createChannel();
                 AtomicBoolean returned = new AtomicBoolean();
                 channel.addReturnListener(message -> returned.set(true));
+                AtomicBoolean refused = new AtomicBoolean();
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
                 channel.confirmSelect();
                 while (next < orders.size()) {
                     List<String> batch = orders.subList(next, Math.min(next + batchSize, orders.size()));
                     for (String order : batch) {
                         publish(channel, order);
                     }
-                    if (!channel.waitForConfirms(10_000)) {
+                    if (!channel.waitForConfirms(10_000) || refused.get()) {
                         batchSize = 1; // or each resend would fill the queue with the orders that it did take
                         throw new IOException("RabbitMQ refused an order: the queue is full, or has no leader");
                     }
