@@ -4,7 +4,9 @@ import workshop.lab.Sandbox;
 public class WithBroker {
     public static void main(String[] command) throws Exception {
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-        builder.environment().put("RABBITMQ_URL", Sandbox.open(1).url());
+        Sandbox lab = Sandbox.open(1);
+        builder.environment().put("RABBITMQ_URL", lab.url());
+        builder.environment().put("RABBITMQ_MANAGEMENT_URL", lab.node().managementUrl());
         System.exit(builder.start().waitFor());
     }
 }

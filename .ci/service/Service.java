@@ -18,7 +18,9 @@ import workshop.common.Subscription;
 import workshop.common.Text;
 import workshop.deadletter.Topology;
 import workshop.deadletter.parcel.Courier;
+import workshop.deadletter.parking.DeliveryLimit;
 import workshop.deadletter.parking.Parked;
+import workshop.deadletter.parking.ParkingQueue;
 import workshop.deadletter.retry.Retry;
 import workshop.deadletter.retry.Shipper;
 import workshop.idempotency.Database;
@@ -35,7 +37,7 @@ public final class Service {
         try (Connection connection = broker.connectConsumer("service");
                 ConfirmedPublisher publisher = new ConfirmedPublisher(broker, "service publisher")) {
             placeAndReceiveAnOrder(connection, publisher);
-            parkAndReplayAParcel(connection, publisher);
+            parkAndReplayAParcel(broker, connection, publisher);
         }
     }
 
@@ -44,11 +46,12 @@ public final class Service {
         workshop.idempotency.Topology.declareQueue(channel, ORDERS);
         channel.basicQos(10);
         CompletableFuture<String> received = new CompletableFuture<>();
-        try (Database database = Database.at(Path.of("service.db")).withTables(Shop.TABLES).withTables(Outbox.TABLES);
+        try (Database database = Database.at(Path.of("service.db"));
                 Subscription subscription = new Subscription(channel, ORDERS, (consumerTag, delivery) -> {
                     received.complete(Text.of(delivery.getBody()));
                     channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
                 })) {
+            database.withTables(Shop.TABLES).withTables(Outbox.TABLES);
             channel.basicConsume(ORDERS, /* autoAck= */ false, subscription);
 
             Shop.place(database, "order-1");
@@ -58,7 +61,8 @@ public final class Service {
         }
     }
 
-    private static void parkAndReplayAParcel(Connection connection, ConfirmedPublisher publisher) throws Exception {
+    private static void parkAndReplayAParcel(Broker broker, Connection connection, ConfirmedPublisher publisher)
+            throws Exception {
         AtomicBoolean courierIsDown = new AtomicBoolean(true);
         CompletableFuture<String> shipped = new CompletableFuture<>();
         Courier courier = parcel -> {
@@ -76,7 +80,10 @@ public final class Service {
             repeatUntil(() -> channel.messageCount(Topology.PARKED) == 1);
 
             courierIsDown.set(false);
-            Parked.replay(connection, publisher, System.out::println);
+            int limit = DeliveryLimit.of(broker, Topology.PARKED);
+            try (ParkingQueue parked = new ParkingQueue(broker, Topology.PARKED, limit)) {
+                Parked.replay(parked, /* id= */ null, System.out::println);
+            }
 
             System.out.println("Shipped: " + await(shipped, shipper));
         }

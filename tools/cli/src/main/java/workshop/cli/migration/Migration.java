@@ -73,7 +73,7 @@ public final class Migration {
         topology.declareAndWaitUntilSaved(channel, replacements);
         int moved = mover.moveAndDelete(holding.name(), queue.name());
         System.out.println("Migrated " + queue.name() + " with " + moved + (moved == 1 ? " message." : " messages.")
-                + (interrupted ? " An earlier run was cut short, so what it was moving may be there twice." : ""));
+                + (interrupted ? " An earlier run was cut short, so some may be there twice." : ""));
         return true;
     }
 }

@@ -18,7 +18,7 @@ import workshop.common.Problem;
 
 /**
  * Moves all that one queue has to another. A message is acked only after its copy is confirmed. So a crash loses
- * nothing and keeps the order, though it may repeat what was in hand: one message, or from a long queue one batch.
+ * nothing and keeps the order, though it repeats the messages whose acks were not saved yet.
  */
 final class Mover {
     private static final int LONG_QUEUE = 500;
