@@ -137,6 +137,8 @@ class ConsumersTest {
     @EnumSource(names = {"REDIS", "SPRING"})
     void moreLargeMessagesThanFitInMemoryAreAppliedOrEndItLoudly(Bank bank, Sandbox lab) throws Exception {
         List<String> ids = IDS.subList(0, 16);
+        Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments"); // with 128 MB
+        AutoCloseable outage = bank.beginOutage(lab); // so that the messages pile up in the consumer
         Channel channel = lab.channel();
         channel.confirmSelect();
         for (String id : ids) {
@@ -144,9 +146,8 @@ class ConsumersTest {
                     "", bank.queue, Bank.withId(id), Bank.payment(id).body("x".repeat(10_000_000)));
         }
         channel.waitForConfirmsOrDie(60_000);
+        outage.close();
 
-        Child consumer = bank.launch(lab, lab.url()); // with 128 MB
-        consumer.awaitLine("Waiting for payments");
         Wait.until(
                 "it is done or has ended",
                 () -> !consumer.isAlive() || bank.balances(lab).size() == ids.size());
