@@ -57,7 +57,7 @@ public final class BatchConsumer implements AutoCloseable {
 
     private void receive(String consumerTag, Delivery delivery) throws IOException {
         Unavailable cause = outage;
-        if (cause != null) {
+        if (cause != null && delivery.getEnvelope().isRedeliver()) {
             // The subscription now waits too. Otherwise it would subscribe again after each consumer timeout, and
             // each time would count against the delivery limit of every message.
             throw new Problem(String.valueOf(cause.getMessage()), "start the store, or mend it", cause);
