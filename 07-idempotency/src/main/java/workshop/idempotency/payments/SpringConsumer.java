@@ -1,6 +1,8 @@
 package workshop.idempotency.payments;
 
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.impl.StrictExceptionHandler;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -78,21 +80,32 @@ public final class SpringConsumer {
 
     @EventListener
     void onFailure(ListenerContainerConsumerFailedEvent event) {
-        Throwable failure = event.getThrowable();
-        Throwable cause = failure == null ? null : NestedExceptionUtils.getMostSpecificCause(failure);
-        // After these two Spring would start again for ever. The broker cancels the consumers of a deleted queue.
-        boolean cancelled = cause instanceof ConsumerCancelledException;
-        if (event.isFatal() || cancelled || cause instanceof OutOfMemoryError) {
+        // The broker cancels the consumers of a deleted queue. Spring would retry, with a stack trace each time.
+        boolean cancelled = event.getThrowable() instanceof ConsumerCancelledException;
+        if (event.isFatal() || cancelled) {
             ((SmartLifecycle) event.getSource()).stop(() -> {}); // with a callback it does not wait for this thread
-            stopping = true;
-            whyItStopped =
-                    cancelled ? "its queue was deleted or became unavailable." : event.getReason() + ": " + cause;
+            stop(cancelled ? "its queue is gone." : event.getReason() + ": " + event.getThrowable());
         }
     }
 
+    private void stop(String why) {
+        whyItStopped = why;
+        stopping = true;
+    }
+
     @Bean
-    static CachingConnectionFactory connections(Broker broker) {
-        CachingConnectionFactory connections = new CachingConnectionFactory(broker.factory());
+    CachingConnectionFactory connections(Broker broker) {
+        ConnectionFactory client = broker.factory();
+        client.setExceptionHandler(new StrictExceptionHandler() {
+            @Override
+            protected void log(String message, Throwable e) {
+                LoggerFactory.getLogger(SpringConsumer.class).warn("{}: {}", message, e.toString());
+                if (e instanceof OutOfMemoryError) { // on the client's own threads, where Spring does not see it
+                    stop("it ran out of memory. Lower the prefetch, or raise -Xmx.");
+                }
+            }
+        });
+        CachingConnectionFactory connections = new CachingConnectionFactory(client);
         connections.setAddressResolver(broker::addresses);
         connections.setConnectionNameStrategy(factory -> "lesson07 Spring consumer");
         return connections;
