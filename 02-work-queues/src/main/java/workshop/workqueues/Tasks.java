@@ -13,11 +13,9 @@ public final class Tasks {
 
     /** A task is delivered at most four times, then moves to {@link #FAILED}. Lesson 06 explains each argument. */
     public static void declare(Channel channel) throws IOException {
-        Map<String, Object> keep = Map.of(
-                "x-queue-type",
-                "quorum", // keeps every message on disk, even one that was not sent as persistent
-                "x-delivery-limit",
-                -1); // no limit: by default it drops a message that was handed back 20 times
+        // A quorum queue keeps every message on disk, even one that was not sent as persistent. The limit -1 means
+        // none: by default the queue would drop a task after it had been looked at and handed back 20 times.
+        Map<String, Object> keep = Map.of("x-queue-type", "quorum", "x-delivery-limit", -1);
         channel.queueDeclare(FAILED, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, keep);
         Map<String, Object> arguments = Map.of(
                 "x-queue-type", "quorum", // the type of queue that counts deliveries
