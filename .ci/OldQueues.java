@@ -24,6 +24,9 @@ public class OldQueues {
                 }
             }
         }
+        if (args[0].equals("fill")) {
+            Thread.sleep(1_500); // RabbitMQ 4.2 loses a quorum queue if it is killed in the queue's first second
+        }
     }
 
     private static void fill(Channel channel, String queue) throws Exception {

@@ -34,7 +34,8 @@ final class Migrate implements Callable<Integer> {
             throw explained;
         } catch (IOException | TimeoutException | RuntimeException e) {
             String cause = Diagnosis.of(e, broker)
-                    .flatMap(problem -> String.valueOf(problem.getMessage()).lines().findFirst())
+                    .flatMap(problem ->
+                            String.valueOf(problem.getMessage()).lines().findFirst())
                     .orElse(e.toString());
             throw new Problem(
                     "The migration stopped, and no message is lost. " + cause,

@@ -9,6 +9,7 @@ import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.http.client.domain.QueueInfo;
+import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ class MigrateTest {
         var properties = new AMQP.BasicProperties.Builder()
                 .contentEncoding("gzip")
                 .correlationId("c-1")
-                .timestamp(new Date(1_000_000))
+                .timestamp(Date.from(Instant.ofEpochSecond(1_000)))
                 .userId("guest")
                 .headers(Map.of("tries", 3L, "path", List.of(Map.of("queue", "tasks"))))
                 .build();
@@ -77,7 +78,9 @@ class MigrateTest {
 
         Link link = lab.link();
         FutureTask<Boolean> second = inBackground(lab, lab.url(link.port()));
-        Wait.until("the new queue is declared", () -> second.isDone() || queues(lab).contains(ORDERS + ".parked"));
+        Wait.until(
+                "the new queue is declared",
+                () -> second.isDone() || queues(lab).contains(ORDERS + ".parked"));
         assertThat(second).isNotDone();
         int held = lab.ready(HOLDING);
         Wait.until("messages are moving back", () -> lab.ready(HOLDING) < held - 110);
@@ -166,7 +169,9 @@ class MigrateTest {
     }
 
     private static List<String> queues(Sandbox lab) {
-        return lab.management().getQueues(lab.vhost()).stream().map(QueueInfo::getName).toList();
+        return lab.management().getQueues(lab.vhost()).stream()
+                .map(QueueInfo::getName)
+                .toList();
     }
 
     private static boolean isQuorum(Sandbox lab, String queue) {

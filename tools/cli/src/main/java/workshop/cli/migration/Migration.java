@@ -59,7 +59,8 @@ public final class Migration {
         }
         Channel channel = connection.createChannel();
         Mover mover = new Mover(channel, user, bindingsOf);
-        System.out.println("Migrating " + queue.name() + ", which an earlier version declared with other arguments ...");
+        System.out.println(
+                "Migrating " + queue.name() + ", which an earlier version declared with other arguments ...");
         if (outdated) {
             AMQP.Queue.DeclareOk old = channel.queueDeclarePassive(queue.name());
             if (old.getConsumerCount() > 0) {

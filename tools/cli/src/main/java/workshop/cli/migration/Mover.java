@@ -3,6 +3,7 @@ package workshop.cli.migration;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ChannelContinuationTimeoutException;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.http.client.domain.BindingInfo;
@@ -14,6 +15,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import workshop.common.Problem;
 
 /**
@@ -46,7 +48,7 @@ final class Mover {
         while (channel.messageCount(from) >= LONG_QUEUE) {
             moved += copyThenAck(takeBatch(from), to);
         }
-        for (GetResponse next; (next = channel.basicGet(from, /* autoAck= */ false)) != null; ) {
+        for (GetResponse next; (next = takeOne(from)) != null; ) {
             moved += copyThenAck(List.of(new Delivery(next.getEnvelope(), next.getProps(), next.getBody())), to);
         }
         int late = channel.queueDelete(from).getMessageCount(); // a quorum queue has no "only if empty"
@@ -62,6 +64,18 @@ final class Mover {
                 channel.queueBind(to, binding.getSource(), binding.getRoutingKey(), binding.getArguments());
                 channel.queueUnbind(from, binding.getSource(), binding.getRoutingKey(), binding.getArguments());
             }
+        }
+    }
+
+    private @Nullable GetResponse takeOne(String from) throws IOException {
+        try {
+            return channel.basicGet(from, /* autoAck= */ false);
+        } catch (ChannelContinuationTimeoutException e) {
+            throw new Problem(
+                    from + " does not answer, and may have no leader. No message is lost.",
+                    "start any node that is down, then ./workshop migrate. If it always stops here, a crash in that"
+                            + " queue's first second has left it broken and empty: delete it in the management UI",
+                    e);
         }
     }
 

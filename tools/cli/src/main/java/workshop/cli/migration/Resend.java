@@ -21,7 +21,8 @@ record Resend(String user, int frameMax) {
             headers.put("x-original-CC", headers.remove("CC"));
         }
         if (original.getUserId() != null && !original.getUserId().equals(user)) {
-            System.out.println("  A message's user id is now the header x-original-user-id: only its user may send it.");
+            System.out.println(
+                    "  A message's user id is now the header x-original-user-id: only its user may send it.");
             headers.put("x-original-user-id", original.getUserId());
             copy.userId(null);
         }
