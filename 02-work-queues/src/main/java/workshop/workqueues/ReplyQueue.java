@@ -28,7 +28,7 @@ public final class ReplyQueue {
                 }
             });
         }
-        subscription = new Subscription(channel, name, (consumerTag, reply) -> onReply.accept(reply));
+        subscription = new Subscription(channel, (consumerTag, reply) -> onReply.accept(reply));
         // An ack would protect nothing here: the queue ends with this connection.
         channel.basicConsume(name, /* autoAck= */ true, subscription);
     }

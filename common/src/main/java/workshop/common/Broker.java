@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -19,6 +21,12 @@ import org.slf4j.LoggerFactory;
 /** Where RabbitMQ is, and connections to it. */
 public final class Broker {
     private static final int BOOT_WAIT_SECONDS = 6;
+    /** The client's own pool has a thread for each core, so two consumers that wait could hold up all the others. */
+    private static final ExecutorService CALLBACK_THREADS = Executors.newCachedThreadPool(job -> {
+        Thread thread = new Thread(job, "consumer");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     private final ServerUrl url;
     final Settings settings;
@@ -47,6 +55,7 @@ public final class Broker {
     public Connection connectConsumer(String name) {
         ConnectionFactory factory = factory();
         factory.setAutomaticRecoveryEnabled(true);
+        factory.setSharedExecutor(CALLBACK_THREADS);
         // A node with no majority is slow to answer, and a timeout in mid-recovery would close the channel for good.
         factory.setChannelRpcTimeout(0); // heartbeats still notice a dead node
         Connection connection = connect(factory, addresses(), name);
@@ -58,6 +67,7 @@ public final class Broker {
     public ConnectionFactory factory() {
         ConnectionFactory factory = settings.clone();
         ClientErrors errors = new ClientErrors();
+        var unused = errors.fatal.thenAccept(settings.fatal::complete);
         factory.setExceptionHandler(errors);
         factory.setRecoveryDelayHandler(errors::millisBeforeRecovery);
         return factory;

@@ -27,6 +27,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
 
     private final Unconfirmed unconfirmed = new Unconfirmed();
     private final PublisherConnection connection;
+    private final NewQueueGuard guard;
     private final Semaphore window;
     private final long timeoutNanos;
     private final Thread sender;
@@ -45,6 +46,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
         }
         window = new Semaphore(windowSize);
         timeoutNanos = timeout.toNanos();
+        guard = broker.settings.guard;
         connection = new PublisherConnection(broker, name);
         sender = new Thread(this::sendUntilDone, name + " sender");
         sender.start();
@@ -65,6 +67,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
             String exchange, String routingKey, AMQP.BasicProperties properties, byte[] body) {
         long deadline = System.nanoTime() + timeoutNanos;
         Message message = new Message(exchange, routingKey, withDefaults(properties), body, deadline);
+        message.safeToSend = guard.whenSafe(exchange, routingKey);
         message.takesRoom = !inCallback.get(); // a callback that waited for room would hold up the confirms
         try {
             if (message.takesRoom && !window.tryAcquire(timeoutNanos, NANOSECONDS)) {
@@ -88,8 +91,9 @@ public final class ConfirmedPublisher implements AutoCloseable {
             try {
                 sendOn(connection.openChannel());
             } catch (IOException | TimeoutException | RuntimeException | Error e) {
-                complete(unconfirmed.channelLost(Diagnosis.refusal(e)));
-                pause(unconfirmed.isDone() ? 0 : connection.failed(e));
+                List<Message> blamed = unconfirmed.channelLost(Diagnosis.refusal(e));
+                complete(blamed);
+                pause(unconfirmed.isDone() ? 0 : connection.failed(e, !blamed.isEmpty()));
             }
         }
         connection.close();
@@ -120,6 +124,7 @@ public final class ConfirmedPublisher implements AutoCloseable {
         connection.socket.setInBurst(true);
         try {
             for (Message next = first; next != null; next = nextOfBurst()) {
+                next.safeToSend.join();
                 try {
                     channel.basicPublish(next.exchange, next.routingKey, MANDATORY, next.properties, next.body);
                 } catch (ShutdownSignalException closed) {

@@ -92,7 +92,8 @@ public final class Diagnosis {
     }
 
     static String adviceOnRedis(Throwable e) {
-        return shows(e, "SSL\\w*Exception") ? adviceOnTls(e) : "check that it is up, and REDIS_URL";
+        String advice = shows(e, "JedisDataException") ? "mend what Redis names" : "check that it is up, and REDIS_URL";
+        return shows(e, "SSL\\w*Exception") ? adviceOnTls(e) : advice;
     }
 
     private static String adviceOnTls(Throwable e) {
@@ -122,7 +123,8 @@ public final class Diagnosis {
     /** The exception itself if it deserves a stack trace. Null if its text says all, as it does for a server's fault. */
     static @Nullable Throwable ifBug(Throwable e) {
         boolean explained = shows(
-                        e, "workshop.common.Problem|ShutdownSignal|AlreadyClosed|OutOfMemory|invoke \"com.rabbitmq.client.Channel")
+                        e,
+                        "workshop.common.Problem|ShutdownSignal|AlreadyClosed|OutOfMemory|invoke \"com.rabbitmq.client.Channel")
                 || thrownBy(e, "redis.clients.")
                 || (thrownBy(e, "com.rabbitmq.") && shows(e, "java.(io|net)\\.|javax.net|Timeout|Heartbeat|Failure"));
         return explained ? null : e;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Program {
     private static final CompletableFuture<Boolean> ctrlC = new CompletableFuture<>();
     private static final CompletableFuture<Boolean> finished = new CompletableFuture<>();
-    private static volatile boolean finishesOnCtrlC;
+    private static volatile boolean runsUntilCtrlC;
 
     /** The work of a main. */
     public interface Body {
@@ -29,7 +29,7 @@ public final class Program {
     public static void run(Body body) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             ctrlC.complete(true);
-            if (finishesOnCtrlC
+            if (runsUntilCtrlC
                     && !finished.copy().completeOnTimeout(false, 1, SECONDS).join()) {
                 System.err.println("Finishing the work in hand, for up to 40 seconds. The rest stays queued ...");
                 finished.completeOnTimeout(true, 40, SECONDS).join();
@@ -39,20 +39,32 @@ public final class Program {
         Broker broker = Broker.at("amqp://localhost");
         try {
             broker = Broker.fromEnvironment();
-            // A publish, and even a close, can block for as long as an alarm lasts.
-            var unused = broker.settings.blocked.thenAccept(reason -> exit(new Problem(
-                    "RabbitMQ is blocking publishers because of an alarm (" + reason + "). It confirms nothing.",
-                    "free memory or disk on the broker, or drain its queues; the management UI shows the alarm")));
+            watch(broker);
             body.run(broker);
             finished.complete(true);
         } catch (Exception | Error e) {
-            exit(Diagnosis.of(e, broker).map(Throwable.class::cast).orElse(e));
+            exit(e, broker);
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private static void watch(Broker broker) {
+        broker.settings.fatal.thenAcceptAsync(failure -> exit(failure, broker));
+        broker.settings.blocked.thenAccept(reason -> {
+            Problem alarm = new Problem(
+                    "RabbitMQ is blocking publishers because of an alarm (" + reason + "). It confirms nothing.",
+                    "free memory or disk on the broker, or drain its queues; the management UI shows the alarm");
+            if (runsUntilCtrlC) {
+                System.err.println(alarm.getMessage());
+            } else {
+                exit(alarm, broker); // a publish, and even a close, can block for as long as an alarm lasts
+            }
+        });
     }
 
     /** Waits for Ctrl-C, then lets the consumers finish the work in hand. Throws if one of them stops first. */
     public static void awaitCtrlC(Subscription... subscriptions) throws IOException {
-        finishesOnCtrlC = true;
+        runsUntilCtrlC = true;
         Stream<CompletableFuture<Void>> ends = Stream.of(subscriptions).map(Subscription::ended);
         CompletableFuture.anyOf(Stream.concat(Stream.of(ctrlC), ends).toArray(CompletableFuture<?>[]::new))
                 .join();
@@ -63,7 +75,7 @@ public final class Program {
 
     /** For a main that loops: pauses, and returns false as soon as Ctrl-C is pressed. */
     public static boolean stillRunningAfter(Duration pause) {
-        finishesOnCtrlC = true;
+        runsUntilCtrlC = true;
         return !ctrlC.copy()
                 .completeOnTimeout(false, pause.toMillis(), MILLISECONDS)
                 .join();
@@ -83,12 +95,11 @@ public final class Program {
         };
     }
 
-    private static void exit(Throwable failure) {
-        if (failure instanceof Problem) {
-            System.err.println(withWorkshopAdvice(String.valueOf(failure.getMessage())));
-        } else {
-            failure.printStackTrace();
-        }
+    /** Synchronized, so that only the first failure is reported. */
+    private static synchronized void exit(Throwable failure, Broker broker) {
+        Diagnosis.of(failure, broker)
+                .map(problem -> withWorkshopAdvice(String.valueOf(problem.getMessage())))
+                .ifPresentOrElse(System.err::println, failure::printStackTrace);
         finished.complete(true);
         System.exit(1);
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.TrafficListener;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -32,6 +33,7 @@ final class PublisherConnection {
         addresses = broker.addresses();
         factory = (Settings) broker.factory();
         factory.setChannelRpcTimeout(5_000);
+        factory.setTrafficListener(TrafficListener.NO_OP); // the publisher asks the NewQueueGuard itself
         factory.transport = connected -> socket = new BurstSocket(connected);
         connection = watched(broker.connect(factory, addresses, name));
     }
@@ -47,7 +49,10 @@ final class PublisherConnection {
     }
 
     /** Says how many milliseconds to back off. Drops the connection, unless the broker only refused a message. */
-    long failed(Throwable cause) {
+    long failed(Throwable cause, boolean aMessageIsToBlame) {
+        if (aMessageIsToBlame) {
+            failures.set(0);
+        }
         if (Diagnosis.refusal(cause) != null && connection.isOpen()) {
             return 0;
         }

@@ -6,10 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.AddressResolver;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.impl.Frame;
 import com.rabbitmq.client.impl.FrameHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
-import com.rabbitmq.client.impl.SocketFrameHandler;
 import com.rabbitmq.client.impl.SocketFrameHandlerFactory;
 import java.io.IOException;
 import java.net.Socket;
@@ -33,7 +31,11 @@ final class Settings extends ConnectionFactory {
     /** Completes with the broker's reason once an alarm has blocked a connection for five seconds. */
     final CompletableFuture<String> blocked = new CompletableFuture<>();
 
-    Transport transport = Settings::withRoomForHeaders;
+    /** Completes with the first failure on the client's own threads that reconnecting cannot mend. */
+    final CompletableFuture<Throwable> fatal = new CompletableFuture<>();
+
+    final NewQueueGuard guard = new NewQueueGuard();
+    Transport transport = TolerantSocket::new;
 
     Settings(ServerUrl url) {
         setHost(url.addresses.get(0).getHost());
@@ -51,7 +53,7 @@ final class Settings extends ConnectionFactory {
         setHandshakeTimeout(6_000);
         setChannelRpcTimeout(20_000);
         setAutomaticRecoveryEnabled(false);
-        setTrafficListener(new NewQueueGuard());
+        setTrafficListener(guard);
         for (String option : url.query.isEmpty() ? new String[0] : url.query.split("&", -1)) {
             if (!option.matches("(heartbeat|channel_max)=\\d{1,4}|connection_timeout=\\d{1,6}")) {
                 throw url.refuse(
@@ -105,21 +107,6 @@ final class Settings extends ConnectionFactory {
             @Override
             public FrameHandler create(Socket socket) throws IOException {
                 return transport.on(socket);
-            }
-        };
-    }
-
-    /**
-     * RabbitMQ adds headers to a message, even if they then exceed the agreed frame size. The client would drop the
-     * connection at each delivery of that message. So frames are read by a second handler, which is never told that size.
-     */
-    private static FrameHandler withRoomForHeaders(Socket socket) throws IOException {
-        FrameHandler reader =
-                new SocketFrameHandler(socket, /* shutdownExecutor= */ null, /* largest frame */ 64 << 20);
-        return new SocketFrameHandler(socket) {
-            @Override
-            public Frame readFrame() throws IOException {
-                return reader.readFrame();
             }
         };
     }

@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** A consumer to pass to {@code basicConsume}. It never stops in silence, and on close finishes the work in hand. */
 public final class Subscription extends DefaultConsumer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Subscription.class);
+    /** The client closes a channel with these words too. */
+    private static final String CALLBACK_FAILED = "Closed due to exception";
     /** For calls that wait on the broker, which may never answer. */
     private static final Executor OWN_THREAD = job -> new Thread(job, "subscription").start();
 
@@ -36,15 +38,17 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     private final ClientErrors errors;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final CompletableFuture<Boolean> timeIsUp = new CompletableFuture<>();
+    private volatile boolean canHandBack = true;
     private volatile boolean subscribed;
     private volatile boolean closing;
 
-    /** Prefer to name the queue, so that the log can. */
+    /** For {@code autoAck}, where nothing can be handed back: on close it works through all that is here. */
     public Subscription(Channel channel, DeliverCallback onDelivery) {
         this(channel, "its queue", onDelivery);
+        canHandBack = false;
     }
 
-    /** If the callback throws, this stops and closes the channel, which hands back all that is not acknowledged. */
+    /** For manual acks. If the callback throws, this stops and closes the channel, which hands back all that it holds. */
     public Subscription(Channel channel, String queue, DeliverCallback onDelivery) {
         this(channel, queue, failure -> false, onDelivery);
     }
@@ -88,15 +92,12 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     public synchronized void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
             throws IOException {
         long deliveryTag = envelope.getDeliveryTag();
-        Callable<Boolean> work = () -> {
-            onDelivery.handle(tag, new Delivery(envelope, properties, body));
-            return true;
-        };
         try {
-            if (holds(deliveryTag) && timeIsUp.isDone()) {
-                getChannel().basicNack(deliveryTag, /* multiple= */ false, /* requeue= */ true);
-            } else if (holds(deliveryTag) && !ended.isCompletedExceptionally()) {
-                Outage.waitOut(work, isOutage, () -> closing || ended.isDone());
+            if (holds(deliveryTag) && !ended.isCompletedExceptionally()) {
+                boolean done = !timeIsUp.isDone() && work(tag, new Delivery(envelope, properties, body));
+                if (!done && holds(deliveryTag)) {
+                    getChannel().basicNack(deliveryTag, /* multiple= */ false, /* requeue= */ true);
+                }
             }
         } catch (Exception | Error e) {
             // An ack fails when the connection breaks. That is no fault of the callback: the delivery comes again.
@@ -107,6 +108,28 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
             if (!ackFailed || holds(deliveryTag)) {
                 fail(" at the message with id " + properties.getMessageId(), e);
             }
+        }
+    }
+
+    /** False if it gave up in an outage, because we are closing. */
+    private boolean work(String consumerTag, Delivery delivery) throws Exception {
+        Callable<Boolean> attempt = () -> {
+            // On a recovered channel, the delivery is about to come again. While the channel is closed we go on, so
+            // that we subscribe again only once the outage is over: each time counts toward the delivery limit.
+            if (holds(delivery.getEnvelope().getDeliveryTag()) || !getChannel().isOpen()) {
+                onDelivery.handle(consumerTag, delivery);
+            }
+            return true;
+        };
+        try {
+            return Outage.waitOut(attempt, isOutage, () -> closing || ended.isDone());
+        } catch (Exception e) {
+            if (!isOutage.test(e)) {
+                throw e;
+            }
+            log.warn("Stopping during an outage, so the rest goes back to {}: {}", queue, e.getMessage());
+            timeIsUp.complete(true);
+            return false;
         }
     }
 
@@ -126,6 +149,8 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         AutorecoveringConnection recovering = errors.recovering;
         if (errors.fatal.isDone()) {
             fail("", errors.fatal.join());
+        } else if (Diagnosis.shows(signal, CALLBACK_FAILED)) {
+            fail("", new Problem("Another callback on its channel failed.", "mend the cause that is logged above"));
         } else if (signal.isInitiatedByApplication() || (closing && signal.isHardError())) {
             ended.complete(null);
         } else if (signal.isHardError() && getChannel() instanceof Recoverable) {
@@ -171,7 +196,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     private void stop(boolean wholeChannel) {
         try {
             if (wholeChannel) {
-                getChannel().abort();
+                getChannel().abort(AMQP.REPLY_SUCCESS, CALLBACK_FAILED);
             } else if (getConsumerTag() != null) {
                 getChannel().basicCancel(getConsumerTag()); // this also keeps it out of a recovery
             }
@@ -187,11 +212,15 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     @Override
     public void close() throws IOException {
         closing = true;
-        timeIsUp.completeOnTimeout(true, 3, SECONDS);
+        if (canHandBack) {
+            timeIsUp.completeOnTimeout(true, 3, SECONDS);
+        }
         if (!ended.isDone()) {
             OWN_THREAD.execute(() -> stop(/* wholeChannel= */ false));
-            ended.completeOnTimeout(null, getChannel().isOpen() ? 30 : 0, SECONDS)
-                    .join();
+            ended.completeOnTimeout(null, getChannel().isOpen() ? 30 : 0, SECONDS);
+            if (!Thread.holdsLock(this)) { // the callback cannot wait for itself
+                ended.join();
+            }
         }
     }
 }

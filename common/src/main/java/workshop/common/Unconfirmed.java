@@ -31,6 +31,7 @@ final class Unconfirmed {
         final long deadline;
         final CompletableFuture<Outcome> future = new CompletableFuture<>();
         Outcome outcome = Outcome.CONFIRMED;
+        CompletableFuture<?> safeToSend = NewQueueGuard.NO_WAIT;
         boolean takesRoom; // in the window
         boolean suspect; // the broker hung up while it was in flight: resend it alone, to see if it is to blame
 

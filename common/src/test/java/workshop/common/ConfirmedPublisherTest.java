@@ -274,6 +274,20 @@ class ConfirmedPublisherTest {
     }
 
     @Test
+    void aRunOfSuchMessagesDoesNotUseUpTheTimeOfThoseBehindIt() {
+        ConfirmedPublisher publisher = open(100, Duration.ofSeconds(30));
+        var notANumber = new AMQP.BasicProperties.Builder().headers(Map.of("weight", Double.NaN));
+
+        var bad = Stream.generate(() -> publisher.publish("", QUEUE, notANumber.build(), new byte[0]))
+                .limit(25)
+                .toList();
+        var good = send(publisher, "order 1");
+
+        assertThat(statuses(bad)).containsOnly(REFUSED);
+        assertThat(good.join().status()).isEqualTo(CONFIRMED);
+    }
+
+    @Test
     void anErrorWhileSendingCostsOnlyItsMessage() throws Exception {
         for (Error error : List.of(new StackOverflowError(), new OutOfMemoryError("no room to encode it"))) {
             List<Object> failing = new ArrayList<>(List.of("item")) {

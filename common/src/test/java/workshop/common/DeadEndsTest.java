@@ -121,7 +121,13 @@ class DeadEndsTest {
         Sample.declare(lab.channel());
         lab.node().raiseMemoryAlarm();
 
+        Child service = lab.launch("service", Sample.class, "service");
+
         assertExplained(inEachRole(lab, lab.url(), "alarm (low on memory)"));
+
+        service.awaitLine("alarm (low on memory)");
+        lab.node().clearMemoryAlarm();
+        service.awaitSuccess();
     }
 
     @Test

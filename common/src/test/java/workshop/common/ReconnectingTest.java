@@ -1,19 +1,27 @@
 package workshop.common;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.NoOpMetricsCollector;
 import com.rabbitmq.http.client.domain.UserPermissions;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import workshop.lab.Child;
@@ -139,6 +147,108 @@ class ReconnectingTest {
 
         Wait.until("it is done", () -> done.contains("!"));
         assertThat(link.connections()).isEqualTo(1);
+    }
+
+    @Test
+    void headersThatTheClientCannotParseArriveAsBytesBesideTheOtherProperties() throws Exception {
+        Map<String, Object> nested = Map.of("core", "still here");
+        for (int depth = 0; depth < 40; depth++) {
+            nested = Map.of("shell", nested);
+        }
+        var properties = new AMQP.BasicProperties.Builder()
+                .contentType("text/plain")
+                .headers(nested)
+                .messageId("1");
+        lab.channel().basicPublish("", QUEUE, properties.build(), new byte[0]);
+        CompletableFuture<AMQP.BasicProperties> arrived = new CompletableFuture<>();
+
+        consume(new Subscription(channel, QUEUE, (tag, delivery) -> arrived.complete(delivery.getProperties())));
+
+        Wait.until("it has arrived", arrived::isDone);
+        assertThat(arrived.join().getContentType() + " " + arrived.join().getMessageId())
+                .isEqualTo("text/plain 1");
+        assertThat(new String((byte[]) arrived.join().getHeaders().get("unreadable-headers"), ISO_8859_1))
+                .contains("still here");
+    }
+
+    @Test
+    void aConnectionThatIsLostRightAfterItsLogInIsRecoveredToo() throws Exception {
+        ConnectionFactory factory = Broker.at(lab.url(link.port())).factory();
+        factory.setAutomaticRecoveryEnabled(true);
+        AtomicInteger logIns = new AtomicInteger();
+        factory.setMetricsCollector(new NoOpMetricsCollector() {
+            @Override
+            public void newConnection(Connection fresh) {
+                if (logIns.incrementAndGet() == 2) {
+                    link.cut();
+                    Wait.upTo(Duration.ofMillis(300), () -> !fresh.isOpen());
+                }
+            }
+        });
+        Channel recovering = lab.closeLater(factory.newConnection()).createChannel();
+
+        link.cut();
+
+        Wait.until("the third connection is in use", () -> logIns.get() == 3 && recovering.isOpen());
+    }
+
+    @Test
+    void consumersThatWaitOutAnOutageHoldUpNoOtherAndCloseCleanly() throws Exception {
+        int cores = Runtime.getRuntime().availableProcessors();
+        lab.publish("", QUEUE, Ledger.ids("order ", cores));
+        Set<String> waiting = ConcurrentHashMap.newKeySet();
+        List<Subscription> stuck = new ArrayList<>();
+        for (int i = 0; i < cores; i++) {
+            Channel own = connection.createChannel();
+            own.basicQos(1);
+            stuck.add(new Subscription(own, QUEUE, IOException.class::isInstance, (tag, delivery) -> {
+                waiting.add(tag);
+                throw new IOException("the store is down");
+            }));
+            own.basicConsume(QUEUE, false, stuck.get(i));
+        }
+        Wait.until("each waits", () -> waiting.size() == cores);
+
+        consume(new Subscription(channel, QUEUE, (tag, delivery) -> finish(delivery)));
+        lab.publish("", QUEUE, List.of("healthy"));
+        Wait.until("the healthy consumer works", () -> done.contains("healthy"));
+
+        for (Subscription subscription : stuck) {
+            subscription.close();
+        }
+        Wait.until("they have handed theirs back", () -> done.containsAll(Ledger.ids("order ", cores)));
+    }
+
+    @Test
+    void aSubscriptionWhoseChannelAnotherOneClosedEndsWithAFailure() throws Exception {
+        Subscription neighbour = new Subscription(channel, "quiet", (tag, delivery) -> finish(delivery));
+        channel.basicConsume(channel.queueDeclare().getQueue(), false, neighbour);
+        consume(new Subscription(channel, QUEUE, (tag, delivery) -> Text.of(new byte[] {-1})));
+
+        lab.publish("", QUEUE, List.of("poison"));
+
+        Wait.until("it has ended", neighbour.ended()::isDone);
+        assertThat(neighbour.ended()).isCompletedExceptionally();
+    }
+
+    @Test
+    void withAutoAckACloseFromTheCallbackDropsNothing() throws Exception {
+        lab.publish("", QUEUE, Ledger.ids("order ", 3));
+        CompletableFuture<Subscription> self = new CompletableFuture<>();
+        Subscription subscription = new Subscription(channel, (tag, delivery) -> {
+            if (done.isEmpty()) {
+                self.join().close();
+                LockSupport.parkNanos(Duration.ofMillis(3_300).toNanos()); // past the time to hand deliveries back
+            }
+            done.add(Text.of(delivery.getBody()));
+        });
+        channel.basicConsume(QUEUE, /* autoAck= */ true, subscription);
+        channel.queueDeclarePassive(QUEUE); // its answer comes behind the deliveries
+        self.complete(subscription);
+
+        subscription.ended().join();
+
+        assertThat(done).isEqualTo(Ledger.ids("order ", 3));
     }
 
     @Test

@@ -30,6 +30,17 @@ final class Sample {
                         declare(connection.createChannel());
                     }
                 }
+                case "service" -> {
+                    Program.stillRunningAfter(Duration.ZERO); // a main that runs until Ctrl-C waits an alarm out
+                    try (var publisher = new ConfirmedPublisher(broker, "sample", 1, Duration.ofMinutes(2))) {
+                        publisher.publish("", QUEUE, "1", new byte[1]).join().orThrow();
+                    }
+                }
+                case "plain consumer" -> {
+                    Channel channel = broker.factory().newConnection().createChannel();
+                    channel.basicConsume(QUEUE, false, (tag, got) -> LockSupport.parkNanos(Long.MAX_VALUE), tag -> {});
+                    Program.awaitCtrlC();
+                }
                 case "bulky" -> sendMoreThanTheSocketHolds();
                 default -> throw new IllegalStateException("a bug");
             }

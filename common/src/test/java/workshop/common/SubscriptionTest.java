@@ -94,6 +94,11 @@ class SubscriptionTest {
         assertThat(consumer.awaitExit()).as(consumer.output()).isEqualTo(1);
         assertThat(consumer.output()).contains("ran out of memory", "lower the prefetch");
         Wait.until("the rest are back", () -> lab.ready(Sample.QUEUE) >= 12 - consumer.count("Done"));
+
+        // The same with no Subscription, as under Spring.
+        Child plain = lab.launch("plain", Map.of("-Xmx64m", ""), Sample.class, "plain consumer");
+        assertThat(plain.awaitExit()).as(plain.output()).isEqualTo(1);
+        assertThat(plain.output()).contains("ran out of memory");
     }
 
     @Test

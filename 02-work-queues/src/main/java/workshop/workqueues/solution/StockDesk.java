@@ -72,7 +72,7 @@ public final class StockDesk {
     private static Listener listen(Channel replies, BlockingQueue<Delivery> inbox) throws IOException {
         Channel channel = replies.getConnection().createChannel();
         String replyQueue = Stock.declareReplyQueue(channel);
-        Subscription subscription = new Subscription(channel, replyQueue, (consumerTag, reply) -> inbox.add(reply));
+        Subscription subscription = new Subscription(channel, (consumerTag, reply) -> inbox.add(reply));
         channel.basicConsume(replyQueue, /* autoAck= */ true, subscription);
         return new Listener(channel, replyQueue);
     }

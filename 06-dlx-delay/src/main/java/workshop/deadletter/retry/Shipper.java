@@ -21,10 +21,8 @@ public final class Shipper {
     public static void main(String[] args) {
         Program.run(broker -> {
             Retry retry = new Retry(new DemoCourier(args), Topology.SHOP.retryDelays());
-            // An alarm on Program's own Broker ends the program. We use a second one, and wait the alarm out.
-            Broker patient = Broker.fromEnvironment();
-            try (Connection connection = patient.connectConsumer("lesson06 shipper");
-                    PatientPublisher copies = new PatientPublisher(patient, "lesson06 retries")) {
+            try (Connection connection = broker.connectConsumer("lesson06 shipper");
+                    PatientPublisher copies = new PatientPublisher(broker, "lesson06 retries")) {
                 Channel channel = connection.createChannel();
                 Topology.SHOP.declare(channel);
                 System.out.println("Waiting for parcels. Ctrl-C stops.");
