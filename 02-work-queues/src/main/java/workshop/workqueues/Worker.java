@@ -3,6 +3,7 @@ package workshop.workqueues;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,11 @@ public final class Worker {
 
     /** Acknowledges a task only once it is done, so a crash hands it to another worker. */
     public static Subscription consume(Channel channel, Consumer<Task> work) throws IOException {
+        return consume(channel, Duration.ofSeconds(1), work);
+    }
+
+    /** The same, with your own pause after a failure. */
+    public static Subscription consume(Channel channel, Duration pause, Consumer<Task> work) throws IOException {
         Tasks.declare(channel);
         channel.basicQos(1); // the prefetch: no new task until this one is acknowledged
         Subscription subscription = new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> {
@@ -38,6 +44,7 @@ public final class Worker {
                 work.accept(Task.from(delivery));
             } catch (RuntimeException | StackOverflowError e) {
                 log.warn("Task {} from {} failed", delivery.getProperties().getMessageId(), Tasks.QUEUE, e);
+                sleep(pause); // or a short outage would use up all four tries at once
                 channel.basicReject(tag, /* requeue= */ true); // the queue's delivery limit ends the retries
                 return;
             }
@@ -53,13 +60,17 @@ public final class Worker {
         if (task.text().contains("no address")) {
             throw new NoAddress();
         }
+        sleep(Duration.ofMillis(millis));
+        System.out.println("Done: " + task.text());
+    }
+
+    private static void sleep(Duration time) {
         try {
-            Thread.sleep(millis);
+            Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new IllegalStateException("interrupted while packing", e);
+            throw new IllegalStateException("the worker was interrupted", e);
         }
-        System.out.println("Done: " + task.text());
     }
 
     private static int millisPerTask(String[] args) {

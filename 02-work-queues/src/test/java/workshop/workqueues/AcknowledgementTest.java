@@ -3,6 +3,8 @@ package workshop.workqueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -97,7 +99,7 @@ class AcknowledgementTest {
         Depot depot = new Depot(lab);
         depot.send(3);
 
-        Worker.consume(lab.channel(), task -> {
+        Worker.consume(lab.channel(), Duration.ZERO, task -> {
             if (task.text().equals("task 2") && !task.redelivered()) {
                 throw new IllegalStateException("the label printer jammed");
             }
@@ -110,11 +112,28 @@ class AcknowledgementTest {
     }
 
     @Test
+    void aShortOutageOfTheWorkFailsNoTask(Sandbox lab) throws Exception {
+        Depot depot = new Depot(lab);
+        depot.send(50);
+        Instant backAt = Instant.now().plusSeconds(2);
+
+        Worker.consume(lab.channel(), task -> {
+            if (Instant.now().isBefore(backAt)) {
+                throw new IllegalStateException("the database is down");
+            }
+            depot.finish(task);
+        });
+
+        Wait.until("all are dealt with", () -> depot.ledger.distinctCount() + lab.ready(Tasks.FAILED) == 50);
+        assertThat(lab.ready(Tasks.FAILED)).isZero();
+    }
+
+    @Test
     void aTaskThatAlwaysFailsEndsInTheFailedQueue(Sandbox lab) throws Exception {
         Depot depot = new Depot(lab);
         depot.send(3);
 
-        Worker.consume(lab.channel(), task -> {
+        Worker.consume(lab.channel(), Duration.ZERO, task -> {
             if (task.text().equals("task 2")) {
                 throw new IllegalArgumentException("nowhere to ship to");
             }

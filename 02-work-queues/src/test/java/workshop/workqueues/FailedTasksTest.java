@@ -12,6 +12,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ class FailedTasksTest {
 
     static List<Named<AnyWorker>> workers() {
         return List.of(
-                Named.of("Worker", Worker::consume),
+                Named.of("Worker", (channel, work) -> Worker.consume(channel, Duration.ZERO, work)),
                 Named.of("Labeller", (channel, work) -> Labeller.consume(channel, 10, work)),
                 Named.of("Packer", Packer::consume),
                 Named.of("SafeWorker", SafeWorker::consume),
@@ -116,7 +117,7 @@ class FailedTasksTest {
 
     private static void failOneTransientTask(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
-        Worker.consume(channel, task -> Worker.pack(task, 0));
+        Worker.consume(channel, Duration.ZERO, task -> Worker.pack(task, 0));
         channel.basicPublish("", Tasks.QUEUE, /* not persistent */ null, "no address".getBytes(UTF_8));
         Wait.until("the task has failed", () -> lab.ready(Tasks.FAILED) == 1);
     }
