@@ -1,8 +1,11 @@
 package workshop.deadletter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +64,35 @@ class SpringShopTest extends ShopContract {
 
         Wait.until("the parcel is tried again", () -> tries.get() > 1 || lab.ready(Topology.PARKED) > 0);
         assertThat(lab.ready(Topology.PARKED)).isZero();
+    }
+
+    @Test
+    void aMessageInSpringsBatchFormatIsOneMessageLikeAnyOther(Sandbox lab) throws Exception {
+        start(lab, new Orders(Fixtures.redis(lab)), parcel -> {});
+        Map<String, Object> headers = Map.of("springBatchFormat", "lengthHeader4");
+
+        Fixtures.send(lab.channel(), Topology.SHIPMENTS, Fixtures.properties().headers(headers), "broken");
+
+        assertThat(Fixtures.parked(lab, 1)).singleElement().asString().endsWith("is not 'parcel NUMBER to CITY'");
+    }
+
+    @Test
+    void anErrorInAListenerIsLoggedAndLosesNothing(Sandbox lab) throws Exception {
+        start(lab, new Orders(Fixtures.redis(lab)), parcel -> {
+            throw new NoClassDefFoundError("the courier's library");
+        });
+        PrintStream original = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+
+            Wait.until("it has stopped", () -> lab.consumers(Topology.SHIPMENTS) == 0);
+            Wait.until("the parcel is back", () -> lab.ready(Topology.SHIPMENTS) == 1);
+            assertThat(log.toString(UTF_8)).contains("NoClassDefFoundError: the courier's library");
+        } finally {
+            System.setErr(original);
+        }
     }
 
     @Test

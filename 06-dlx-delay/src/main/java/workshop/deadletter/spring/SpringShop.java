@@ -97,7 +97,11 @@ public class SpringShop {
         containers.setReceiveTimeout(100L); // an idle listener notices Ctrl-C this soon
         containers.setDefaultRequeueRejected(false); // the default requeues at once
         containers.setForceStop(true); // on Ctrl-C, take no message after the one in hand
-        containers.setContainerCustomizer(container -> container.setMessagePropertiesConverter(new ExactProperties()));
+        containers.setDeBatchingEnabled(false); // a broken batch would fail before the listener, and stop it
+        containers.setContainerCustomizer(container -> {
+            container.setMessagePropertiesConverter(new ExactProperties());
+            container.setJavaLangErrorHandler(error -> log.error("A listener stopped", error));
+        });
         containers.setErrorHandler(SpringShop::logFailure);
         return containers;
     }
