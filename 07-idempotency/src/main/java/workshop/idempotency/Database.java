@@ -65,6 +65,7 @@ public final class Database implements AutoCloseable {
             boolean autoCommit = sql.getAutoCommit();
             try {
                 sql.setAutoCommit(false);
+                Connections.limitLockWaits(sql);
                 R result = work.with(sql);
                 sql.commit();
                 sql.setAutoCommit(autoCommit);
@@ -115,6 +116,10 @@ public final class Database implements AutoCloseable {
             }
             return all;
         }
+    }
+
+    public static boolean exists(Connection sql, String query, Object... values) throws SQLException {
+        return !query(sql, query, row -> true, values).isEmpty();
     }
 
     private static PreparedStatement bind(PreparedStatement statement, Object... values) throws SQLException {

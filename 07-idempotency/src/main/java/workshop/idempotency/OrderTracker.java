@@ -25,6 +25,8 @@ public final class OrderTracker {
     private static final String LOCK = """
             INSERT INTO order_states (order_id, state) VALUES (?, 'NEW')
             ON CONFLICT (order_id) DO UPDATE SET state = order_states.state RETURNING state""";
+    private static final String SET_STATE = "UPDATE order_states SET state = ? WHERE order_id = ?";
+    private static final String ADD_HISTORY = "INSERT INTO order_history (order_id, state) VALUES (?, ?)";
 
     private OrderTracker() {}
 
@@ -58,6 +60,7 @@ public final class OrderTracker {
         State current = lock(sql, event.order());
         Database.update(sql, REMEMBER, event.order(), event.state().name()); // an early event waits here
         List<State> heard = Database.query(sql, HEARD, row -> State.valueOf(row.getString(1)), event.order());
+        SqlErrors.requireWritten(heard.contains(event.state()), "order_events");
         List<State> entered = new ArrayList<>();
         for (State next : State.values()) {
             if (next.stepsAfter(current) == 1 && heard.contains(next)) {
@@ -71,13 +74,14 @@ public final class OrderTracker {
 
     /** Returns the order's state. Writing to its row makes other consumers wait until this transaction ends. */
     public static State lock(Connection sql, String order) throws SQLException {
-        return Database.query(sql, LOCK, row -> State.valueOf(row.getString(1)), order)
-                .get(0);
+        List<State> rows = Database.query(sql, LOCK, row -> State.valueOf(row.getString(1)), order);
+        SqlErrors.requireWritten(!rows.isEmpty(), "order_states");
+        return rows.get(0);
     }
 
     /** Sets the state, and has its effect: a line in the history that the customer sees. */
     public static void enter(Connection sql, String order, State state) throws SQLException {
-        Database.update(sql, "UPDATE order_states SET state = ? WHERE order_id = ?", state.name(), order);
-        Database.update(sql, "INSERT INTO order_history (order_id, state) VALUES (?, ?)", order, state.name());
+        SqlErrors.requireWritten(Database.update(sql, SET_STATE, state.name(), order) == 1, "order_states");
+        SqlErrors.requireWritten(Database.update(sql, ADD_HISTORY, order, state.name()) == 1, "order_history");
     }
 }

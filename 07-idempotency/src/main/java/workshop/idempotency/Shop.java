@@ -16,6 +16,7 @@ public final class Shop {
     public static final List<Table> TABLES = List.of(new Table("orders", "CREATE TABLE orders (id TEXT PRIMARY KEY)"));
 
     private static final String ORDER = "INSERT INTO orders (id) VALUES (?) ON CONFLICT (id) DO NOTHING";
+    private static final String FIND = "SELECT 1 FROM orders WHERE id = ?";
 
     private Shop() {}
 
@@ -47,6 +48,7 @@ public final class Shop {
             if (isNew) {
                 addToOutbox(sql, new OrderEvent(order, State.CREATED));
             }
+            SqlErrors.requireWritten(isNew || Database.exists(sql, FIND, order), "orders");
             return isNew;
         });
     }

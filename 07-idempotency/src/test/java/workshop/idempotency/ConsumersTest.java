@@ -3,6 +3,7 @@ package workshop.idempotency;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.nio.charset.Charset;
@@ -46,6 +47,12 @@ class ConsumersTest {
         channel.basicPublish("", bank.queue, Bank.withId("gbk-2"), "李四 5000".getBytes(GBK));
         channel.basicPublish("", bank.queue, Bank.withId("binary-é"), "binary 1".getBytes(UTF_8));
         channel.basicPublish("", bank.queue, Bank.withId("binary-è"), "binary 2".getBytes(UTF_8));
+        AMQP.BasicProperties springBatch = Bank.withId("batch")
+                .builder()
+                .headers(Map.of("springBatchFormat", "lengthHeader4"))
+                .build();
+        channel.basicPublish("", bank.queue, springBatch, "\0\0\0\3a 1\0\0\0\3b 2".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, springBatch, "broken".getBytes(UTF_8));
         channel.waitForConfirmsOrDie(30_000);
         Bank.send(lab, bank.queue, List.of("after", "before"));
         // The Java client can send only text as an id. The link turns two of them into bytes that are not UTF-8.
@@ -58,11 +65,19 @@ class ConsumersTest {
 
         assertThat(bank.balances(lab))
                 .isEqualTo(Map.of("full", Long.MAX_VALUE, "before", 1L, awkward.account(), 7L, "after", 1L));
-        Wait.until("seven are parked", () -> lab.ready(Topology.parked(bank.queue)) == 7);
+        Wait.until("nine are parked", () -> lab.ready(Topology.parked(bank.queue)) == 9);
         assertThat(lab.drain(Topology.parked(bank.queue)).stream().map(GetResponse::getBody))
                 .map(body -> new String(body, GBK))
                 .containsExactlyInAnyOrder(
-                        "no-id 5", "garbled 1.5", "full 1", "张三 100", "李四 5000", "binary 1", "binary 2");
+                        "no-id 5",
+                        "garbled 1.5",
+                        "full 1",
+                        "张三 100",
+                        "李四 5000",
+                        "binary 1",
+                        "binary 2",
+                        "\0\0\0\3a 1\0\0\0\3b 2",
+                        "broken");
         assertThat(lab.ready(bank.queue)).isZero();
         assertThat(consumer.output()).contains("it has no id").doesNotContain("\tat ");
     }

@@ -64,7 +64,16 @@ enum Engine {
                         """).formatted(event, condition));
     }
 
-    /** Removes that trigger. */
+    /** Adds a trigger that skips the row, with no error. */
+    void skip(Sandbox lab, String event) throws SQLException {
+        String sqlite = "CREATE TRIGGER refuse BEFORE %s BEGIN SELECT RAISE(IGNORE); END";
+        String postgres = """
+                CREATE OR REPLACE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+                CREATE TRIGGER refuse BEFORE %s FOR EACH ROW EXECUTE FUNCTION skip()""";
+        execute(lab, (this == SQLITE ? sqlite : postgres).formatted(event));
+    }
+
+    /** Removes either trigger. */
     void allow(Sandbox lab, String table) throws SQLException {
         execute(lab, "DROP TRIGGER refuse" + (this == POSTGRES ? " ON " + table : ""));
     }

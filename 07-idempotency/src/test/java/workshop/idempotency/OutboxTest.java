@@ -111,6 +111,34 @@ class OutboxTest {
 
         assertThat(round.get()).isEqualTo(1);
         assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
+
+        Shop.place(database, "order-2");
+        engine.skip(lab, "DELETE ON outbox");
+        assertThatThrownBy(() -> Relay.relay(database, publisher, line -> {})).hasMessageContaining("skipped");
+    }
+
+    @Test
+    void aLeaseThatEndsDuringAnOutageIsLeftToItsHolderAtFirst(Sandbox lab) throws Exception {
+        Topology.declareQueue(lab.channel(), Topology.ORDERS);
+        Database database = shop(Engine.SQLITE, lab);
+        Shop.place(database, "order-1");
+        ConfirmedPublisher publisher = publisher(lab, lab.url());
+        Engine.SQLITE.execute(lab, """
+                INSERT INTO outbox_lease VALUES (1, 'another relay', 0);
+                ALTER TABLE outbox RENAME TO away""");
+        AtomicInteger waits = new AtomicInteger();
+        FutureTask<Integer> round =
+                new FutureTask<>(() -> Relay.relay(database, publisher, line -> {}, () -> waits.incrementAndGet() < 0));
+        new Thread(round).start();
+        Wait.until("it waits for the database", () -> waits.get() > 0);
+
+        Engine.SQLITE.execute(lab, "UPDATE outbox_lease SET ends_at = " + System.currentTimeMillis());
+        Engine.SQLITE.execute(lab, "ALTER TABLE away RENAME TO outbox");
+
+        assertThat(round.get()).isZero();
+        assertThat(Relay.relay(database, publisher, line -> {}))
+                .as("the holder never came back")
+                .isEqualTo(1);
     }
 
     @ParameterizedTest

@@ -3,12 +3,15 @@ package workshop.idempotency;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static workshop.idempotency.Engine.POSTGRES;
 import static workshop.idempotency.Store.Result.APPLIED;
 import static workshop.idempotency.Store.Result.REFUSED;
 
 import com.rabbitmq.client.Channel;
 import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -19,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import workshop.common.Problem;
 import workshop.idempotency.outbox.Relay;
 import workshop.idempotency.payments.SqlConsumer;
+import workshop.idempotency.sql.SqlErrors;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
@@ -47,9 +51,19 @@ class PostgresTest {
         assertThatThrownBy(() -> store.apply(ONE))
                 .isInstanceOf(Store.Unavailable.class)
                 .hasMessageContaining("permission denied");
+        assertThat(adviceOn(database, "SELECT id FROM done")).contains("grant").doesNotContain("is up");
+        assertThat(adviceOn(database, "SELECT id FROM absent"))
+                .contains("create")
+                .doesNotContain("is up");
 
         POSTGRES.execute(lab, "GRANT SELECT, INSERT, UPDATE, DELETE ON done, balances TO " + user);
         assertThat(store.apply(ONE)).containsExactly(APPLIED);
+
+        POSTGRES.execute(lab, """
+                ALTER TABLE balances ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY open_accounts ON balances USING (account <> 'frozen')""");
+        assertThat(store.apply(List.of(Bank.payment("frozen"), Bank.payment("open"))))
+                .containsExactly(REFUSED, APPLIED);
 
         Child stranger = Engine.launchAt(url + "-wrong", lab, "shop", lab.url(), Shop.class);
         assertThat(stranger.awaitExit()).isEqualTo(1);
@@ -69,6 +83,41 @@ class PostgresTest {
                         .toList()))
                 .containsExactly(REFUSED, REFUSED, REFUSED, REFUSED, APPLIED);
         assertThatThrownBy(() -> store.apply(List.of(Bank.payment("40001")))).isInstanceOf(Store.Unavailable.class);
+    }
+
+    @Test
+    void aTriggerThatFailsForOneAccountRefusesThatPaymentOnly(Sandbox lab) throws Exception {
+        Store store = new SqlConsumer(POSTGRES.open(lab, List.of()), Store.WINDOW);
+        POSTGRES.execute(lab, """
+                CREATE TABLE owners AS VALUES ('single', 'Ann'), ('joint', 'Bo'), ('joint', 'Cy');
+                CREATE TABLE audit (owner TEXT NOT NULL);
+                CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN
+                    INSERT INTO audit VALUES ((SELECT column2 FROM owners WHERE column1 = new.account));
+                    RETURN new; END';
+                CREATE TRIGGER audit BEFORE INSERT ON balances FOR EACH ROW EXECUTE FUNCTION audit()""");
+
+        assertThat(store.apply(Stream.of("unowned", "joint", "single")
+                        .map(Bank::payment)
+                        .toList()))
+                .containsExactly(REFUSED, REFUSED, APPLIED);
+
+        POSTGRES.execute(lab, "DROP TABLE audit");
+        assertThatThrownBy(() -> store.apply(ONE)).isInstanceOf(Store.Unavailable.class);
+    }
+
+    @Test
+    void theServerEndsAWaitForALockBeforeWeGiveUpOnTheConnection(Sandbox lab) throws Exception {
+        Database kept = lab.closeLater(Database.at(lab.postgresUrl() + "&socketTimeout=4"));
+        HikariDataSource pool = lab.closeLater(new HikariDataSource());
+        pool.setJdbcUrl(lab.postgresUrl());
+        pool.setMaximumPoolSize(1);
+
+        assertThat(Bank.column(Database.at(pool), "SHOW lock_timeout")).containsExactly("5s");
+        assertThat(Bank.column(kept, "SHOW lock_timeout")).containsExactly("2s");
+        try (Connection returned = pool.getConnection()) {
+            assertThat(Database.query(returned, "SHOW lock_timeout", row -> row.getString(1)))
+                    .containsExactly("0");
+        }
     }
 
     @Test
@@ -164,6 +213,11 @@ class PostgresTest {
         mains.forEach(main -> assertThat(main.output())
                 .contains(Bank.OUTAGE + ": The database failed")
                 .doesNotContain("\tat ", "password="));
+    }
+
+    private static String adviceOn(Database database, String query) {
+        return SqlErrors.problem(catchThrowableOfType(SQLException.class, () -> Bank.column(database, query)))
+                .getMessage();
     }
 
     private static void giveWork(Sandbox lab, List<String> payments, String event) {

@@ -25,6 +25,7 @@ import workshop.common.Problem;
 import workshop.idempotency.outbox.Outbox;
 import workshop.idempotency.outbox.Relay;
 import workshop.idempotency.payments.SqlConsumer;
+import workshop.idempotency.sql.SqlErrors;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -47,6 +48,35 @@ class SqlTest {
         assertThat(results).containsOnlyOnce(REFUSED).containsOnly(APPLIED, REFUSED);
         assertThat(results.indexOf(REFUSED)).isEqualTo(ids.indexOf("payment-500"));
         assertThat(Bank.ledger(ids, SqlConsumer.balances(database)).lost()).containsExactly("payment-500");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRowThatATriggerSkipsCountsAsRefused(Engine engine, Sandbox lab) throws Exception {
+        Database database =
+                engine.open(lab, Shop.TABLES).withTables(Outbox.TABLES).withTables(OrderTracker.TABLES);
+        Store store = new SqlConsumer(database, Store.WINDOW);
+        OrderEvent event = OrderEvent.from("order-1 CREATED");
+
+        for (String table : List.of("balances", "done")) {
+            engine.skip(lab, "INSERT ON " + table);
+            assertThat(store.apply(ONE)).as(table).containsExactly(REFUSED);
+            engine.allow(lab, table);
+        }
+        for (String table : List.of("orders", "outbox", "order_states", "order_events", "order_history")) {
+            engine.skip(lab, "INSERT ON " + table);
+            assertThatThrownBy(() -> {
+                        Shop.place(database, "order-1");
+                        database.transaction(sql -> OrderTracker.apply(sql, event));
+                    })
+                    .hasMessageContaining(table)
+                    .isInstanceOfSatisfying(
+                            SQLException.class,
+                            e -> assertThat(SqlErrors.blamesTheData(e)).isTrue());
+            engine.allow(lab, table);
+        }
+
+        assertThat(store.apply(ONE)).containsExactly(APPLIED);
     }
 
     @ParameterizedTest

@@ -7,18 +7,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import workshop.idempotency.Database;
+import workshop.idempotency.sql.SqlErrors;
 import workshop.idempotency.sql.Table;
 
 /** The table of events that are still to be published. A service adds to it, and {@link Relay} empties it. */
 public final class Outbox {
-    public static final List<Table> TABLES =
-            List.of(new Table("outbox", """
-                    CREATE TABLE outbox (id TEXT NOT NULL PRIMARY KEY, body TEXT NOT NULL, written_at BIGINT NOT NULL);
-                    CREATE INDEX outbox_by_age ON outbox (written_at)"""), new Table("outbox_retries", """
-                    CREATE TABLE outbox_retries (id TEXT PRIMARY KEY, refusals INT NOT NULL, retry_at BIGINT NOT NULL);
-                    CREATE INDEX outbox_retries_by_time ON outbox_retries (retry_at)"""), RelayLease.TABLE);
+    private static final Table EVENTS = new Table("outbox", """
+            CREATE TABLE outbox (id TEXT NOT NULL PRIMARY KEY, body TEXT NOT NULL, written_at BIGINT NOT NULL);
+            CREATE INDEX outbox_by_age ON outbox (written_at)""");
+    private static final Table RETRIES = new Table("outbox_retries", """
+            CREATE TABLE outbox_retries (id TEXT PRIMARY KEY, refusals INT NOT NULL, retry_at BIGINT NOT NULL);
+            CREATE INDEX outbox_retries_by_time ON outbox_retries (retry_at)""");
+
+    public static final List<Table> TABLES = List.of(EVENTS, RETRIES, RelayLease.TABLE);
 
     private static final String ADD = "INSERT INTO outbox (id, body, written_at) VALUES (?, ?, ?)";
+    private static final String FIND = "SELECT 1 FROM outbox WHERE id = ?";
     private static final String NEVER_REFUSED = """
             SELECT id, body, 0 FROM outbox WHERE NOT EXISTS (SELECT 1 FROM outbox_retries r WHERE r.id = outbox.id)
             ORDER BY written_at LIMIT ?""";
@@ -38,7 +42,9 @@ public final class Outbox {
      * same however often the row is published.
      */
     public static int add(Connection sql, String body) throws SQLException {
-        return Database.update(sql, ADD, UUID.randomUUID().toString(), body, System.currentTimeMillis());
+        int rows = Database.update(sql, ADD, UUID.randomUUID().toString(), body, System.currentTimeMillis());
+        SqlErrors.requireWritten(rows == 1, "outbox");
+        return rows;
     }
 
     /** Up to so many refused rows whose wait is over, and as many of the oldest others. So neither kind waits for the other. */
@@ -52,7 +58,11 @@ public final class Outbox {
     /** Deleting the row is the mark, which also keeps the outbox small. */
     static void markAsSent(Connection sql, List<Row> rows) throws SQLException {
         List<Row> retried = rows.stream().filter(row -> row.refusals() > 0).toList();
-        Database.updateEach(sql, "DELETE FROM outbox WHERE id = ?", rows, row -> List.of(row.id()));
+        int[] deleted = Database.updateEach(sql, "DELETE FROM outbox WHERE id = ?", rows, row -> List.of(row.id()));
+        for (int i = 0; i < deleted.length; i++) { // a row that stayed would be published again and again
+            String id = rows.get(i).id();
+            SqlErrors.requireWritten(deleted[i] == 1 || !Database.exists(sql, FIND, id), "outbox");
+        }
         Database.updateEach(sql, "DELETE FROM outbox_retries WHERE id = ?", retried, row -> List.of(row.id()));
     }
 

@@ -62,7 +62,10 @@ public final class Relay {
             throws SQLException {
         PatientDatabase patient = new PatientDatabase(database, failure -> true, giveUp);
         RelayLease lease = new RelayLease();
-        if (patient.transaction(sql -> Outbox.due(sql, 1)).isEmpty() || !patient.transaction(lease::take)) {
+        if (patient.transaction(sql -> Outbox.due(sql, 1)).isEmpty()) {
+            return 0;
+        } else if (!patient.transaction(lease::take)) {
+            lease.letTheHolderCatchUp(giveUp);
             return 0;
         }
         List<Row> rows = patient.transaction(sql -> Outbox.due(sql, ROWS_AT_ONCE));

@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import workshop.idempotency.Database;
 import workshop.idempotency.sql.Table;
 
@@ -25,11 +27,23 @@ final class RelayLease {
             WHERE outbox_lease.holder = excluded.holder OR outbox_lease.ends_at < ?""";
 
     private final String holder = UUID.randomUUID().toString();
+    private final long roundBegan = System.currentTimeMillis();
 
-    /** Takes the lease, or extends it. Returns false if another relay has it. */
+    /** Takes the lease, or extends it. Returns false if another relay has had it since this round began. */
     boolean take(Connection sql) throws SQLException {
+        return Database.update(sql, TAKE, holder, System.currentTimeMillis() + LENGTH.toMillis(), roundBegan) == 1;
+    }
+
+    /**
+     * An outage that held us up has also kept the holder from extending its lease, and from marking what it has sent.
+     * So wait as long again as this round has taken, up to the length of a lease.
+     */
+    void letTheHolderCatchUp(BooleanSupplier giveUp) {
         long now = System.currentTimeMillis();
-        return Database.update(sql, TAKE, holder, now + LENGTH.toMillis(), now) == 1;
+        long until = now + Math.min(now - roundBegan, LENGTH.toMillis());
+        while (System.currentTimeMillis() < until && !giveUp.getAsBoolean()) {
+            LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        }
     }
 
     int release(Connection sql) throws SQLException {

@@ -20,6 +20,7 @@ public final class Markers {
             CREATE INDEX done_by_age ON done (done_at)""");
 
     private static final String MARK = "INSERT INTO done (id, done_at) VALUES (?, ?) ON CONFLICT (id) DO NOTHING";
+    private static final String FIND = "SELECT 1 FROM done WHERE id = ?";
     private static final String EXPIRED = "SELECT id FROM done WHERE done_at < ? ORDER BY done_at LIMIT ?";
     private static final String DELETE = "DELETE FROM done WHERE id = ? AND done_at < ?";
 
@@ -37,6 +38,8 @@ public final class Markers {
         for (int i = 0; i < inserted.length; i++) {
             if (inserted[i] < 0) {
                 throw new IllegalStateException("The driver hides row counts; turn its batch rewriting off");
+            } else if (inserted[i] == 0) { // a repeat, unless a trigger skipped the insert
+                SqlErrors.requireWritten(Database.exists(sql, FIND, ids.get(positions.get(i))), "done");
             }
             isNew[positions.get(i)] = inserted[i] == 1;
         }

@@ -112,13 +112,16 @@ public final class SpringConsumer {
     }
 
     @Bean
-    static SimpleRabbitListenerContainerFactory rabbitListenerContainerFactory(CachingConnectionFactory connections) {
+    SimpleRabbitListenerContainerFactory rabbitListenerContainerFactory(CachingConnectionFactory connections) {
         SimpleRabbitListenerContainerFactory containers = new SimpleRabbitListenerContainerFactory();
         containers.setConnectionFactory(connections);
         containers.setDefaultRequeueRejected(false); // by default, a message that throws comes straight back
         containers.setPrefetchCount(5); // it holds whole messages. By default 250, which may not fit in memory
+        containers.setDeBatchingEnabled(false); // the parts of a batch share one id, so they would look like repeats
         containers.setRecoveryInterval(500L);
         containers.setFailedDeclarationRetryInterval(1_000L);
+        // After an Error, Spring would end the JVM without naming it.
+        containers.setContainerCustomizer(container -> container.setJavaLangErrorHandler(e -> stop(e.toString())));
         containers.setErrorHandler(e -> LoggerFactory.getLogger(SpringConsumer.class)
                 .warn(
                         "Rejecting a message: {}",

@@ -75,7 +75,9 @@ public final class SqlConsumer implements Store {
             }
         }
         fresh.sort(Comparator.comparing(Payment::account)); // consumers that lock in one order do not deadlock
-        Database.updateEach(sql, CREDIT, fresh, payment -> List.of(payment.account(), payment.cents()));
+        for (int rows : Database.updateEach(sql, CREDIT, fresh, each -> List.of(each.account(), each.cents()))) {
+            SqlErrors.requireWritten(rows != 0, "balances");
+        }
         Markers.prune(sql, window, 2 * batch.size()); // enough to keep up, and never so many that it takes long
         return results;
     }

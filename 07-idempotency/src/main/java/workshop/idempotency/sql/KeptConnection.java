@@ -8,7 +8,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import workshop.common.Problem;
-import workshop.idempotency.Database;
 import workshop.idempotency.Database.Work;
 
 /** One connection to a JDBC URL. It is opened when first needed, and again after a failure. */
@@ -65,10 +64,6 @@ public final class KeptConnection implements Connections {
         }
         Connection opened = DriverManager.getConnection(url, settings);
         connection = opened;
-        if (postgres) {
-            // If we timed out first, the server would go on waiting, and each retry would take one more connection.
-            Database.update(opened, "SET lock_timeout = '" + TIMEOUT_SECONDS / 2 + "s'");
-        }
         return opened;
     }
 
