@@ -86,7 +86,8 @@ exercises:
       - |
         Call `confirmSelect`. Before each publish, put the parcel in a `ConcurrentSkipListMap` under
         `getNextPublishSeqNo()`, and remove it at its ack or nack, as in 05.2. When the map holds 50,
-        and again at the end, call `waitForConfirms`, which throws if the connection is lost.
+        and again at the end, call `waitForConfirms`. It throws if the connection is lost or the time
+        runs out. Let that exception out.
       - |
         Publish with `mandatory`. Ids repeat, so find a returned parcel by its id and its routing key.
         To reach the leftovers, use the exchange "" with the queue's name as the routing key. If that

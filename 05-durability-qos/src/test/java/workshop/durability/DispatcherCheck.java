@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +20,6 @@ import workshop.common.Text;
 import workshop.durability.exercise.Dispatcher;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -109,49 +107,98 @@ class DispatcherCheck {
     @Order(3)
     void withNoConfirmsItFillsItsWindowWaitsAndThrowsAtTheCut(Sandbox lab) throws Exception {
         declareRegion(lab, lab.channel(), open, 0);
-        Link link = lab.link();
-        AtomicInteger published = new AtomicInteger();
-        ConnectionFactory factory = Fixtures.through(lab, link);
-        factory.setTrafficListener(Fixtures.beforeEachPublish(() -> {
-            link.swallowReplies();
-            return published.incrementAndGet();
-        }));
-        Channel channel = factory.newConnection().createChannel();
-        FutureTask<Throwable> call =
-                new FutureTask<>(() -> catchThrowable(() -> dispatch(channel, parcels("order ", 120, open))));
-        Thread caller = new Thread(call);
-        caller.setDaemon(true);
-        caller.start();
-        lab.closeLater(() -> call.cancel(/* mayInterruptIfRunning= */ true));
+        SilentBroker broker = new SilentBroker(lab, /* answered= */ 0);
+        Call call = start(lab, broker.channel(), parcels("order ", 120, open));
 
-        awaitIdle(caller, published);
-        assertThat(published.get())
+        awaitIdle(call, broker);
+        assertThat(broker.unanswered())
                 .withFailMessage(
                         "No confirm came, and dispatch published %d parcels. It should go on without waiting "
                                 + "for each confirm, and wait once 50 are unconfirmed.",
-                        published.get())
+                        broker.unanswered())
                 .isBetween(2, 50);
-        link.cut();
+        broker.cut();
 
-        assertThat(Wait.upTo(Duration.ofSeconds(15), call::isDone))
-                .withFailMessage(
-                        "The connection broke, and dispatch still waits. A closed channel brings no more confirms.")
-                .isTrue();
-        assertThat(call.get())
+        assertThat(call.failure())
                 .withFailMessage("The connection broke before any confirm, yet dispatch returned as if all was well.")
                 .isNotNull();
     }
 
+    @Test
+    @Order(4)
+    void aTimeoutIsNoConfirm(Sandbox lab) throws Exception {
+        declareRegion(lab, lab.channel(), open, 0);
+        Fixtures.declareClassic(lab, LEFTOVERS, 0);
+        timesOut(lab, "the last parcels", parcels("order ", 3, open), /* answered= */ 0);
+        timesOut(lab, "a full window", parcels("order ", 120, open), /* answered= */ 0);
+        timesOut(lab, "a leftover", parcels("order ", 1, missing), /* answered= */ 1);
+    }
+
+    /** The answer may throw, or go on waiting until the connection is cut. */
+    private void timesOut(Sandbox lab, String what, List<Parcel> parcels, int answered) throws Exception {
+        SilentBroker broker = new SilentBroker(lab, answered);
+        Call call = start(lab, broker.impatientChannel(), parcels);
+        Wait.upTo(PATIENCE, () -> call.isDone() || (broker.unanswered() > 0 && call.isWaiting()));
+        if (broker.hasTimedOut()) {
+            awaitIdle(call, broker);
+        }
+        broker.cut();
+
+        String event = (broker.hasTimedOut() ? "The wait timed out" : "The connection broke") + " with no confirm for ";
+        assertThat(call.failure())
+                .withFailMessage(
+                        "%s%s, yet dispatch returned as if all was well.%n"
+                                + "A parcel with no confirm may be in no queue. Let the exception out.",
+                        event, what)
+                .isNotNull();
+        assertThat(broker.unanswered())
+                .withFailMessage(
+                        "%s%s, and dispatch went on until %d were unconfirmed.%n"
+                                + "A timeout makes no room in the window. Let the exception out.",
+                        event, what, broker.unanswered())
+                .isLessThanOrEqualTo(50);
+    }
+
+    /** A call of dispatch on a thread of its own. */
+    private record Call(Thread thread, FutureTask<Throwable> result) {
+        boolean isDone() {
+            return result.isDone();
+        }
+
+        boolean isWaiting() {
+            Thread.State state = thread.getState();
+            return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+        }
+
+        /** For after the cut: what dispatch threw, or null if it returned. */
+        Throwable failure() throws Exception {
+            assertThat(Wait.upTo(Duration.ofSeconds(15), this::isDone))
+                    .withFailMessage(
+                            "The connection broke, and dispatch still waits. A closed channel brings no more confirms.")
+                    .isTrue();
+            return result.get();
+        }
+    }
+
+    private Call start(Sandbox lab, Channel channel, List<Parcel> parcels) {
+        FutureTask<Throwable> result = new FutureTask<>(() -> catchThrowable(() -> dispatch(channel, parcels)));
+        Thread thread = new Thread(result);
+        thread.setDaemon(true);
+        thread.start();
+        lab.closeLater(() -> result.cancel(/* mayInterruptIfRunning= */ true));
+        return new Call(thread, result);
+    }
+
     /** Idle means seen waiting, with no new publish, several times in a row. After one publish, it gets longer. */
-    private static void awaitIdle(Thread caller, AtomicInteger published) {
+    private static void awaitIdle(Call call, SilentBroker broker) {
         AtomicInteger before = new AtomicInteger();
         AtomicInteger idleLooks = new AtomicInteger();
         Wait.upTo(PATIENCE, () -> {
-            int now = published.get();
-            if (before.getAndSet(now) != now || now == 0 || caller.getState() == Thread.State.RUNNABLE) {
+            int now = broker.unanswered();
+            if (before.getAndSet(now) != now || now == 0 || call.thread().getState() == Thread.State.RUNNABLE) {
                 idleLooks.set(0);
             }
-            return idleLooks.incrementAndGet() > (now > 1 ? 4 : 40);
+            return call.isDone() || idleLooks.incrementAndGet() > (now > 1 ? 4 : 40);
         });
     }
 

@@ -31,7 +31,6 @@ public final class Dispatcher {
      *
      * <p>The channel is new, and its connection does not recover by itself. Declare nothing.
      */
-    @SuppressWarnings("DoNotCallSuggester") // it throws only until you write it
     public static void dispatch(Channel channel, List<Parcel> parcels)
             throws IOException, InterruptedException, TimeoutException {
         // TODO: write the confirm loop.
