@@ -113,13 +113,25 @@ class InvoicesCheck {
         }
         require(
                 number(queues.get(WAITING), "x-message-ttl") == delay.toMillis(),
-                "The delay is " + delay.toMillis() + " ms, and " + WAITING + " does not keep a message that long.");
+                "The delay is " + delay.toMillis() + " ms, and " + WAITING + " has " + ttlOf(queues.get(WAITING))
+                        + ".");
         require(
                 number(queues.get(WORK), "x-delivery-limit") == deliveryLimit,
-                "The delivery limit is " + deliveryLimit + ", and " + WORK + " has another. The default is 20.");
+                "The delivery limit is " + deliveryLimit + ", and " + WORK + " has " + limitOf(queues.get(WORK)) + ".");
         require(
                 number(queues.get(PARKED), "x-delivery-limit") < 0,
-                PARKED + " has a delivery limit, by default 20. Each look at a message counts, and then it is gone.");
+                PARKED + " has " + limitOf(queues.get(PARKED))
+                        + ". Each look at a message counts, and then it is gone.");
+    }
+
+    private static String ttlOf(QueueInfo queue) {
+        Object ttl = queue.getArguments().get("x-message-ttl");
+        return ttl == null ? "no x-message-ttl" : "a TTL of " + ttl + " ms";
+    }
+
+    private static String limitOf(QueueInfo queue) {
+        Object limit = queue.getArguments().get("x-delivery-limit");
+        return limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit;
     }
 
     private void checkRouting(Sandbox lab) throws Exception {

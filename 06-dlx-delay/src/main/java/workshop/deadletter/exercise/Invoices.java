@@ -30,7 +30,6 @@ public final class Invoices {
      *       at a parked message many times.
      * </ol>
      */
-    @SuppressWarnings("DoNotCallSuggester") // for our build, since the method only throws so far
     public static void declare(Channel channel, Duration delay, int deliveryLimit) throws IOException {
         // TODO: write it with the channel's own methods, without the lesson's Topology.
         throw new UnsupportedOperationException("Invoices.declare is not written yet");
