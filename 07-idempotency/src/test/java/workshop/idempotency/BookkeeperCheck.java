@@ -22,12 +22,20 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
-/** Tries repeats and bad messages. Then a failure, and a rival bookkeeper, before each statement and each commit. */
+/** Tries repeats and bad messages. Then each fault, and a rival bookkeeper, before each statement and each commit. */
 @ExerciseCheck
 class BookkeeperCheck {
     private static final String QUEUE = "lesson07.books";
     private static final String PARKED = Topology.parked(QUEUE);
     private static final int MOST_STEPS = 20;
+
+    /** A fault that does not last fails one statement, and the database goes on working. */
+    private record Fault(String message, String sqlState, boolean lasts) {}
+
+    private static final List<Fault> FAULTS = List.of(
+            new Fault("the connection is lost", "08006", /* lasts= */ true),
+            new Fault("a lock timed out", "55P03", /* lasts= */ false),
+            new Fault("permission denied", "42501", /* lasts= */ false));
 
     private Channel channel;
     private Channel rivalsChannel;
@@ -50,9 +58,15 @@ class BookkeeperCheck {
         declare(QUEUE, Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", PARKED));
 
         repeats();
-        for (int step = 0; step < MOST_STEPS && failureBefore(step); step++) {}
+        for (Fault fault : FAULTS) {
+            for (int step = 0; step < MOST_STEPS && failureAt(step, fault); step++) {}
+        }
         for (int step = 0; step < MOST_STEPS && rivalBefore(step); step++) {}
         badMessages();
+        Payment payment = newPayment();
+        settlesOnlyItsOwn("a new payment", payment.id(), payment.body(""));
+        settlesOnlyItsOwn("a repeat", payment.id(), payment.body(""));
+        settlesOnlyItsOwn("a message that is no payment", "garbled", "lots of money".getBytes(UTF_8));
     }
 
     private void repeats() throws Exception {
@@ -85,14 +99,15 @@ class BookkeeperCheck {
                         + "They share only the database, so the marker is the message id in the table booked.");
     }
 
-    /** The database fails from this step on, and then the bookkeeper dies. Says whether the answer has such a step. */
-    private boolean failureBefore(int step) throws Exception {
+    /** The database fails at this step, and then the bookkeeper dies. Says whether the answer has such a step. */
+    private boolean failureAt(int step, Fault fault) throws Exception {
         Payment payment = newPayment();
         AtomicInteger steps = new AtomicInteger();
         Delivery delivery = sendAndTake(channel, payment.id(), payment.body(""));
         Throwable thrown = catchThrowable(() -> answer().handle(channel, delivery, books.database(() -> {
-            if (steps.getAndIncrement() >= step) {
-                throw new SQLException("The connection to the database is lost", "08006");
+            int now = steps.getAndIncrement();
+            if (now == step || (now > step && fault.lasts())) {
+                throw new SQLException(fault.message(), fault.sqlState());
             }
         })));
         expect(
@@ -109,6 +124,11 @@ class BookkeeperCheck {
             handleAndExpectAck(channel, again);
         }
         int entries = books.entries(payment.account()).size();
+        expect(
+                entries > 0 || again != null || fault.lasts(),
+                "One statement failed (%s), yet the payment was acknowledged or rejected. It never got its entry.%n"
+                        + "Not every SQLException means a repeat. Let the others out.",
+                fault.message());
         expect(
                 entries > 0 || again != null,
                 "The database failed, yet the payment was acknowledged or rejected. It never got its entry.%n"
@@ -174,6 +194,22 @@ class BookkeeperCheck {
         }
     }
 
+    /** An earlier delivery on the same channel is still open, as when it waits for its next try. */
+    private void settlesOnlyItsOwn(String what, String id, byte[] body) throws Exception {
+        Payment earlier = newPayment();
+        sendAndTake(channel, earlier.id(), earlier.body(""));
+        Delivery later = sendAndTake(channel, id, body);
+        Throwable thrown = catchThrowable(() -> answer().handle(channel, later, books.database()));
+        expect(thrown == null, "With %s and a working database, handle threw %s", what, thrown);
+        Delivery stillOpen = takeUnsettled(channel);
+        expect(
+                stillOpen != null,
+                "handle got %s, and also acknowledged or rejected an earlier payment, which had no entry yet.%n"
+                        + "With multiple set to true, an ack or a nack covers every earlier delivery on the channel.",
+                what);
+        handleAndExpectAck(channel, stillOpen);
+    }
+
     /** A first delivery can be marked as redelivered too: its consumer may have died before it began. */
     private void deliver(Payment payment) throws Exception {
         sendAndTake(channel, payment.id(), payment.body("a note"));
@@ -181,7 +217,14 @@ class BookkeeperCheck {
     }
 
     private void handleAndExpectAck(Channel on, Delivery delivery) throws Exception {
+        boolean isRepeat = Bank.column(books.database(), "SELECT id FROM booked")
+                .contains(delivery.getProperties().getMessageId());
         Throwable thrown = catchThrowable(() -> answer().handle(on, delivery, books.database()));
+        expect(
+                thrown == null || !isRepeat,
+                "The payment was a repeat: its id was in booked already. handle threw %s%n"
+                        + "It would fail like that on every try. A repeat is normal: add no entry, and acknowledge it.",
+                thrown);
         expect(thrown == null, "With a good payment and a working database, handle threw %s", thrown);
         expect(
                 takeUnsettled(on) == null,

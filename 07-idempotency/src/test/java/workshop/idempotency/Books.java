@@ -2,18 +2,17 @@ package workshop.idempotency;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
-import java.util.Set;
 import javax.sql.DataSource;
 
 /** The tables of exercise 07.5, in a SQLite database that can run a hook before each statement and each commit. */
 final class Books implements AutoCloseable {
-    private static final Set<String> STEPS = Set.of("prepareStatement", "createStatement", "commit");
-
     interface Hook {
         void beforeStep() throws Exception;
     }
@@ -34,20 +33,34 @@ final class Books implements AutoCloseable {
     Database database(Hook hook) {
         Connection watched = proxy(Connection.class, (self, method, arguments) -> {
             String name = method.getName();
-            if (STEPS.contains(name)) {
+            if (name.equals("commit")) {
                 hook.beforeStep();
             }
-            try {
-                Object result = name.equals("close") ? null : method.invoke(real, arguments);
-                if (name.equals("commit") || name.equals("rollback")) {
-                    changesAtLastCommit = changes();
-                }
-                return result;
-            } catch (InvocationTargetException e) {
-                throw e.getCause();
+            Object result = name.equals("close") ? null : call(real, method, arguments);
+            if (name.equals("commit") || name.equals("rollback")) {
+                changesAtLastCommit = changes();
             }
+            return result instanceof Statement statement ? watch(statement, method.getReturnType(), hook) : result;
         });
         return Database.at(proxy(DataSource.class, (self, method, arguments) -> watched));
+    }
+
+    /** The hook runs when the statement is executed, since that is where a real one fails. */
+    private static Object watch(Statement statement, Class<?> type, Hook hook) {
+        return proxy(type, (self, method, arguments) -> {
+            if (method.getName().startsWith("execute")) {
+                hook.beforeStep();
+            }
+            return call(statement, method, arguments);
+        });
+    }
+
+    private static Object call(Object target, Method method, Object[] arguments) throws Throwable {
+        try {
+            return method.invoke(target, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
     }
 
     /** While this is false, the transaction holds no lock, and on PostgreSQL it would see what others commit. */

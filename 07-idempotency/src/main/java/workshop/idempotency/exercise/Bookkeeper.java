@@ -23,10 +23,11 @@ public final class Bookkeeper {
      * <ol>
      *   <li>Each payment gets exactly one row in {@code entries}, however often it comes, whenever a bookkeeper
      *       crashes, and even if two of them hold a copy at the same time.
-     *   <li>A payment that has its row is acknowledged. So is a repeat of it.
+     *   <li>A payment that has its row is acknowledged. So is a repeat of it. Other deliveries on the channel are left
+     *       alone.
      *   <li>A message that {@code Payment.from} refuses goes to the queue's dead-letter exchange.
-     *   <li>If the database fails, the {@link SQLException} comes out, and the delivery is neither acknowledged nor
-     *       handed back. The caller waits, and calls this again.
+     *   <li>If the database fails, even for one statement, the {@link SQLException} comes out, and the delivery is
+     *       neither acknowledged nor handed back. The caller waits, and calls this again.
      * </ol>
      */
     public static void handle(Channel channel, Delivery delivery, Database database) throws IOException, SQLException {
