@@ -64,12 +64,14 @@ exercises:
       - |
         A crash counts as a failed delivery for each order that you hold, and the prefetch says how many
         that is. An ack must wait for `pack`. A reject without requeue sends an order to the parking queue.
+        What happens to your consumer if an exception leaves its callback?
       - |
         Call `setAutomaticRecoveryEnabled(true)`, `newConnection(nodes)`, `createChannel()` and
-        `basicQos(1)`. Consume `Orders.QUEUE` with `autoAck` false. In the callback, call `pack.accept`
-        and then `basicAck`; on an IllegalArgumentException call `basicReject(tag, false)`. Return the
-        connection.
+        `basicQos(1)`. Consume `Orders.QUEUE` with `autoAck` false. In the callback, read the body with
+        `Text.of`, call `pack.accept` and then `basicAck`. If reading or packing throws, call
+        `basicReject(tag, false)` instead. Unless it was an IllegalArgumentException, you may first try
+        again a few times, with pauses. Return the connection.
     why: |
       With automatic recovery and the whole list of addresses, the client subscribes again on whichever
-      node is up. It holds one order and acks it after the work, so a lost node or a crash only means
-      that this one order is delivered again.
+      node is up. It holds one order and acks it only after the work, so a crash means one more delivery,
+      and an order that cannot be read or packed is rejected, which parks it unchanged.

@@ -1,12 +1,18 @@
 package workshop.cluster;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Address;
-import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Callable;
@@ -22,15 +28,18 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
-/** One day in the warehouse, in four parts. They share a test because a new virtual host is slow on a cluster. */
+/** One day in the warehouse, in several parts. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
 class WarehouseCheck {
+    private static final Duration PATIENCE = Duration.ofSeconds(4);
+
     interface Answer {
         AutoCloseable start(ConnectionFactory factory, List<Address> nodes, Consumer<String> pack) throws Exception;
     }
 
     private final String day = "café " + ThreadLocalRandom.current().nextInt(1_000, 10_000);
     private final String unpackable = day + " damaged";
+    private final JammedOrder jammed = new JammedOrder(day + " jammed");
     private final Queue<String> offered = new ConcurrentLinkedQueue<>();
     private volatile CompletableFuture<Boolean> mayFinishPacking = new CompletableFuture<>();
 
@@ -40,9 +49,8 @@ class WarehouseCheck {
 
     @Test
     void packsEveryOrderWhileNodesComeAndGo(Sandbox lab) throws Exception {
-        try (Connection setup = lab.factory().newConnection()) {
-            Orders.declare(setup.createChannel());
-        }
+        Channel shop = lab.channel();
+        Orders.declare(shop);
         List<String> backlog = Ledger.ids(day + " order ", 3);
         lab.publish("", Orders.QUEUE, backlog);
         List<Link> links = Nodes.linksOpenOnlyTo(lab.nodes().get(2), lab);
@@ -52,6 +60,9 @@ class WarehouseCheck {
 
         holdsOneOrderUntilItIsPacked(backlog, lab);
         parksAnOrderThatCannotBePacked(lab);
+        parksBytesThatAreNotUtf8(shop, lab);
+        shop.getConnection().close();
+        survivesAnyOtherException(lab);
         failsOverTo(0, links, lab);
         failsOverTo(1, links, lab);
         warehouse.close();
@@ -95,6 +106,8 @@ class WarehouseCheck {
         mayFinishPacking.join();
         if (order.equals(unpackable)) {
             throw new IllegalArgumentException("The check sends this order to see it parked");
+        } else if (order.equals(jammed.text())) {
+            jammed.pack();
         }
     }
 
@@ -131,7 +144,47 @@ class WarehouseCheck {
         assertThat(lab.traffic().rejected() + lab.ready(Orders.PARKED))
                 .withFailMessage(lost)
                 .isPositive();
-        expect(() -> lab.ready(Orders.PARKED) > 0, lost);
+        expect(() -> !lab.drain(Orders.PARKED).isEmpty(), lost);
+    }
+
+    private void parksBytesThatAreNotUtf8(Channel shop, Sandbox lab) throws Exception {
+        byte[] garbled = (day + " garbled").getBytes(ISO_8859_1);
+        String next = day + " order after the bytes";
+        for (byte[] body : List.of(garbled, next.getBytes(UTF_8))) {
+            shop.basicPublish("", Orders.QUEUE, MessageProperties.PERSISTENT_BASIC, body);
+        }
+        expect(() -> offered.contains(next), "A body was not UTF-8, and the order behind it never came.");
+        assertThat(offered)
+                .withFailMessage("A body was not UTF-8, and pack got a changed text in its place.\n"
+                        + "new String(...) replaces the bytes that it cannot read, and throws nothing.")
+                .noneMatch(order -> order.endsWith("garbled"));
+        List<GetResponse> parked = new ArrayList<>();
+        expect(
+                () -> parked.addAll(lab.drain(Orders.PARKED)),
+                "A body was not UTF-8, and it is not in " + Orders.PARKED + ". An acked order is gone for good.");
+        assertThat(parked)
+                .withFailMessage("A body was not UTF-8, and it was parked with other bytes than it came with.")
+                .anyMatch(message -> Arrays.equals(message.getBody(), garbled));
+    }
+
+    /** Trying again and parking are both right. */
+    private void survivesAnyOtherException(Sandbox lab) throws Exception {
+        String next = day + " order after the jam";
+        lab.publish("", Orders.QUEUE, List.of(jammed.text(), next));
+        String event = "pack threw an IllegalStateException for one order, and ";
+        expectAfterPauses(
+                () -> offered.contains(next),
+                event + "the order behind it never came.\nAn exception that leaves the callback ends the consumer.",
+                lab);
+        assertThat(jammed.tries())
+                .withFailMessage(
+                        "%sgot it %d times with no pause.%nAn order that always fails would hold up the others for ever.",
+                        event, jammed.tries())
+                .isLessThan(100);
+        expectAfterPauses(
+                () -> jammed.isPacked() || lab.drainTexts(Orders.PARKED).contains(jammed.text()),
+                event + "that order is neither packed nor parked.\nAn acked order is gone for good.",
+                lab);
     }
 
     /** The node is lost while an order is being packed, so the ack of that order fails. */
@@ -148,8 +201,16 @@ class WarehouseCheck {
                         + "It must reconnect and subscribe again, and it must still know every address then.");
     }
 
+    /** A warehouse that still holds an order may be pausing between two tries, so it gets longer. */
+    private static void expectAfterPauses(Callable<Boolean> condition, String otherwise, Sandbox lab) {
+        if (!Wait.upTo(PATIENCE, condition)
+                && !(lab.traffic().unacked() > 0 && Wait.upTo(Duration.ofSeconds(15), condition))) {
+            throw new AssertionError(otherwise);
+        }
+    }
+
     private static void expect(Callable<Boolean> condition, String otherwise) {
-        if (!Wait.upTo(Duration.ofSeconds(4), condition)) {
+        if (!Wait.upTo(PATIENCE, condition)) {
             throw new AssertionError(otherwise);
         }
     }

@@ -20,6 +20,9 @@ public final class Warehouse {
      *   <li>If the program crashed, no order would be lost, and only one order would be charged with a failed delivery.
      *   <li>If {@code pack} throws an IllegalArgumentException, that order can never be packed. It goes to the parking
      *       queue without a second try, and the other orders go on. The queue has a dead-letter exchange for this.
+     *   <li>If {@code pack} throws any other exception, that order is not lost, and the other orders go on. You decide
+     *       whether to try it again, and how often.
+     *   <li>A body that is not UTF-8 never reaches {@code pack}. It is parked with every byte unchanged.
      *   <li>Closing what this method returns closes the connection.
      * </ul>
      *

@@ -5,25 +5,29 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import workshop.cluster.Orders;
+import workshop.common.Outage;
 import workshop.common.Subscription;
 import workshop.common.Text;
 
 /** The warehouse packs the shop's orders. When its node is lost, the client subscribes again on another. */
 public final class Warehouse {
     private static final Logger log = LoggerFactory.getLogger(Warehouse.class);
+    private static final int MOST_TRIES = 8;
 
     private Warehouse() {}
 
     /**
      * Gives each order to {@code pack} until what this returns is closed. After a failover an order may come twice. If
-     * {@code pack} throws an IllegalArgumentException, the order is parked. Any other exception stops the consumer, is
-     * logged, and leaves the order in the queue.
+     * {@code pack} throws an IllegalArgumentException, or the body is not UTF-8, the order is parked at once. After
+     * any other exception it is tried again for a few seconds, and then parked.
      */
     public static AutoCloseable start(ConnectionFactory factory, List<Address> nodes, Consumer<String> pack)
             throws IOException, TimeoutException {
@@ -46,8 +50,11 @@ public final class Warehouse {
         Subscription subscription = new Subscription(channel, Orders.QUEUE, (consumerTag, delivery) -> {
             long tag = delivery.getEnvelope().getDeliveryTag();
             try {
-                pack.accept(Text.of(delivery.getBody()));
-            } catch (IllegalArgumentException e) {
+                packWithRetries(Text.of(delivery.getBody()), pack);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("Interrupted between two tries; the order stays in the queue");
+            } catch (Exception e) {
                 String id = delivery.getProperties().getMessageId();
                 log.error("Parking the order with the id {} from {}", id, Orders.QUEUE, e);
                 channel.basicReject(tag, /* requeue= */ false);
@@ -57,5 +64,17 @@ public final class Warehouse {
         });
         channel.basicConsume(Orders.QUEUE, /* autoAck= */ false, subscription);
         return subscription;
+    }
+
+    /** Pauses longer after each failure, and throws the last one. */
+    private static void packWithRetries(String order, Consumer<String> pack) throws Exception {
+        AtomicInteger failures = new AtomicInteger();
+        Outage.waitOut(
+                () -> {
+                    pack.accept(order);
+                    return true;
+                },
+                failure -> !(failure instanceof IllegalArgumentException),
+                () -> failures.incrementAndGet() == MOST_TRIES);
     }
 }
