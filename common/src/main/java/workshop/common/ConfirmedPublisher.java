@@ -166,7 +166,9 @@ public final class ConfirmedPublisher implements AutoCloseable {
         if (unconfirmed.isDone()) {
             allSettled.complete(true);
         }
-        LockSupport.unpark(sender);
+        if (allSettled.isDone() || unconfirmed.hasWaiting()) {
+            LockSupport.unpark(sender);
+        }
     }
 
     private void pause(long millis) {

@@ -67,6 +67,10 @@ final class Unconfirmed {
         return closed && waiting.isEmpty() && inFlight.isEmpty();
     }
 
+    synchronized boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
     /** Nothing waits, but several messages are in flight, so more are likely to come. */
     synchronized boolean ranDryUnderLoad() {
         return waiting.isEmpty() && inFlight.size() > 1;

@@ -9,7 +9,6 @@ import java.util.function.Consumer;
  * <p>Either side may start first. The queue is a durable classic queue that any connection may use, and it stays when
  * its consumers leave. Each call gets a new channel; the caller closes it.
  */
-@SuppressWarnings("DoNotCallSuggester") // a method throws only until you have written it
 public final class Postbox {
     private Postbox() {}
 

@@ -8,7 +8,6 @@ import workshop.workqueues.Task;
 import workshop.workqueues.Tasks;
 
 /** A worker that prints shipping labels, for you to write. */
-@SuppressWarnings("DoNotCallSuggester") // a method throws only until you have written it
 public final class Labeller {
     private Labeller() {}
 
