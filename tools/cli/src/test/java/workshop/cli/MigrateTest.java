@@ -122,11 +122,15 @@ class MigrateTest {
         channel.basicPublish("", "nowhere", headers("CC", List.of(FAILED)), "copied".getBytes(UTF_8));
         channel.basicPublish("", "tasks", headers("big", "x".repeat(130_900)), "huge".getBytes(UTF_8));
         Wait.until("both are there", () -> lab.ready(FAILED) == 2);
+        lab.publish("", FAILED, List.of("?".repeat(100)));
+        Link link = lab.link();
+        link.rewriteReplies("?".repeat(100), "\u00ff".repeat(100)); // an id that only other clients can send
 
-        migrate(lab, lab.url());
+        migrate(lab, lab.url(link.port()));
 
         List<GetResponse> messages = lab.drain(FAILED);
-        assertThat(messages).hasSize(2);
+        assertThat(messages).hasSize(3);
+        assertThat(messages.get(2).getProps().getMessageId()).isEqualTo("\uFFFD".repeat(85));
         assertThat(messages.get(0).getProps().getHeaders()).containsOnlyKeys("x-original-CC");
         assertThat(messages.get(1).getProps().getHeaders().get("big")).hasToString("x".repeat(130_900));
     }

@@ -1,5 +1,7 @@
 package workshop.cli.migration;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Delivery;
 import java.io.IOException;
@@ -25,6 +27,12 @@ record Resend(String user, int frameMax) {
                     "  A message's user id is now the header x-original-user-id: only its user may send it.");
             headers.put("x-original-user-id", original.getUserId());
             copy.userId(null);
+        }
+        String id = original.getMessageId();
+        if ((original.builder().headers(null).build() + " " + headers.keySet()).contains("\uFFFD")) {
+            System.out.println("  A message's id or another property is not UTF-8. Such bytes are now U+FFFD.");
+            // Each U+FFFD takes three of the 255 bytes that an id may have.
+            copy.messageId(id != null && id.getBytes(UTF_8).length > 255 ? id.substring(0, 255 / 3) : id);
         }
         if (frameMax > 0 && copy.headers(headers).build().toFrame(0, 0).size() > frameMax) {
             System.out.println("  A message's x-death headers are left out: with them it is too large to send.");
