@@ -53,6 +53,7 @@ public final class Broker {
 
     /** A connection that comes back by itself, with its channels and consumers. */
     public Connection connectConsumer(String name) {
+        settings.hasConsumer = true;
         ConnectionFactory factory = factory();
         factory.setAutomaticRecoveryEnabled(true);
         factory.setSharedExecutor(CALLBACK_THREADS);

@@ -27,23 +27,28 @@ public final class Program {
 
     /** Runs the body against {@code RABBITMQ_URL}. On a failure, explains it and exits with status 1. */
     public static void run(Body body) {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            ctrlC.complete(true);
-            if (runsUntilCtrlC
-                    && !finished.copy().completeOnTimeout(false, 1, SECONDS).join()) {
-                System.err.println("Finishing the work in hand, for up to 40 seconds. The rest stays queued ...");
-                finished.completeOnTimeout(true, 40, SECONDS).join();
-            }
-        }));
         System.setOut(haltingWhenClosed(System.out));
         Broker broker = Broker.at("amqp://localhost");
         try {
             broker = Broker.fromEnvironment();
             watch(broker);
+            Settings settings = broker.settings;
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> letTheMainFinish(settings)));
             body.run(broker);
             finished.complete(true);
         } catch (Exception | Error e) {
             exit(e, broker);
+        }
+    }
+
+    private static void letTheMainFinish(Settings settings) {
+        ctrlC.complete(true);
+        // A consumer can be at work a moment before its main gets to awaitCtrlC.
+        boolean stillBusy = (runsUntilCtrlC || settings.hasConsumer)
+                && !finished.copy().completeOnTimeout(false, 1, SECONDS).join();
+        if (stillBusy && runsUntilCtrlC) {
+            System.err.println("Finishing the work in hand, for up to 40 seconds. The rest stays queued ...");
+            finished.completeOnTimeout(true, 40, SECONDS).join();
         }
     }
 

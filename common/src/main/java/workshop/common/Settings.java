@@ -28,6 +28,8 @@ final class Settings extends ConnectionFactory {
         FrameHandler on(Socket socket) throws IOException;
     }
 
+    volatile boolean hasConsumer;
+
     /** Completes with the broker's reason once an alarm has blocked a connection for five seconds. */
     final CompletableFuture<String> blocked = new CompletableFuture<>();
 

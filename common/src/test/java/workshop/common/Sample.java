@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import workshop.lab.server.Ports;
 
@@ -23,7 +24,9 @@ final class Sample {
                     }
                 }
                 case "redis" -> Redis.fromEnvironment().close();
-                case "consumer" -> consume(broker, /* prefetch= */ args.length > 1 ? Integer.parseInt(args[1]) : 3);
+                case "consumer" ->
+                    consume(broker, /* prefetch= */ args.length > 1 ? Integer.parseInt(args[1]) : 3, false);
+                case "late consumer" -> consume(broker, 3, /* late= */ true);
                 case "channels" -> {
                     try (Connection connection = broker.connectPublisher("sample")) {
                         declare(connection.createChannel());
@@ -73,7 +76,7 @@ final class Sample {
         }
     }
 
-    private static void consume(Broker broker, int prefetch) throws Exception {
+    private static void consume(Broker broker, int prefetch, boolean late) throws Exception {
         try (Connection connection = broker.connectConsumer("sample")) {
             Channel channel = declare(connection.createChannel());
             channel.basicQos(prefetch);
@@ -91,6 +94,13 @@ final class Sample {
             });
             channel.basicConsume(QUEUE, false, subscription);
             System.out.println("Waiting");
+            if (late) {
+                CountDownLatch ctrlC = new CountDownLatch(1);
+                Runtime.getRuntime().addShutdownHook(new Thread(ctrlC::countDown));
+                System.out.println("Late");
+                ctrlC.await();
+                Thread.sleep(50); // the other hooks start too
+            }
             Program.awaitCtrlC(subscription);
         }
     }

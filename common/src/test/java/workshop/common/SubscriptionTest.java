@@ -33,6 +33,19 @@ class SubscriptionTest {
     }
 
     @Test
+    void ctrlCFinishesTheWorkInHandEvenBeforeTheMainWaitsForIt(Sandbox lab) throws Exception {
+        Sample.declare(lab.channel());
+        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 200));
+        Child consumer = lab.launch("consumer", Sample.class, "late consumer")
+                .awaitLine("Late")
+                .awaitLine("Started");
+
+        consumer.ctrlC();
+
+        assertThat(consumer.count("Done")).isEqualTo(consumer.count("Started"));
+    }
+
+    @Test
     void aDeletedQueueEndsTheProgramWithTheReason(Sandbox lab) throws Exception {
         Child consumer = lab.launch("consumer", Sample.class, "consumer").awaitLine("Waiting");
 

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Program;
 import workshop.common.Subscription;

@@ -43,10 +43,9 @@ public class SpringShop {
             try (Connection connection = broker.connectPublisher("lesson06 topology")) {
                 Topology.SHOP.declare(connection.createChannel());
             }
-            // An alarm on Program's own Broker ends the program. Spring gets a second one, and waits the alarm out.
             try (RedisClient redis = Redis.fromEnvironment();
                     AnnotationConfigApplicationContext context =
-                            start(Broker.fromEnvironment(), Topology.SHOP, new Orders(redis), courier)) {
+                            start(broker, Topology.SHOP, new Orders(redis), courier)) {
                 System.out.println("Waiting for deadlines and parcels. Ctrl-C stops.");
                 RabbitListenerEndpointRegistry listeners = context.getBean(RabbitListenerEndpointRegistry.class);
                 while (Program.stillRunningAfter(Duration.ofSeconds(1))) {
