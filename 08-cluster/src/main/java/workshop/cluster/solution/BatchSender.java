@@ -38,8 +38,8 @@ public final class BatchSender {
                 AtomicBoolean returned = new AtomicBoolean();
                 channel.addReturnListener(message -> returned.set(true));
                 AtomicBoolean refused = new AtomicBoolean();
-        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
-        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
+                // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+                channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> refused.set(true));
                 channel.confirmSelect();
                 while (next < orders.size()) {
                     List<String> batch = orders.subList(next, Math.min(next + batchSize, orders.size()));

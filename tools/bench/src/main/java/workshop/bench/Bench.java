@@ -150,8 +150,7 @@ public final class Bench implements Callable<Integer> {
             contenders
                     .keySet()
                     .removeIf(name -> !name.equals(Comparison.OURS)
-                            && comparisons.stream()
-                                    .noneMatch(each -> each.isAgainst(name)));
+                            && comparisons.stream().noneMatch(each -> each.isAgainst(name)));
             return new Race(contenders, rounds);
         }
     }

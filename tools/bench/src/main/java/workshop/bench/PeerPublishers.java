@@ -35,7 +35,8 @@ final class PeerPublishers {
         params.setRoutingKey(Shape.QUEUE);
         params.setSkipBindingQueues(true);
         Stopwatch stopwatch = new Stopwatch();
-        new MulticastSet(stopwatch, Transport.socket(broker), params, List.of(), stopwatch).run(/* announceStartup= */ false);
+        new MulticastSet(stopwatch, Transport.socket(broker), params, List.of(), stopwatch)
+                .run(/* announceStartup= */ false);
         return stopwatch.lastConfirm.get() - stopwatch.firstPublish.get();
     }
 

@@ -90,7 +90,8 @@ final class Report {
     private static String row(Result result) {
         Comparison comparison = result.comparison();
         String unit = comparison.arena().isAWait() ? " ms" : " msg/s";
-        return "| `" + comparison.name() + "` | " + result.ours() + unit + " | " + result.theirs() + unit + " (" + comparison.alternative() + ") | "
+        return "| `" + comparison.name() + "` | " + result.ours() + unit + " | " + result.theirs() + unit + " ("
+                + comparison.alternative() + ") | "
                 + result.ratio() + " | " + Spread.show(comparison.target()) + (result.isMet() ? "" : ", missed")
                 + " |\n";
     }
