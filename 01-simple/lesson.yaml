@@ -19,7 +19,7 @@ exercises:
         Pass `java.nio.charset.StandardCharsets.UTF_8` to both.
     why: |
       A message body is bytes, so the sender and the receiver must agree on a charset. Both methods
-      use UTF-8 whatever the JVM's default is, and `Text.of` throws rather than garble other bytes.
+      use UTF-8 whatever the JVM's default is, and `Text.of` throws rather than damage other bytes.
 
   - id: "01.2"
     title: The consumer stays for its messages
@@ -65,6 +65,7 @@ exercises:
       - |
         In `receive`, call `queueDeclare`, `basicQos(1)`, and `basicConsume` with `autoAck` off and three
         callbacks. The first calls `work` and then `basicAck`. The other two call `onStop`.
+        Do not catch what `work` throws: the client then closes the channel, which stops the consumer.
     why: |
       `send` returns only after a confirm with no return before it, which together mean that the queue
       has the message. `receive` acknowledges only after the work and reports both ways in which

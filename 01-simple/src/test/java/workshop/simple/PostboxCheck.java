@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -28,6 +29,7 @@ import workshop.simple.exercise.Postbox;
 @ExerciseCheck
 class PostboxCheck {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration QUIET = Duration.ofMillis(500);
     private static final HexFormat HEX = HexFormat.of();
 
     private Sandbox lab;
@@ -51,7 +53,7 @@ class PostboxCheck {
         sendStoresEachBody(queue);
         sendThrowsUnlessTheMessageIsInTheQueue(queue + ".full", queue);
         receiveMayStartFirstAndReportsADeletedQueue(queue + ".new");
-        receiveAcknowledgesOnlyFinishedWork(queue + ".backlog");
+        receiveAcknowledgesOnlyFinishedWorkAndStopsAtAFailure(queue + ".backlog");
     }
 
     private void sendStoresEachBody(String queue) throws Exception {
@@ -102,7 +104,7 @@ class PostboxCheck {
                 .isTrue();
     }
 
-    private void receiveAcknowledgesOnlyFinishedWork(String queue) throws Exception {
+    private void receiveAcknowledgesOnlyFinishedWorkAndStopsAtAFailure(String queue) throws Exception {
         List<String> bodies = randomBodies(20);
         int bad = ThreadLocalRandom.current().nextInt(2, 6);
         fill(queue, bodies);
@@ -113,7 +115,7 @@ class PostboxCheck {
         Channel channel = lab.channel();
         Consumer<byte[]> work = body -> {
             seen.add(HEX.formatHex(body));
-            if (seen.size() > bad && mayThrow.join()) {
+            if (HEX.formatHex(body).equals(bodies.get(bad)) && mayThrow.join()) {
                 throw new IllegalStateException("the label printer jammed");
             }
         };
@@ -129,23 +131,37 @@ class PostboxCheck {
                 .isEqualTo(bodies.subList(0, bad + 1));
         int held = bodies.size() - bad - lab.ready(queue);
         mayThrow.complete(true);
-        boolean reported = Wait.upTo(PATIENCE, () -> stopped.isDone() || seen.size() > 20) && stopped.isDone();
+        // A consumer that has stopped may still pass on the 10 that it holds. That is too few to reach 20 calls.
+        Callable<Boolean> goesOn = () -> seen.size() >= bodies.size();
+        boolean reported = Wait.upTo(PATIENCE, () -> stopped.isDone() || goesOn.call()) && stopped.isDone();
+        if (Wait.upTo(QUIET, () -> !channel.isOpen() || seen.size() > bad + 1)) {
+            Wait.upTo(PATIENCE, () -> !channel.isOpen() || goesOn.call());
+        }
         channel.getConnection().abort();
         Wait.until("the consumer is gone", () -> lab.consumers(queue) == 0);
 
         List<String> left = hex(lab.drain(queue));
+        List<String> unfinished = bodies.stream()
+                .filter(body -> body.equals(bodies.get(bad)) || !seen.contains(body))
+                .toList();
         assertThat(left)
                 .withFailMessage("work threw, and messages that it had not finished are gone from the queue.%n"
                         + "Turn autoAck off, and acknowledge a message only after work has returned.")
-                .containsAll(bodies.subList(bad, bodies.size()));
+                .containsAll(unfinished);
         assertThat(left)
                 .withFailMessage(
                         "Messages that work had finished came back to the queue: they were never acknowledged.")
-                .hasSize(bodies.size() - bad);
+                .doesNotContainAnyElementsOf(bodies.subList(0, bad));
         assertThat(held)
                 .withFailMessage(
                         "The consumer held %d messages at once. With no limit, a backlog fills its memory.", held)
                 .isLessThanOrEqualTo(10);
+        assertThat(goesOn.call())
+                .withFailMessage(
+                        "work threw, and the consumer went on giving it messages from the queue.%n"
+                                + "Then later messages overtake the failed one, or that one comes back without end.%n"
+                                + "Stop the consumer: close the channel, or do not catch the exception, and the client closes it.")
+                .isFalse();
         assertThat(reported)
                 .withFailMessage("work threw and onStop was not called, so no one learns that something is wrong.")
                 .isTrue();

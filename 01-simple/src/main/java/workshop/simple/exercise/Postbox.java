@@ -28,6 +28,8 @@ public final class Postbox {
      *   <li>A message leaves the queue once {@code work} has returned, and no sooner.
      *   <li>The consumer holds at most 10 messages at a time.
      *   <li>If the queue is deleted, the channel closes or {@code work} throws, {@code onStop} is given the reason.
+     *   <li>After {@code work} throws, the consumer stops: it gives {@code work} no more messages from the queue. Only
+     *       those that it already holds may still reach {@code work}.
      * </ul>
      */
     public static void receive(Channel channel, String queue, Consumer<byte[]> work, Consumer<String> onStop)
