@@ -140,6 +140,12 @@ class DepotsCheck {
                             "A restart of the broker would delete the exchange %s. Make it durable.",
                             exchange.getName())
                     .isTrue();
+            assertThat(exchange.isAutoDelete())
+                    .withFailMessage(
+                            "The exchange %s is auto-delete, so it goes when its last binding is removed.%n"
+                                    + "Later scans then reach no queue. Declare it with autoDelete false.",
+                            exchange.getName())
+                    .isFalse();
         }
     }
 

@@ -29,6 +29,7 @@ public final class Depots {
      *   <li>CLAIMS gets the scans whose EVENT is "lost" or "damaged".
      *   <li>SUPPORT and ARCHIVE each get a copy of the scans that no depot and not CLAIMS gets, and of no others.
      *   <li>Scans wait while nobody consumes them, and a restart of the broker deletes no queue and no exchange.
+     *   <li>Each exchange stays when its last binding is removed.
      *   <li>Every program calls this at its start, perhaps with a new region. That loses no scan.
      * </ul>
      */
