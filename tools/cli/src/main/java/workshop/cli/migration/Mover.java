@@ -4,14 +4,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ChannelContinuationTimeoutException;
+import com.rabbitmq.client.DeliverCallback;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.http.client.domain.BindingInfo;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -80,18 +80,18 @@ final class Mover {
     }
 
     /** For a long queue. The consumer is cancelled while its prefetch is full, so nothing else is on its way. */
-    private List<Delivery> takeBatch(String from) throws IOException, InterruptedException {
-        BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
-        String consumer =
-                channel.basicConsume(from, /* autoAck= */ false, (tag, message) -> arrived.add(message), tag -> {});
+    private List<Delivery> takeBatch(String from) throws IOException {
         List<Delivery> batch = new ArrayList<>();
-        while (batch.size() < BATCH) {
-            Delivery next = arrived.poll(TIMEOUT_MILLIS, MILLISECONDS);
-            if (next == null) {
-                throw new Problem(from + " stopped delivering its messages.", "./workshop migrate");
+        CompletableFuture<Void> full = new CompletableFuture<>();
+        DeliverCallback collect = (tag, message) -> {
+            batch.add(message);
+            if (batch.size() == BATCH) {
+                full.complete(null);
             }
-            batch.add(next);
-        }
+        };
+        String consumer = channel.basicConsume(
+                from, /* autoAck= */ false, collect, (tag, closed) -> full.completeExceptionally(closed));
+        full.orTimeout(TIMEOUT_MILLIS, MILLISECONDS).join();
         channel.basicCancel(consumer);
         return batch;
     }
