@@ -84,7 +84,8 @@ exercises:
         `new Subscription(channel, Tasks.QUEUE, (consumerTag, delivery) -> { ... })`.
       - |
         Put `work.accept(Task.from(delivery))` in a `try`. After an `IllegalArgumentException`, call
-        `basicReject(tag, false)`. After any other, `basicReject(tag, true)`. Otherwise `basicAck`.
+        `basicReject(tag, false)`. After any other, or a `StackOverflowError`, `basicReject(tag, true)`.
+        Otherwise `basicAck`.
     why: |
       Each delivery gets exactly one answer, after its work, so a crash loses nothing and a failure
       does not close the channel. `requeue` is true only where another try can help, and either way the

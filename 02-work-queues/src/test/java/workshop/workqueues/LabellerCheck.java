@@ -28,11 +28,13 @@ class LabellerCheck {
 
     private final List<String> tries = new CopyOnWriteArrayList<>();
     private final int prefetch = ThreadLocalRandom.current().nextInt(3, 7);
-    private final List<String> names = Ledger.ids("order " + prefetch + "-", 4);
+    private final List<String> names = Ledger.ids("order " + prefetch + "-", 6);
     private final String invalid = names.get(0);
     private final String jamsOnce = names.get(1);
     private final String jamsAlways = names.get(2);
     private final String good = names.get(3);
+    private final String overflows = names.get(4);
+    private final String jamsAfterACrash = names.get(5);
 
     interface Answer {
         Subscription consume(Channel channel, int prefetch, Consumer<Task> work) throws IOException;
@@ -50,11 +52,13 @@ class LabellerCheck {
         Depot depot = new Depot(lab);
 
         failuresEndWhereTheyShould(lab, depot, channel);
+        aStackOverflowStopsNothing(lab, depot, channel);
         assertThat(subscription != null && subscription.getConsumerTag() != null)
                 .withFailMessage("Return the Subscription that you gave to basicConsume: the caller stops it by that.")
                 .isTrue();
         depot.crash(channel);
         aCrashLosesNothing(lab, depot);
+        aCrashIsNotAFailedTry(lab, depot);
     }
 
     private Subscription startFirst(Sandbox lab, Channel channel) throws IOException {
@@ -81,7 +85,11 @@ class LabellerCheck {
                     ? new IllegalArgumentException("no address")
                     : new NumberFormatException("postcode");
         }
-        if (task.text().equals(jamsAlways) || (task.text().equals(jamsOnce) && attempt == 1)) {
+        if (task.text().equals(overflows)) {
+            throw new StackOverflowError("the address is nested too deeply");
+        }
+        boolean jamsAtFirst = task.text().equals(jamsOnce) || task.text().equals(jamsAfterACrash);
+        if (task.text().equals(jamsAlways) || (jamsAtFirst && attempt == 1)) {
             throw prefetch % 2 == 0 ? new IllegalStateException("paper jam") : new RuntimeException("no ink");
         }
     }
@@ -135,6 +143,20 @@ class LabellerCheck {
                         && task.getProps().getHeaders().containsKey("x-death"));
     }
 
+    private void aStackOverflowStopsNothing(Sandbox lab, Depot depot, Channel channel) throws Exception {
+        lab.publish("", Tasks.QUEUE, List.of(overflows));
+
+        Throwable stopped = catchThrowable(() ->
+                depot.await(channel, () -> triesOf(overflows) > TOO_MANY || lab.ready(Tasks.FAILED) > 0));
+
+        assertThat(stopped == null && lab.drainTexts(Tasks.FAILED).equals(List.of(overflows)))
+                .withFailMessage(
+                        "A task threw a StackOverflowError, and %s.%n"
+                                + "That is an Error, which a catch of Exception lets through. Catch it too, and reject the task.",
+                        stopped == null ? "did not end in " + Tasks.FAILED : "that stopped the worker")
+                .isTrue();
+    }
+
     private void aCrashLosesNothing(Sandbox lab, Depot depot) throws Exception {
         assertThat(lab.ready(Tasks.QUEUE))
                 .withFailMessage("Finished tasks came back when the worker left: they were never acknowledged.")
@@ -162,6 +184,22 @@ class LabellerCheck {
                                 + "Tell the broker the prefetch that you were given, before you start to consume.",
                         otherPrefetch, held)
                 .isEqualTo(otherPrefetch);
+    }
+
+    private void aCrashIsNotAFailedTry(Sandbox lab, Depot depot) throws Exception {
+        lab.publish("", Tasks.QUEUE, List.of(jamsAfterACrash));
+        Channel channel = lab.channel();
+        try (Channel crashing = channel.getConnection().createChannel()) {
+            Wait.until("a worker holds the task", () -> crashing.basicGet(Tasks.QUEUE, /* autoAck= */ false) != null);
+        }
+
+        answer().consume(channel, prefetch, this::printLabel);
+
+        depot.await(channel, () -> triesOf(jamsAfterACrash) > 1 || lab.ready(Tasks.FAILED) > 0);
+        assertThat(triesOf(jamsAfterACrash))
+                .withFailMessage("A task came back after a crash, met its first printer jam, and got no second try.%n"
+                        + "Redelivered does not mean that the work has failed before. Let the queue count the tries.")
+                .isGreaterThan(1);
     }
 
     private int triesOf(String task) {

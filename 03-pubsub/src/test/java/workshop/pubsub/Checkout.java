@@ -36,7 +36,7 @@ final class Checkout {
 
         /** All but the markers of {@link Checkout#catchUp}. */
         List<String> orders() {
-            return events.stream().filter(event -> !event.startsWith("marker ")).toList();
+            return events.stream().filter(event -> !isMarker(event)).toList();
         }
     }
 
@@ -76,7 +76,11 @@ final class Checkout {
         });
     }
 
-    private void announce(String event) throws Exception {
+    static boolean isMarker(String event) {
+        return event.startsWith("marker ");
+    }
+
+    void announce(String event) throws Exception {
         try {
             announcer.announce(event);
         } catch (Problem refused) {
@@ -101,6 +105,11 @@ final class Checkout {
 
     /** Runs a learner's code. If the broker refuses what it does, fails with the broker's words. */
     static void attempt(Step step) throws IOException {
+        attempt(step, "A queue that instances share, or that one comes back to, cannot be exclusive.");
+    }
+
+    /** The same, with the advice to give if the code asks for another connection's exclusive queue. */
+    static void attempt(Step step, String ifLocked) throws IOException {
         try {
             step.run();
         } catch (UnsupportedOperationException e) {
@@ -108,19 +117,18 @@ final class Checkout {
                     e.getStackTrace()[0].getMethodName() + " is not written yet. Its comment says what must hold.", e);
         } catch (IOException e) {
             if (e.getCause() instanceof ShutdownSignalException signal) {
-                throw new AssertionError(explain(replyText(signal)), e);
+                throw new AssertionError(explain(replyText(signal), ifLocked), e);
             }
             throw e;
         }
     }
 
-    private static String explain(String refusal) {
+    private static String explain(String refusal, String ifLocked) {
         if (refusal.contains("transient_nonexcl_queues")) {
             return "RabbitMQ refused a queue that is neither durable nor exclusive: that kind is deprecated.\n"
                     + "A queue that outlives its connection must be durable.";
         } else if (refusal.startsWith("RESOURCE_LOCKED")) {
-            return "RabbitMQ refused a second connection the use of an exclusive queue.\n"
-                    + "A queue that instances share, or that one comes back to, cannot be exclusive.";
+            return "RabbitMQ refused a second connection the use of an exclusive queue.\n" + ifLocked;
         } else if (refusal.startsWith("NOT_FOUND - no exchange")) {
             return "RabbitMQ refused: " + refusal
                     + "\nA subscriber may be the first to start, so it declares the exchange.";

@@ -32,6 +32,7 @@ class RefundsCheck {
             List.of("x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes");
     private static final String HEARS_NOTHING =
             "It needs a queue that is bound to the exchange, and must consume it and ack what it has handled.";
+    private static final String NOT_ASCII = "marker for crème brûlée, 绿茶";
     private static final int MOST_HELD = 20;
     private static final int HOT_LOOP = 15;
 
@@ -72,6 +73,7 @@ class RefundsCheck {
         Channel running = subscribe(email, beforeTheRestart);
         expectAConsumerOn(serviceQueues);
         checkout.place(3);
+        checkout.announce(NOT_ASCII);
         assertThat(checkout.catchUp(screen, otherScreen, bookkeeping, beforeTheRestart))
                 .withFailMessage(
                         "A service or a screen gets no refunds, or stalls after the first ones.%n%s", HEARS_NOTHING)
@@ -80,6 +82,10 @@ class RefundsCheck {
         expectAll("A service", "Each service needs a queue of its own.", beforeTheRestart);
         expectAll("One of two screens", "Each screen needs a queue of its own.", screen);
         expectAll("One of two screens", "Each screen needs a queue of its own.", otherScreen);
+        assertThat(List.of(bookkeeping, screen))
+                .withFailMessage("A refund for crème brûlée did not reach the handler as it was sent.%n"
+                        + "A body is only bytes: read them as UTF-8.")
+                .allMatch(inbox -> inbox.events().contains(NOT_ASCII));
 
         running.getConnection().close();
         checkout.place(MOST_HELD + 2);
@@ -93,12 +99,21 @@ class RefundsCheck {
         expectAll("A screen", "It stalls at its prefetch unless it acks.", screen);
     }
 
-    /** One instance is stuck, and then throws. Returns what the healthy instances got. */
+    /** One instance is stuck, then throws, and then works if it still runs. Returns the refunds that were handled. */
     private Inbox restartWithOneInstanceFailing(List<QueueInfo> serviceQueues) throws Exception {
         CompletableFuture<Boolean> mayThrow = new CompletableFuture<>();
         lab.closeLater(() -> mayThrow.complete(true));
+        AtomicBoolean mended = new AtomicBoolean();
         Inbox attempts = new Inbox();
+        Inbox healthy = new Inbox();
         Channel failing = subscribe(email, event -> {
+            if (mended.get()) {
+                healthy.accept(event);
+                return;
+            }
+            if (Checkout.isMarker(event)) {
+                return; // left over from before the restart: no one would miss it
+            }
             attempts.accept(event);
             mayThrow.join();
             throw new IllegalStateException("The check makes this handler fail");
@@ -108,7 +123,6 @@ class RefundsCheck {
                         + "Its queue must outlive the connection, and be the same queue at each start.")
                 .isTrue();
 
-        Inbox healthy = new Inbox();
         Channel helping = subscribe(email, healthy);
         checkout.catchUp(healthy);
         assertThat(healthy.orders().size())
@@ -125,15 +139,33 @@ class RefundsCheck {
                 .withFailMessage("A refund whose handler threw was tried again and again, with no pause.%n"
                         + "Let the exception through: Subscription then stops, and the refund stays in the queue.")
                 .isFalse();
-        failing.getConnection().abort();
 
+        mended.set(true);
         subscribe(email, healthy);
-        if (!serviceQueues.stream().allMatch(queue -> queue.getType().equals("classic"))) {
-            // Only a classic queue has its messages back by the time that the connection is closed.
-            Wait.upTo(Duration.ofSeconds(3), () -> healthy.orders().size() >= MOST_HELD + 2);
+        boolean movedOn = Wait.upTo(Duration.ofSeconds(4), () -> !failing.isOpen() || hasAll(healthy));
+        if (!hasAll(healthy)) {
+            takeBackWhatItHolds(failing, serviceQueues, healthy);
         }
         checkout.catchUp(healthy);
+        assertThat(!movedOn && hasAll(healthy))
+                .withFailMessage(
+                        "A handler threw, and its instance kept the refund: it did not stop, and no one tried again.%n"
+                                + "Such refunds use up the prefetch, and then the instance looks alive but gets nothing.%n"
+                                + "Let the exception through: Subscription then stops, and the refund stays in the queue.")
+                .isFalse();
         return healthy;
+    }
+
+    private static void takeBackWhatItHolds(Channel failing, List<QueueInfo> serviceQueues, Inbox healthy) {
+        failing.getConnection().abort();
+        if (!serviceQueues.stream().allMatch(queue -> queue.getType().equals("classic"))) {
+            // Only a classic queue has its messages back by the time that the connection is closed.
+            Wait.upTo(Duration.ofSeconds(3), () -> hasAll(healthy));
+        }
+    }
+
+    private static boolean hasAll(Inbox sinceTheRestart) {
+        return sinceTheRestart.orders().size() >= MOST_HELD + 2;
     }
 
     private static boolean isHotLoop(Inbox attempts) {
@@ -223,7 +255,9 @@ class RefundsCheck {
         Channel channel = lab.channel();
         Inbox screen = new Inbox();
         Method watch = Restart.of(answer()).getMethod("watch", Channel.class, Consumer.class);
-        Checkout.attempt(() -> invokeMethod(watch, null, channel, screen));
+        Checkout.attempt(
+                () -> invokeMethod(watch, null, channel, screen),
+                "Two screens asked for the same name, but each screen needs a queue of its own. Let the broker name it.");
         return screen;
     }
 }

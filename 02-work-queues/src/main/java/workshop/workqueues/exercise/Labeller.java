@@ -20,7 +20,8 @@ public final class Labeller {
      *   <li>A crash loses no task, and repeats none but the one in hand.
      *   <li>An {@link IllegalArgumentException}, from {@code work} or from {@link Task#from}, means that the task can
      *       never succeed. It goes to {@link Tasks#FAILED} with no second try.
-     *   <li>After any other exception the task is tried again. If it always fails, it too ends in {@link Tasks#FAILED}.
+     *   <li>After any other exception the task gets at least a second try, also if it has come back after a crash.
+     *   <li>A task that always throws, even a {@link StackOverflowError}, ends in {@link Tasks#FAILED} too.
      *   <li>No such failure stops the worker. The broker moves the failed tasks: the worker publishes nothing.
      * </ul>
      */

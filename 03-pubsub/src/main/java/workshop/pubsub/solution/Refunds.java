@@ -9,8 +9,8 @@ import workshop.common.Subscription;
 import workshop.common.Text;
 
 /**
- * The checkout announces each refund, as text, on the durable fanout exchange {@link #EXCHANGE}. It may start later
- * than you do, so the exchange may not exist yet.
+ * The checkout announces each refund, as UTF-8 text, on the durable fanout exchange {@link #EXCHANGE}. It may start
+ * later than you do, so the exchange may not exist yet.
  */
 public final class Refunds {
     public static final String EXCHANGE = "lesson03.refunds";
@@ -26,6 +26,8 @@ public final class Refunds {
      *   <li>The service gets every refund since its very first start, also those from while it was down.
      *   <li>Instances of one service share its refunds. One that is stuck holds back 20 at most.
      *   <li>A refund is finished when the handler returns. If the handler throws, the refund stays in the queue.
+     *   <li>The instance does not keep such a refund: it stops, or it pauses for up to 2 seconds and lets the refund
+     *       be tried again.
      * </ul>
      */
     public static Subscription subscribe(Channel channel, String service, Consumer<String> handler) throws IOException {
