@@ -27,7 +27,7 @@ final class Mover {
     private static final int BATCH = 100;
     private static final long TIMEOUT_MILLIS = 60_000;
 
-    private final AtomicBoolean returned = new AtomicBoolean();
+    private final AtomicBoolean notTaken = new AtomicBoolean();
     private final Channel channel;
     private final Resend resend;
     private final Function<String, List<BindingInfo>> bindingsOf;
@@ -38,7 +38,9 @@ final class Mover {
         this.bindingsOf = bindingsOf;
         channel.basicQos(BATCH);
         channel.confirmSelect();
-        channel.addReturnListener(message -> returned.set(true));
+        channel.addReturnListener(message -> notTaken.set(true));
+        // waitForConfirms alone can miss a refusal that arrives just as it starts to wait.
+        channel.addConfirmListener((tag, multiple) -> {}, (tag, multiple) -> notTaken.set(true));
     }
 
     /** Returns how many messages it moved. */
@@ -101,7 +103,7 @@ final class Mover {
         for (Delivery message : messages) {
             channel.basicPublish("", to, /* mandatory= */ true, resend.properties(message), message.getBody());
         }
-        if (!channel.waitForConfirms(TIMEOUT_MILLIS) || returned.getAndSet(false)) {
+        if (!channel.waitForConfirms(TIMEOUT_MILLIS) || notTaken.getAndSet(false)) {
             throw new Problem(
                     "RabbitMQ did not take a message for " + to + ": that queue is full, unavailable or gone.",
                     "remove any length limit from it, then ./workshop migrate");
