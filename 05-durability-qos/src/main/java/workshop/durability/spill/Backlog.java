@@ -31,7 +31,11 @@ public final class Backlog implements AutoCloseable {
 
     /** Whether a call failed only because another program holds the file's lock. It is then safe to call again. */
     public static boolean isLocked(Exception e) {
-        return e.getCause() instanceof SQLException cause && cause.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code;
+        return e.getCause() instanceof SQLException cause && isBusy(cause);
+    }
+
+    private static boolean isBusy(SQLException e) {
+        return e.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code;
     }
 
     /**
@@ -93,7 +97,7 @@ public final class Backlog implements AutoCloseable {
     private Problem failure(SQLException e) {
         return new Problem(
                 "SQLite could not use " + file + ": " + e.getMessage(),
-                e.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code
+                isBusy(e)
                         ? "end the transaction of the other program that uses it"
                         : "check that it is a SQLite file, that you may write there, and that the disk has room",
                 e);
