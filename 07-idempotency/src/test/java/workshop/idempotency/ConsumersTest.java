@@ -121,9 +121,7 @@ class ConsumersTest {
         link.restore();
         outage.close();
 
-        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
-        consumer.ctrlC();
-        assertExactAndSettled(bank, lab);
+        assertWorkResumes(consumer, bank, lab);
     }
 
     @ParameterizedTest
@@ -143,9 +141,7 @@ class ConsumersTest {
         lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
         outage.close();
 
-        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
-        consumer.ctrlC();
-        assertExactAndSettled(bank, lab);
+        assertWorkResumes(consumer, bank, lab);
     }
 
     @ParameterizedTest
@@ -184,6 +180,12 @@ class ConsumersTest {
 
         assertThat(consumer.awaitExit()).isEqualTo(1);
         assertThat(consumer.output()).contains("Next: ").doesNotContain("\tat ");
+    }
+
+    private static void assertWorkResumes(Child consumer, Bank bank, Sandbox lab) throws Exception {
+        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
+        consumer.ctrlC();
+        assertExactAndSettled(bank, lab);
     }
 
     private static void assertExactAndSettled(Bank bank, Sandbox lab) throws Exception {
