@@ -63,12 +63,12 @@ final class Gate implements Callable<Integer> {
             expect(intended, "the starter fails with: " + known.starterFailsWith(), starter, start);
             List<Answer> answers = new ArrayList<>(known.answers());
             KnownAnswers.released(exercise)
-                    .ifPresent(source ->
-                            answers.add(new Answer("the solution as first released", /* right= */ true, source)));
+                    .ifPresent(source -> answers.add(Answer.accepted("the solution as first released", source)));
             for (Answer answer : answers) {
                 start = System.nanoTime();
                 Verdict verdict = judge.check(exercise, answer.source());
-                boolean refused = verdict.kind() == Kind.WRONG || verdict.kind() == Kind.CRASHED;
+                boolean refused = (verdict.kind() == Kind.WRONG || verdict.kind() == Kind.CRASHED)
+                        && verdict.message().contains(answer.says());
                 expect(answer.right() ? verdict.isSolved() : refused, answer.name(), verdict, start);
             }
         }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -18,23 +19,25 @@ import workshop.common.Problem;
 public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
     private static final String STARTER = "starter fails with: ";
 
-    /** An answer's whole source text, and whether the check must accept it. */
-    public record Answer(String name, boolean right, String source) {}
+    private static final String SAYS = "says: ";
+    private static final String FILE = "file: ";
+
+    /** An answer's whole source text, whether the check must accept it, and words that its verdict must have. */
+    public record Answer(String name, boolean right, String source, String says) {
+        public static Answer accepted(String name, String source) {
+            return new Answer(name, /* right= */ true, source, "");
+        }
+    }
 
     public static KnownAnswers of(Exercise exercise) {
         String starterFailsWith = "";
-        List<Answer> answers =
-                new ArrayList<>(List.of(new Answer("the solution", /* right= */ true, exercise.solution())));
+        List<Answer> answers = new ArrayList<>(List.of(Answer.accepted("the solution", exercise.solution())));
         for (String block : TextFiles.read(exercise.knownAnswers()).split("(?m)^=== ", -1)) {
             List<String> lines = block.lines().filter(line -> !line.isBlank()).toList();
             if (block.startsWith(STARTER)) {
                 starterFailsWith = lines.get(0).substring(STARTER.length()).strip();
-            } else if (block.matches("(?s)(right|wrong): .*") && lines.size() % 2 == 1) {
-                String source = exercise.solution();
-                for (int i = 1; i < lines.size(); i += 2) {
-                    source = replaceOnce(source, lines.get(i), lines.get(i + 1), exercise);
-                }
-                answers.add(new Answer(lines.get(0), block.startsWith("right"), source));
+            } else if (block.matches("(?s)(right|wrong): .*")) {
+                answers.add(answer(lines, exercise));
             } else if (!block.isBlank()) {
                 throw malformed(exercise, "cannot read the block '" + lines.get(0) + "'");
             }
@@ -53,6 +56,23 @@ public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
                 .filter(block -> block.startsWith(heading))
                 .map(block -> block.substring(heading.length()))
                 .findFirst();
+    }
+
+    private static Answer answer(List<String> lines, Exercise exercise) {
+        String source = exercise.solution();
+        String says = "";
+        for (Iterator<String> rest = lines.listIterator(1); rest.hasNext(); ) {
+            String line = rest.next();
+            if (line.startsWith(SAYS)) {
+                says = line.substring(SAYS.length()).strip();
+            } else if (line.startsWith(FILE)) {
+                String name = line.substring(FILE.length()).strip();
+                source = TextFiles.read(exercise.knownAnswers().resolveSibling(name));
+            } else {
+                source = replaceOnce(source, line, rest.hasNext() ? rest.next() : "", exercise);
+            }
+        }
+        return new Answer(lines.get(0), lines.get(0).startsWith("right"), source, says);
     }
 
     private static String replaceOnce(String source, String minus, String plus, Exercise exercise) {
