@@ -2,6 +2,8 @@ package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.CONNECT;
+import static workshop.lab.journal.Kind.OPEN_CHANNEL;
 
 import com.rabbitmq.client.ConnectionFactory;
 import java.util.List;
@@ -32,8 +34,8 @@ class CheckoutCheck {
 
         answer().send(lab.factory(), orders);
 
-        int connections = lab.traffic().connections();
-        int channels = lab.traffic().channels();
+        int connections = lab.journal().count(CONNECT);
+        int channels = lab.journal().count(OPEN_CHANNEL);
         assertThat(connections)
                 .withFailMessage(
                         "Sending 10 orders opened %d connections.%n"
@@ -45,11 +47,11 @@ class CheckoutCheck {
                         "Sending 10 orders opened %d channels. Each costs a round trip; one thread needs one.",
                         channels)
                 .isLessThanOrEqualTo(2);
-        assertThat(lab.traffic().openConnections())
+        assertThat(lab.journal().openConnections())
                 .withFailMessage("send left its connection open, so each batch would leak one.")
                 .isZero();
         Hello.declare(lab.channel());
-        ledger.applied(lab.drainTexts(Hello.QUEUE));
+        ledger.applied(lab.queues().drainTexts(Hello.QUEUE));
         assertThat(ledger.isExact())
                 .withFailMessage("%s%nEvery order must be in the queue, once, when send returns.", ledger.report())
                 .isTrue();
@@ -58,7 +60,7 @@ class CheckoutCheck {
     @Test
     @Order(2)
     void stillThrowsWhenTheBrokerRefusesAnOrder(Sandbox lab) throws Exception {
-        lab.policy("full", Hello.QUEUE, Map.of("max-length", 2, "overflow", "reject-publish"));
+        lab.queues().policy("full", Hello.QUEUE, Map.of("max-length", 2, "overflow", "reject-publish"));
 
         assertThat(catchThrowable(() -> answer().send(lab.factory(), Ledger.ids("order ", 5))))
                 .withFailMessage("The queue was full and refused 3 of 5 orders, yet send returned as if all was well.%n"

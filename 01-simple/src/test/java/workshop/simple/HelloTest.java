@@ -2,6 +2,7 @@ package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.CONNECT;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -52,7 +53,7 @@ class HelloTest {
 
         new Producer(channel).send("tea");
 
-        assertThat(lab.ready(Hello.QUEUE)).isEqualTo(1);
+        assertThat(lab.queues().ready(Hello.QUEUE)).isEqualTo(1);
         assertThat(channel.messageCount(other)).isZero();
     }
 
@@ -85,9 +86,9 @@ class HelloTest {
             till.get();
         }
 
-        ledger.applied(lab.drainTexts(Hello.QUEUE));
+        ledger.applied(lab.queues().drainTexts(Hello.QUEUE));
         assertThat(ledger.report()).isEqualTo("Sent 100 orders. Done: 100. None lost, none done twice.");
-        assertThat(lab.traffic().connections()).isEqualTo(1);
+        assertThat(lab.journal().count(CONNECT)).isEqualTo(1);
     }
 
     @Test

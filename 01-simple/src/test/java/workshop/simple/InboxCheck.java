@@ -57,11 +57,13 @@ class InboxCheck {
         new Thread(inbox).start();
         lab.closeLater(() -> inbox.cancel(true));
 
-        Wait.upTo(PATIENCE, () -> inbox.isDone() || lab.consumers(Hello.QUEUE) > 0);
+        Wait.upTo(PATIENCE, () -> inbox.isDone() || lab.queues().consumers(Hello.QUEUE) > 0);
         for (String order : Ledger.ids("order ", 5)) {
             ledger.confirmed(order);
-            lab.publish("", Hello.QUEUE, List.of(order));
-            Wait.upTo(PATIENCE, () -> inbox.isDone() || ledger.isExact() || lab.consumers(Hello.QUEUE) == 0);
+            lab.queues().publish("", Hello.QUEUE, List.of(order));
+            Wait.upTo(
+                    PATIENCE,
+                    () -> inbox.isDone() || ledger.isExact() || lab.queues().consumers(Hello.QUEUE) == 0);
         }
         Wait.upTo(PATIENCE.dividedBy(3), () -> inbox.isDone() || ledger.isExact());
         if (inbox.isDone()) {
@@ -84,7 +86,7 @@ class InboxCheck {
                 .withFailMessage("Closing time came and run did not return. Wait for closingTime, not for the clock.")
                 .isTrue();
         inbox.get();
-        assertThat(Wait.upTo(PATIENCE, () -> lab.consumers(Hello.QUEUE) == 0))
+        assertThat(Wait.upTo(PATIENCE, () -> lab.queues().consumers(Hello.QUEUE) == 0))
                 .withFailMessage("run returned, but its consumer is still there. Close the connection at closing time.")
                 .isTrue();
     }

@@ -25,7 +25,7 @@ class InboxSolutionTest extends InboxCheck {
         });
         new Thread(inbox).start();
         lab.closeLater(() -> inbox.cancel(true));
-        Wait.until("the inbox is open", () -> lab.consumers(Hello.QUEUE) == 1);
+        Wait.until("the inbox is open", () -> lab.queues().consumers(Hello.QUEUE) == 1);
 
         lab.channel().queueDelete(Hello.QUEUE);
 

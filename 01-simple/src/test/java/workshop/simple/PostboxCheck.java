@@ -62,7 +62,7 @@ class PostboxCheck {
             explain(catchThrowable(() -> send(connection.createChannel(), queue, HEX.parseHex(body))), queue, "send");
         }
         requireDeclared(queue, "send");
-        List<GetResponse> stored = lab.drain(queue);
+        List<GetResponse> stored = lab.queues().drain(queue);
         assertThat(hex(stored))
                 .withFailMessage(
                         "send was given 2 bodies, and the queue does not hold exactly those, byte for byte.%n"
@@ -75,7 +75,7 @@ class PostboxCheck {
     }
 
     private void sendThrowsUnlessTheMessageIsInTheQueue(String full, String deleted) throws Exception {
-        lab.policy("full", full, Map.of("max-length", 1, "overflow", "reject-publish"));
+        lab.queues().policy("full", full, Map.of("max-length", 1, "overflow", "reject-publish"));
         send(connection.createChannel(), full, new byte[] {1});
         assertThat(catchThrowable(() -> send(connection.createChannel(), full, new byte[] {2})))
                 .withFailMessage("The queue was full and refused the message, yet send returned as if all was well.%n"
@@ -84,7 +84,7 @@ class PostboxCheck {
 
         Channel channel = VanishingQueue.beforeFirstPublish(connection.createChannel(), deleted);
         boolean threw = catchThrowable(() -> send(channel, deleted, new byte[] {3})) != null;
-        assertThat(threw || (exists(deleted) && lab.ready(deleted) == 1))
+        assertThat(threw || (exists(deleted) && lab.queues().ready(deleted) == 1))
                 .withFailMessage(
                         "The queue was deleted just before the publish, yet send returned as if all was well.%n"
                                 + "The broker confirms a message that finds no queue. Ask for it back, and listen for that.")
@@ -129,7 +129,7 @@ class PostboxCheck {
                                 + "Give each body to work once, then acknowledge it once: that makes room for the next.",
                         seen.size(), bad + 1)
                 .isEqualTo(bodies.subList(0, bad + 1));
-        int held = bodies.size() - bad - lab.ready(queue);
+        int held = bodies.size() - bad - lab.queues().ready(queue);
         mayThrow.complete(true);
         // A consumer that has stopped may still pass on the 10 that it holds. That is too few to reach 20 calls.
         Callable<Boolean> goesOn = () -> seen.size() >= bodies.size();
@@ -138,9 +138,9 @@ class PostboxCheck {
             Wait.upTo(PATIENCE, () -> !channel.isOpen() || goesOn.call());
         }
         channel.getConnection().abort();
-        Wait.until("the consumer is gone", () -> lab.consumers(queue) == 0);
+        Wait.until("the consumer is gone", () -> lab.queues().consumers(queue) == 0);
 
-        List<String> left = hex(lab.drain(queue));
+        List<String> left = hex(lab.queues().drain(queue));
         List<String> unfinished = bodies.stream()
                 .filter(body -> body.equals(bodies.get(bad)) || !seen.contains(body))
                 .toList();
@@ -225,7 +225,7 @@ class PostboxCheck {
     }
 
     private boolean exists(String queue) {
-        return catchThrowable(() -> lab.ready(queue)) == null;
+        return catchThrowable(() -> lab.queues().ready(queue)) == null;
     }
 
     private Channel declare(String queue) throws IOException {

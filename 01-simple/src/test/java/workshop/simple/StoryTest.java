@@ -1,6 +1,7 @@
 package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import org.junit.jupiter.api.Test;
 import workshop.lab.Child;
@@ -12,18 +13,18 @@ import workshop.lab.Sandbox;
 class StoryTest {
     @Test
     void ordersWaitInTheQueueUntilAConsumerComes(Sandbox lab) throws Exception {
-        lab.say("The producer sends three orders. Nobody is listening yet.");
+        say("The producer sends three orders. Nobody is listening yet.");
         lab.launch("producer", Producer.class).awaitSuccess();
-        assertThat(lab.ready(Hello.QUEUE)).isEqualTo(3);
+        assertThat(lab.queues().ready(Hello.QUEUE)).isEqualTo(3);
 
-        lab.say("The producer has exited, and 3 messages wait in " + Hello.QUEUE + ". Now the consumer starts.");
+        say("The producer has exited, and 3 messages wait in " + Hello.QUEUE + ". Now the consumer starts.");
         Child consumer = lab.launch("consumer", Consumer.class).awaitLines("Received", 3);
         consumer.ctrlC();
 
         assertThat(consumer.lines())
                 .containsSubsequence(
                         "Received: order 1: tea", "Received: order 2: crème brûlée", "Received: order 3: 绿茶");
-        assertThat(lab.ready(Hello.QUEUE)).isZero();
-        lab.say("The queue is empty. The two programs never ran at the same time.");
+        assertThat(lab.queues().ready(Hello.QUEUE)).isZero();
+        say("The queue is empty. The two programs never ran at the same time.");
     }
 }

@@ -22,8 +22,8 @@ class TextCodecCheck {
     @Test
     void textSurvivesAJvmWithAnotherDefaultCharset(Sandbox lab) throws Exception {
         Hello.declare(lab.channel());
-        lab.publish("", Hello.QUEUE, List.of(ORDER));
-        byte[] fromTheShop = lab.drain(Hello.QUEUE).get(0).getBody();
+        lab.queues().publish("", Hello.QUEUE, List.of(ORDER));
+        byte[] fromTheShop = lab.queues().drain(Hello.QUEUE).get(0).getBody();
 
         List<String> lines = lab.launch(
                         "warehouse",

@@ -20,8 +20,8 @@ class VirtualHostTest {
 
             new Producer(lab.channel()).send("tea");
 
-            assertThat(lab.ready(Hello.QUEUE)).isEqualTo(1);
-            assertThat(other.ready(Hello.QUEUE)).isZero();
+            assertThat(lab.queues().ready(Hello.QUEUE)).isEqualTo(1);
+            assertThat(other.queues().ready(Hello.QUEUE)).isZero();
         }
     }
 
@@ -36,6 +36,6 @@ class VirtualHostTest {
         Producer producer = new Producer(connection.createChannel());
 
         assertThatThrownBy(() -> producer.send("tea")).hasMessageContaining("ACCESS_REFUSED - write access");
-        assertThat(lab.ready(Hello.QUEUE)).isZero();
+        assertThat(lab.queues().ready(Hello.QUEUE)).isZero();
     }
 }

@@ -1,6 +1,8 @@
 package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
 import java.time.Duration;
@@ -21,16 +23,16 @@ class AcknowledgementTest {
     void aTaskIsReadyThenUnackedAndReadyAgainIfItsWorkerGoes(Sandbox lab) throws Exception {
         Depot depot = new Depot(lab);
         depot.send(5);
-        assertThat(lab.ready(Tasks.QUEUE)).isEqualTo(5);
+        assertThat(lab.queues().ready(Tasks.QUEUE)).isEqualTo(5);
 
         Channel channel = lab.channel();
         Worker.consume(channel, depot.stuckOn("task 2"));
         Wait.until("task 2 has begun", () -> !depot.stuck.isEmpty());
-        assertThat(lab.ready(Tasks.QUEUE)).isEqualTo(3);
-        assertThat(lab.traffic().unacked()).isEqualTo(1);
+        assertThat(lab.queues().ready(Tasks.QUEUE)).isEqualTo(3);
+        assertThat(lab.journal().unacked()).isEqualTo(1);
 
         depot.crash(channel);
-        assertThat(lab.drainTexts(Tasks.QUEUE)).containsExactly("task 2", "task 3", "task 4", "task 5");
+        assertThat(lab.queues().drainTexts(Tasks.QUEUE)).containsExactly("task 2", "task 3", "task 4", "task 5");
     }
 
     @Test
@@ -38,7 +40,7 @@ class AcknowledgementTest {
         Depot depot = new Depot(lab);
         depot.send(5);
         Child worker = lab.launch("worker", AutoAckWorker.class).awaitLine("Packing: task 1");
-        Wait.until("the prefetch of 1 has been ignored", () -> lab.ready(Tasks.QUEUE) == 0);
+        Wait.until("the prefetch of 1 has been ignored", () -> lab.queues().ready(Tasks.QUEUE) == 0);
 
         kill(worker, lab);
 
@@ -90,8 +92,8 @@ class AcknowledgementTest {
         worker.ctrlC();
 
         assertThat(worker.count("Done")).isEqualTo(worker.count("Packing"));
-        Wait.untilAsserted(
-                () -> assertThat(worker.count("Done") + lab.ready(Tasks.QUEUE)).isEqualTo(20));
+        Wait.untilAsserted(() -> assertThat(worker.count("Done") + lab.queues().ready(Tasks.QUEUE))
+                .isEqualTo(20));
     }
 
     @Test
@@ -107,8 +109,8 @@ class AcknowledgementTest {
         });
 
         Wait.until("all are done", depot.ledger::isExact);
-        assertThat(lab.traffic().rejected()).isEqualTo(1);
-        assertThat(lab.ready(Tasks.FAILED)).isZero();
+        assertThat(lab.journal().count(REJECT)).isEqualTo(1);
+        assertThat(lab.queues().ready(Tasks.FAILED)).isZero();
     }
 
     @Test
@@ -124,8 +126,10 @@ class AcknowledgementTest {
             depot.finish(task);
         });
 
-        Wait.until("all are dealt with", () -> depot.ledger.distinctCount() + lab.ready(Tasks.FAILED) == 50);
-        assertThat(lab.ready(Tasks.FAILED)).isZero();
+        Wait.until(
+                "all are dealt with",
+                () -> depot.ledger.distinctCount() + lab.queues().ready(Tasks.FAILED) == 50);
+        assertThat(lab.queues().ready(Tasks.FAILED)).isZero();
     }
 
     @Test
@@ -140,9 +144,10 @@ class AcknowledgementTest {
             depot.finish(task);
         });
 
-        Wait.until("the rest are done", () -> lab.ready(Tasks.FAILED) == 1 && depot.ledger.distinctCount() == 2);
-        assertThat(lab.drainTexts(Tasks.FAILED)).containsExactly("task 2");
-        Wait.untilAsserted(() -> assertThat(lab.traffic().rejected()).isEqualTo(4));
+        Wait.until(
+                "the rest are done", () -> lab.queues().ready(Tasks.FAILED) == 1 && depot.ledger.distinctCount() == 2);
+        assertThat(lab.queues().drainTexts(Tasks.FAILED)).containsExactly("task 2");
+        Wait.untilAsserted(() -> assertThat(lab.journal().count(REJECT)).isEqualTo(4));
     }
 
     @Test
@@ -170,7 +175,7 @@ class AcknowledgementTest {
                         channel.basicAck(delivery.getEnvelope().getDeliveryTag(), multiple);
                     }
                 }));
-        Wait.until("task 3 is acknowledged", () -> lab.traffic().acked() > 0);
+        Wait.until("task 3 is acknowledged", () -> lab.journal().count(ACK) > 0);
 
         depot.crash(channel);
 
@@ -180,7 +185,7 @@ class AcknowledgementTest {
 
     private static void kill(Child worker, Sandbox lab) {
         worker.kill();
-        Wait.until("the broker has noticed", () -> lab.consumers(Tasks.QUEUE) == 0);
+        Wait.until("the broker has noticed", () -> lab.queues().consumers(Tasks.QUEUE) == 0);
     }
 
     /** A very slow {@link Worker} that does not acknowledge by hand. */

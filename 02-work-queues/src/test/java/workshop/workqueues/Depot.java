@@ -1,5 +1,7 @@
 package workshop.workqueues;
 
+import static workshop.lab.journal.Kind.DELIVER;
+
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
@@ -34,7 +36,7 @@ final class Depot {
     void send(int count) throws Exception {
         int sent = ledger.sentCount();
         List<String> tasks = Ledger.ids("task ", sent + count).subList(sent, sent + count);
-        lab.publish("", Tasks.QUEUE, tasks);
+        lab.queues().publish("", Tasks.QUEUE, tasks);
         ledger.confirmed(tasks);
     }
 
@@ -62,12 +64,12 @@ final class Depot {
     /** Ends the only worker's connection, and waits until the queue has taken back what it still answers for. */
     void crash(Channel worker) {
         worker.getConnection().abort();
-        Wait.until("the worker is gone", () -> lab.consumers(Tasks.QUEUE) == 0);
+        Wait.until("the worker is gone", () -> lab.queues().consumers(Tasks.QUEUE) == 0);
     }
 
     /** Stands in for the next worker: finishes whatever is in the queue. */
     void finishTheRest() throws Exception {
-        ledger.applied(lab.drainTexts(Tasks.QUEUE));
+        ledger.applied(lab.queues().drainTexts(Tasks.QUEUE));
     }
 
     /** Waits for the condition for as long as deliveries keep coming, within reason, and the channel stays open. */
@@ -75,8 +77,8 @@ final class Depot {
         Callable<Boolean> decided = () -> !worker.isOpen() || condition.call();
         for (int round = 0; round < 5; round++) {
             Wait.upTo(PATIENCE.dividedBy(6), decided);
-            int delivered = lab.traffic().delivered();
-            if (Wait.upTo(PATIENCE, decided) || lab.traffic().delivered() == delivered) {
+            int delivered = lab.journal().count(DELIVER);
+            if (Wait.upTo(PATIENCE, decided) || lab.journal().count(DELIVER) == delivered) {
                 break;
             }
         }

@@ -57,7 +57,7 @@ class FailedTasksTest {
         producer.confirmSelect();
         producer.basicPublish("", Tasks.QUEUE, null, notUtf8);
         producer.waitForConfirmsOrDie(30_000);
-        lab.publish("", Tasks.QUEUE, List.of("throws", "too deep"));
+        lab.queues().publish("", Tasks.QUEUE, List.of("throws", "too deep"));
         depot.send(10);
 
         worker.consume(lab.channel(), task -> {
@@ -68,9 +68,11 @@ class FailedTasksTest {
             }
         });
 
-        Wait.until("all are dealt with", () -> depot.ledger.distinctCount() >= 10 && lab.ready(Tasks.FAILED) == 3);
+        Wait.until(
+                "all are dealt with",
+                () -> depot.ledger.distinctCount() >= 10 && lab.queues().ready(Tasks.FAILED) == 3);
         assertThat(depot.ledger.report()).isEqualTo("Sent 10 tasks. Done: 10. None lost, none done twice.");
-        assertThat(lab.drain(Tasks.FAILED))
+        assertThat(lab.queues().drain(Tasks.FAILED))
                 .map(GetResponse::getBody)
                 .containsExactlyInAnyOrder(notUtf8, "throws".getBytes(UTF_8), "too deep".getBytes(UTF_8));
     }
@@ -85,13 +87,13 @@ class FailedTasksTest {
         failOneTransientTask(lab);
 
         for (int look = 0; look < 25; look++) {
-            Wait.until("the task is back", () -> lab.ready(Tasks.FAILED) == 1);
+            Wait.until("the task is back", () -> lab.queues().ready(Tasks.FAILED) == 1);
             GetResponse task = channel.basicGet(Tasks.FAILED, /* autoAck= */ false);
             channel.basicReject(task.getEnvelope().getDeliveryTag(), /* requeue= */ true);
             channel.messageCount(Tasks.FAILED); // a round trip, so the reject has arrived
         }
 
-        Wait.until("the task is back", () -> lab.ready(Tasks.FAILED) == 1);
+        Wait.until("the task is back", () -> lab.queues().ready(Tasks.FAILED) == 1);
         assertThat(lab.management().getQueues(lab.vhost()).stream()
                         .collect(Collectors.toMap(QueueInfo::getName, QueueInfo::getType)))
                 .containsEntry("no type given", "quorum")
@@ -109,9 +111,11 @@ class FailedTasksTest {
             lab.node().kill();
             lab.node().start();
 
-            Wait.until("both queues are back", () -> fresh.ready(Tasks.QUEUE) == 1 && lab.ready(Tasks.FAILED) == 1);
-            assertThat(fresh.drainTexts(Tasks.QUEUE)).containsExactly("order 1");
-            assertThat(lab.drainTexts(Tasks.FAILED)).containsExactly("no address");
+            Wait.until(
+                    "both queues are back",
+                    () -> fresh.queues().ready(Tasks.QUEUE) == 1 && lab.queues().ready(Tasks.FAILED) == 1);
+            assertThat(fresh.queues().drainTexts(Tasks.QUEUE)).containsExactly("order 1");
+            assertThat(lab.queues().drainTexts(Tasks.FAILED)).containsExactly("no address");
         }
     }
 
@@ -119,7 +123,7 @@ class FailedTasksTest {
         Channel channel = lab.channel();
         Worker.consume(channel, Duration.ZERO, task -> Worker.pack(task, 0));
         channel.basicPublish("", Tasks.QUEUE, /* not persistent */ null, "no address".getBytes(UTF_8));
-        Wait.until("the task has failed", () -> lab.ready(Tasks.FAILED) == 1);
+        Wait.until("the task has failed", () -> lab.queues().ready(Tasks.FAILED) == 1);
     }
 
     private static void makeQuorumTheDefault(Sandbox lab) throws Exception {

@@ -67,7 +67,7 @@ class LabellerCheck {
         } catch (UnsupportedOperationException e) {
             throw new AssertionError(e.getMessage() + ".", e);
         } catch (IOException e) {
-            assertThat(catchThrowable(() -> lab.ready(Tasks.QUEUE)))
+            assertThat(catchThrowable(() -> lab.queues().ready(Tasks.QUEUE)))
                     .withFailMessage("The worker started first and found no queue. Each side must declare it.")
                     .isNull();
             throw e;
@@ -105,9 +105,11 @@ class LabellerCheck {
         depot.await(
                 channel,
                 () -> triesOf(jamsAlways) > TOO_MANY
-                        || (triesOf(good) > 0 && lab.traffic().unacked() == 0 && lab.ready(Tasks.FAILED) >= 3));
+                        || (triesOf(good) > 0
+                                && lab.journal().unacked() == 0
+                                && lab.queues().ready(Tasks.FAILED) >= 3));
 
-        List<GetResponse> failed = lab.drain(Tasks.FAILED);
+        List<GetResponse> failed = lab.queues().drain(Tasks.FAILED);
         List<String> failedTexts = failed.stream()
                 .map(task -> new String(task.getBody(), ISO_8859_1))
                 .toList();
@@ -144,12 +146,12 @@ class LabellerCheck {
     }
 
     private void aStackOverflowStopsNothing(Sandbox lab, Depot depot, Channel channel) throws Exception {
-        lab.publish("", Tasks.QUEUE, List.of(overflows));
+        lab.queues().publish("", Tasks.QUEUE, List.of(overflows));
 
-        Throwable stopped = catchThrowable(() ->
-                depot.await(channel, () -> triesOf(overflows) > TOO_MANY || lab.ready(Tasks.FAILED) > 0));
+        Throwable stopped = catchThrowable(() -> depot.await(
+                channel, () -> triesOf(overflows) > TOO_MANY || lab.queues().ready(Tasks.FAILED) > 0));
 
-        assertThat(stopped == null && lab.drainTexts(Tasks.FAILED).equals(List.of(overflows)))
+        assertThat(stopped == null && lab.queues().drainTexts(Tasks.FAILED).equals(List.of(overflows)))
                 .withFailMessage(
                         "A task threw a StackOverflowError, and %s.%n"
                                 + "That is an Error, which a catch of Exception lets through. Catch it too, and reject the task.",
@@ -158,7 +160,7 @@ class LabellerCheck {
     }
 
     private void aCrashLosesNothing(Sandbox lab, Depot depot) throws Exception {
-        assertThat(lab.ready(Tasks.QUEUE))
+        assertThat(lab.queues().ready(Tasks.QUEUE))
                 .withFailMessage("Finished tasks came back when the worker left: they were never acknowledged.")
                 .isZero();
         int otherPrefetch = prefetch - 1;
@@ -169,8 +171,8 @@ class LabellerCheck {
         answer().consume(channel, otherPrefetch, depot.stuckOn("task 3"));
 
         depot.await(channel, () -> !depot.stuck.isEmpty());
-        Wait.upTo(Duration.ofSeconds(1), () -> lab.ready(Tasks.QUEUE) <= 2);
-        int held = count - 2 - lab.ready(Tasks.QUEUE);
+        Wait.upTo(Duration.ofSeconds(1), () -> lab.queues().ready(Tasks.QUEUE) <= 2);
+        int held = count - 2 - lab.queues().ready(Tasks.QUEUE);
         depot.crash(channel);
         depot.finishTheRest();
         assertThat(depot.ledger.isExact())
@@ -187,7 +189,7 @@ class LabellerCheck {
     }
 
     private void aCrashIsNotAFailedTry(Sandbox lab, Depot depot) throws Exception {
-        lab.publish("", Tasks.QUEUE, List.of(jamsAfterACrash));
+        lab.queues().publish("", Tasks.QUEUE, List.of(jamsAfterACrash));
         Channel channel = lab.channel();
         try (Channel crashing = channel.getConnection().createChannel()) {
             Wait.until("a worker holds the task", () -> crashing.basicGet(Tasks.QUEUE, /* autoAck= */ false) != null);
@@ -195,7 +197,7 @@ class LabellerCheck {
 
         answer().consume(channel, prefetch, this::printLabel);
 
-        depot.await(channel, () -> triesOf(jamsAfterACrash) > 1 || lab.ready(Tasks.FAILED) > 0);
+        depot.await(channel, () -> triesOf(jamsAfterACrash) > 1 || lab.queues().ready(Tasks.FAILED) > 0);
         assertThat(triesOf(jamsAfterACrash))
                 .withFailMessage("A task came back after a crash, met its first printer jam, and got no second try.%n"
                         + "Redelivered does not mean that the work has failed before. Let the queue count the tries.")

@@ -1,6 +1,7 @@
 package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -48,7 +49,7 @@ class PackerCheck {
                                 + "Acknowledge each task as soon as it is done.",
                         depot.ledger.report())
                 .isEmpty();
-        assertThat(lab.traffic().rejected())
+        assertThat(lab.journal().count(REJECT))
                 .withFailMessage("The packer rejected tasks that it had finished.%n"
                         + "A reject says \"I could not do it\". Finished work takes an ack.")
                 .isZero();

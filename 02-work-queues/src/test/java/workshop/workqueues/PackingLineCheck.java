@@ -1,6 +1,7 @@
 package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class PackingLineCheck {
                         + "The line must still pack four at once: keep the pool, and a prefetch of at least 4.")
                 .isTrue();
         // No ack is demanded yet: a right answer may hold it back until the earlier tasks are done.
-        Wait.upTo(Duration.ofSeconds(3), () -> lab.traffic().acked() > 0 || pool.getCompletedTaskCount() > 0);
+        Wait.upTo(Duration.ofSeconds(3), () -> lab.journal().count(ACK) > 0 || pool.getCompletedTaskCount() > 0);
         depot.crash(channel);
         depot.finishTheRest();
         assertThat(depot.ledger.lost())
@@ -50,11 +51,11 @@ class PackingLineCheck {
                         depot.ledger.report())
                 .isEmpty();
 
-        int acked = lab.traffic().acked();
+        int acked = lab.journal().count(ACK);
         depot.send(4);
         Channel restarted = lab.channel();
         answer().consume(restarted, pool(lab), depot::finish);
-        assertThat(depot.await(restarted, () -> lab.traffic().acked() == acked + 4))
+        assertThat(depot.await(restarted, () -> lab.journal().count(ACK) == acked + 4))
                 .withFailMessage("Finished tasks are never acknowledged, so the line stalls and the work is repeated.")
                 .isTrue();
     }

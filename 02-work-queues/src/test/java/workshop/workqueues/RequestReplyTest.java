@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -63,7 +64,7 @@ class RequestReplyTest {
 
         assertThatThrownBy(() -> client.ask("tea", BRIEF)).hasMessageContaining("No answer about 'tea' within 50 ms");
 
-        Wait.until("the request has expired", () -> lab.ready(Stock.REQUESTS) == 0);
+        Wait.until("the request has expired", () -> lab.queues().ready(Stock.REQUESTS) == 0);
     }
 
     @Test
@@ -86,7 +87,7 @@ class RequestReplyTest {
 
         assertThat(client.ask("coffee", AMPLE)).isEqualTo("about coffee");
         assertThat(caller.messageCount(replyTo)).isZero();
-        assertThat(lab.traffic().rejected()).isGreaterThanOrEqualTo(5);
+        assertThat(lab.journal().count(REJECT)).isGreaterThanOrEqualTo(5);
     }
 
     @Test
@@ -134,7 +135,7 @@ class RequestReplyTest {
         }
         assertThat(client.awaitSuccess().lines()).containsSubsequence("Answer: about tea", "Answer: about coffee");
         String oldQueue = unanswered.getProperties().getReplyTo();
-        assertThatThrownBy(() -> lab.ready(oldQueue)).rootCause().hasMessageContaining("RESOURCE_LOCKED");
+        assertThatThrownBy(() -> lab.queues().ready(oldQueue)).rootCause().hasMessageContaining("RESOURCE_LOCKED");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -43,21 +44,21 @@ class SafeWorkerCheck {
                 .withFailMessage(() -> depot.progress() + "\nThe worker stalled. With a prefetch of 1, "
                         + "the next task comes only once the last is acknowledged or rejected.")
                 .isTrue();
-        lab.publish("", Tasks.QUEUE, List.of("last")); // queues behind any retry of task 7
-        depot.await(channel, () -> sawLast.get() && lab.traffic().unacked() == 0);
+        lab.queues().publish("", Tasks.QUEUE, List.of("last")); // queues behind any retry of task 7
+        depot.await(channel, () -> sawLast.get() && lab.journal().unacked() == 0);
         assertThat(ledger.isExact())
                 .withFailMessage(() -> "Task 7 threw once. " + ledger.report() + "\n" + why(ledger, lab))
                 .isTrue();
 
-        lab.publish("", Tasks.QUEUE, List.of("hopeless"));
-        depot.await(channel, () -> lab.ready(Tasks.FAILED) > 0 || hopelessTries.get() > TOO_MANY);
+        lab.queues().publish("", Tasks.QUEUE, List.of("hopeless"));
+        depot.await(channel, () -> lab.queues().ready(Tasks.FAILED) > 0 || hopelessTries.get() > TOO_MANY);
         assertThat(hopelessTries.get())
                 .withFailMessage(
                         "A task that always throws was tried more than %d times.%n"
                                 + "Hand it back to the queue, which counts the deliveries and ends them.",
                         TOO_MANY)
                 .isLessThanOrEqualTo(TOO_MANY);
-        assertThat(lab.drainTexts(Tasks.FAILED))
+        assertThat(lab.queues().drainTexts(Tasks.FAILED))
                 .withFailMessage(
                         "A task that always throws did not end in %s, once and alone.%n"
                                 + "It gets there by being rejected, never by being acknowledged.",
@@ -83,7 +84,7 @@ class SafeWorkerCheck {
         if (ledger.lost().isEmpty()) {
             return "A task that worked must be acknowledged, not handed back.";
         }
-        return lab.traffic().rejected() > 0
+        return lab.journal().count(REJECT) > 0
                 ? "Task 7 was rejected without requeue, so it never had a second try."
                 : "The broker forgot task 7 because it was acknowledged.";
     }

@@ -2,6 +2,7 @@ package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import java.util.List;
@@ -26,9 +27,9 @@ class SharingTest {
         Producer producer = new Producer(lab.channel());
 
         for (String task : Ledger.ids("task ", 6)) {
-            int before = lab.traffic().acked();
+            int before = lab.journal().count(ACK);
             producer.send(task);
-            Wait.until(task + " is done", () -> lab.traffic().acked() > before);
+            Wait.until(task + " is done", () -> lab.journal().count(ACK) > before);
             workers.get(turns.get(before)).messageCount(Tasks.QUEUE); // a round trip, so the ack has arrived
         }
 
@@ -72,7 +73,7 @@ class SharingTest {
                 depot.finish(task);
             });
             int waiting = 20 - workers;
-            Wait.until("the new worker has a task too", () -> lab.ready(Tasks.QUEUE) == waiting);
+            Wait.until("the new worker has a task too", () -> lab.queues().ready(Tasks.QUEUE) == waiting);
         }
         mayFinish.get(2).complete(true);
         Wait.until("the newest worker has drained the backlog", () -> depot.ledger.distinctCount() == 18);

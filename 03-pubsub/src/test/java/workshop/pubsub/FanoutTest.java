@@ -59,7 +59,7 @@ class FanoutTest {
         checkout.place(30);
 
         Wait.until("the healthy one has all", () -> checkout.ledger(healthy).isExact());
-        assertThat(lab.ready("lesson03.orders.stuck")).isEqualTo(30 - Subscriber.PREFETCH);
+        assertThat(lab.queues().ready("lesson03.orders.stuck")).isEqualTo(30 - Subscriber.PREFETCH);
         Wait.until("the failing one has stopped", failing.ended()::isCompletedExceptionally);
         Inbox repaired = subscribe(lab, "failing");
         Wait.until(
@@ -79,7 +79,7 @@ class FanoutTest {
 
     @Test
     void aFullQueueThatRefusesFailsThePublishThoughOthersHaveTheEvent(Sandbox lab) throws Exception {
-        lab.policy("full", "\\.stopped$", Map.of("max-length", 1, "overflow", "reject-publish"));
+        lab.queues().policy("full", "\\.stopped$", Map.of("max-length", 1, "overflow", "reject-publish"));
         Subscriber.subscribe(lab.channel(), "stopped", new Inbox()).close();
         Inbox email = subscribe(lab, "email");
         Producer producer = new Producer(lab.channel());

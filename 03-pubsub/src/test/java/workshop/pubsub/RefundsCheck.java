@@ -224,7 +224,7 @@ class RefundsCheck {
     private void expectAConsumerOn(List<QueueInfo> serviceQueues) throws Exception {
         int consumers = 0;
         for (QueueInfo queue : serviceQueues) {
-            consumers += lab.consumers(queue.getName());
+            consumers += lab.queues().consumers(queue.getName());
         }
         assertThat(consumers)
                 .withFailMessage("After a restart, the service does not consume the queue that it declared at first.%n"

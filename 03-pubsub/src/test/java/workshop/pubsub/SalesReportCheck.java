@@ -1,6 +1,7 @@
 package workshop.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -55,7 +56,7 @@ class SalesReportCheck {
                                 + "Offsets count from 0, and a reader that names none gets only what comes later.",
                         ledger.report())
                 .isTrue();
-        assertThat(Wait.upTo(Duration.ofSeconds(3), () -> lab.traffic().acked() > 0))
+        assertThat(Wait.upTo(Duration.ofSeconds(3), () -> lab.journal().count(ACK) > 0))
                 .withFailMessage("The report acknowledges nothing, so it would stall once its prefetch is used up.")
                 .isTrue();
     }

@@ -1,6 +1,7 @@
 package workshop.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import org.junit.jupiter.api.Test;
 import workshop.lab.Child;
@@ -12,10 +13,10 @@ import workshop.lab.Sandbox;
 class StoryTest {
     @Test
     void eachKindOfSubscriberGetsWhatItSignedUpFor(Sandbox lab) {
-        lab.say("An exchange stores nothing, and nobody has subscribed yet.");
+        say("An exchange stores nothing, and nobody has subscribed yet.");
         assertThat(announce(lab, "order 0").lines()).endsWith("Not sent, nobody is subscribed: order 0");
 
-        lab.say("Three subscriptions: a stream, a durable one and a temporary one. Each gets every order.");
+        say("Three subscriptions: a stream, a durable one and a temporary one. Each gets every order.");
         lab.launch("history", History.class).awaitSuccess();
         Child email = lab.launch("email", Subscriber.class).awaitLine("Subscribed");
         Child dashboard = lab.launch("dashboard", Dashboard.class).awaitLine("Watching");
@@ -24,17 +25,17 @@ class StoryTest {
         dashboard.awaitLines("Live", 2).ctrlC();
         Checkout.awaitNoDashboardQueue(lab);
 
-        lab.say("Order 3 is placed while email and the dashboard are stopped.");
+        say("Order 3 is placed while email and the dashboard are stopped.");
         announce(lab, "order 3");
 
-        lab.say("They come back. Order 3 has waited for email, but not for the dashboard.");
+        say("They come back. Order 3 has waited for email, but not for the dashboard.");
         email = lab.launch("email", Subscriber.class).awaitLine("Subscribed").awaitLine("Received: order 3");
         dashboard = lab.launch("dashboard", Dashboard.class).awaitLine("Watching");
         announce(lab, "order 4");
         email.awaitLine("Received: order 4");
         assertThat(dashboard.awaitLine("Live: order 4").count("Live")).isEqualTo(1);
 
-        lab.say("A newcomer reads all that the stream has recorded.");
+        say("A newcomer reads all that the stream has recorded.");
         assertThat(lab.launch("replay", Replay.class).awaitLine("order 4").lines())
                 .endsWith("Offset 0: order 1", "Offset 1: order 2", "Offset 2: order 3", "Offset 3: order 4");
     }

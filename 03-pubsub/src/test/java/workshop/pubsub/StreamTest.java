@@ -34,7 +34,7 @@ class StreamTest {
     void lateReadersEachReplayTheHistoryFromTheOffsetTheyChoose(Sandbox lab) throws Exception {
         List<String> orders = Ledger.ids("order ", 250); // more than the prefetch
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", orders);
+        lab.queues().publish(Orders.EXCHANGE, "", orders);
 
         List<String> first = read(lab.channel(), 0);
         Wait.untilAsserted(() -> assertThat(first).isEqualTo(orders));
@@ -67,7 +67,7 @@ class StreamTest {
     void aReconnectInTheMiddleOfTheWorkSkipsNothingAndRepeatsNothing(String reader, Sandbox lab) throws Exception {
         List<String> orders = Ledger.ids("order ", 20);
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", orders);
+        lab.queues().publish(Orders.EXCHANGE, "", orders);
         Link link = lab.link();
         Channel channel = lab.closeLater(Broker.at(lab.url(link.port())).connectConsumer(reader))
                 .createChannel();
@@ -90,7 +90,7 @@ class StreamTest {
         link.cut();
         Wait.until("it is back", () -> link.connections() == 2 && channel.isOpen());
         recovered.complete(true);
-        lab.publish(Orders.EXCHANGE, "", List.of("the end"));
+        lab.queues().publish(Orders.EXCHANGE, "", List.of("the end"));
 
         Wait.until("it is through", () -> events.contains("the end"));
         assertThat(events.subList(0, events.size() - 1)).isEqualTo(orders);
@@ -113,13 +113,17 @@ class StreamTest {
 
     @Test
     void anAgeLimitDropsNothingFromTheNewestSegment(Sandbox lab) throws Exception {
-        lab.policy("brief", "history", Map.of("max-age", "1s"));
+        lab.queues().policy("brief", "history", Map.of("max-age", "1s"));
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", List.of(OLD));
+        lab.queues().publish(Orders.EXCHANGE, "", List.of(OLD));
         Thread.sleep(1_200);
 
-        lab.policy("brief", "history", Map.of("max-age", "1s", "max-length-bytes", 1)); // a change applies the limits
-        lab.publish(Orders.EXCHANGE, "", List.of(NEW));
+        lab.queues()
+                .policy(
+                        "brief",
+                        "history",
+                        Map.of("max-age", "1s", "max-length-bytes", 1)); // a change applies the limits
+        lab.queues().publish(Orders.EXCHANGE, "", List.of(NEW));
         Thread.sleep(300);
 
         List<String> events = read(lab.channel(), 0);
@@ -128,13 +132,13 @@ class StreamTest {
 
     @Test
     void withSmallSegmentsOldEventsGoAndReplaySaysWhichAreMissing(Sandbox lab) throws Exception {
-        lab.policy("brief", "history", Map.of("max-age", "1s", "stream-max-segment-size-bytes", 100));
+        lab.queues().policy("brief", "history", Map.of("max-age", "1s", "stream-max-segment-size-bytes", 100));
         History.declare(lab.channel());
-        lab.publish(Orders.EXCHANGE, "", List.of(OLD)); // fills a segment
+        lab.queues().publish(Orders.EXCHANGE, "", List.of(OLD)); // fills a segment
         Thread.sleep(1_200);
 
         Wait.until("the old segment is dropped", () -> {
-            lab.publish(Orders.EXCHANGE, "", List.of(NEW)); // a new segment applies the limits
+            lab.queues().publish(Orders.EXCHANGE, "", List.of(NEW)); // a new segment applies the limits
             List<String> events = new CopyOnWriteArrayList<>();
             try (Subscription reader = Replay.read(lab.channel(), 0, (event, offset) -> events.add(event))) {
                 Wait.until("it reads", () -> !events.isEmpty());

@@ -48,7 +48,7 @@ class SubscriberFaultsTest {
 
         publish(lab, first, 1);
         publish(lab, second, 1);
-        lab.publish(Orders.EXCHANGE, "", List.of("order 1"));
+        lab.queues().publish(Orders.EXCHANGE, "", List.of("order 1"));
 
         for (Inbox inbox : inboxes) {
             Wait.untilAsserted(() -> assertThat(inbox.events())
@@ -77,7 +77,7 @@ class SubscriberFaultsTest {
         String queue = "lesson03.orders.email";
         lab.channel()
                 .queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
-        lab.publish("", queue, List.of("order 1"));
+        lab.queues().publish("", queue, List.of("order 1"));
         Inbox email = new Inbox();
 
         Subscriber.subscribe(lab.channel(), "email", email);

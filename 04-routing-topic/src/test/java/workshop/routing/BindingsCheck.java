@@ -70,7 +70,7 @@ class BindingsCheck {
     }
 
     private static void expect(Sandbox lab, String queue, String regex, String wish) throws Exception {
-        List<String> got = lab.drainTexts(queue);
+        List<String> got = lab.queues().drainTexts(queue);
         List<String> missed = KEYS.stream()
                 .filter(key -> key.matches(regex) && !got.contains(key))
                 .toList();

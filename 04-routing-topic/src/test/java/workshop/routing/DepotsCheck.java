@@ -179,7 +179,7 @@ class DepotsCheck {
     private static int waiting(Sandbox lab, String region) throws Exception {
         int count = 0;
         for (String queue : queueNames(List.of(region))) {
-            count += lab.ready(queue);
+            count += lab.queues().ready(queue);
         }
         return count;
     }
@@ -195,7 +195,7 @@ class DepotsCheck {
 
     private static void expect(Sandbox lab, String queue, List<String> keys, Predicate<String> wants, String wish)
             throws Exception {
-        List<String> got = lab.drainTexts(queue);
+        List<String> got = lab.queues().drainTexts(queue);
         List<String> wanted =
                 keys.stream().filter(wants).map(key -> "'" + key + "'").toList();
         List<String> missed =

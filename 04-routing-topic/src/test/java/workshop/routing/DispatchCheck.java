@@ -45,8 +45,8 @@ class DispatchCheck {
             }
         }
 
-        List<String> post = lab.drainTexts(Dispatch.POST);
-        List<String> found = lab.drainTexts(Dispatch.LOST_AND_FOUND);
+        List<String> post = lab.queues().drainTexts(Dispatch.POST);
+        List<String> found = lab.queues().drainTexts(Dispatch.LOST_AND_FOUND);
         ledger.applied(post);
         ledger.applied(found);
         assertThat(ledger.lost())

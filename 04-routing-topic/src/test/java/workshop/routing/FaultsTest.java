@@ -33,7 +33,7 @@ class FaultsTest {
 
         for (String queue : List.of(Shop.BILLING, Partitions.queue(0))) {
             publish(channel, queue, gbk);
-            lab.publish("", queue, List.of("tea"));
+            lab.queues().publish("", queue, List.of("tea"));
         }
 
         assertThat(lab.launch("consumer", Consumer.class).awaitLine("got: tea").lines())
@@ -64,11 +64,11 @@ class FaultsTest {
         Map<String, Object> arguments = Map.of("x-single-active-consumer", true);
         channel.queueDeclare(
                 Partitions.queue(0), /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
-        lab.publish("", Partitions.queue(0), List.of("tea"));
+        lab.queues().publish("", Partitions.queue(0), List.of("tea"));
 
         Partitions.declare(channel);
 
-        assertThat(lab.drainTexts(Partitions.queue(0))).containsExactly("tea");
+        assertThat(lab.queues().drainTexts(Partitions.queue(0))).containsExactly("tea");
     }
 
     @Test
@@ -95,18 +95,18 @@ class FaultsTest {
         assertThatThrownBy(() -> dispatch.send("drone.eu", "tea")).hasMessageContaining("'tea' came back");
         dispatch.send("post.eu", "coffee");
 
-        assertThat(lab.drainTexts(Dispatch.POST)).containsExactly("coffee");
+        assertThat(lab.queues().drainTexts(Dispatch.POST)).containsExactly("coffee");
     }
 
     @Test
     void dispatchThrowsForAParcelThatIsRefusedAndSendsTheNext(Sandbox lab) throws Exception {
-        lab.policy("full", "lost-and-found", Map.of("max-length", 0, "overflow", "reject-publish"));
+        lab.queues().policy("full", "lost-and-found", Map.of("max-length", 0, "overflow", "reject-publish"));
         Dispatch dispatch = new Dispatch(lab.channel());
 
         assertThatThrownBy(() -> dispatch.send("drone.eu", "tea")).hasMessageContaining("refused 'tea'");
         dispatch.send("post.eu", "coffee");
 
-        assertThat(lab.drainTexts(Dispatch.POST)).containsExactly("coffee");
+        assertThat(lab.queues().drainTexts(Dispatch.POST)).containsExactly("coffee");
     }
 
     private static void publish(Channel channel, String queue, byte[] body) throws Exception {

@@ -149,7 +149,7 @@ class OrderingTest {
 
         link.cut();
         awaitAll();
-        Wait.until("it is back", () -> link.connections() == 2 && lab.consumers(QUEUE) == 2);
+        Wait.until("it is back", () -> link.connections() == 2 && lab.queues().consumers(QUEUE) == 2);
         mayFinish.complete(true);
 
         Wait.until(
@@ -187,7 +187,7 @@ class OrderingTest {
     }
 
     private boolean isOneEventHeld() throws Exception {
-        return lab.consumers(QUEUE) == 1 && lab.ready(QUEUE) == OrderProducer.STEPS.size() - 1;
+        return lab.queues().consumers(QUEUE) == 1 && lab.queues().ready(QUEUE) == OrderProducer.STEPS.size() - 1;
     }
 
     @Test
@@ -226,7 +226,7 @@ class OrderingTest {
     void handingBackAnEarlyEventOnlyBringsItBackUntilTheDeliveryLimitDropsIt() throws Exception {
         String queue = "lesson04.early";
         Shop.declareQueue(channel, queue, Map.of("x-queue-type", "quorum", "x-delivery-limit", 3));
-        lab.publish("", queue, List.of("shipped", "paid"));
+        lab.queues().publish("", queue, List.of("shipped", "paid"));
         List<String> seen = new CopyOnWriteArrayList<>();
         Channel worker = lab.channel();
         worker.basicQos(1);
@@ -244,7 +244,7 @@ class OrderingTest {
 
         Wait.until("the payment comes", () -> seen.contains("paid"));
         assertThat(seen).containsExactly("shipped", "shipped", "shipped", "shipped", "paid");
-        assertThat(lab.ready(queue)).isZero();
+        assertThat(lab.queues().ready(queue)).isZero();
     }
 
     @Test

@@ -93,12 +93,12 @@ class RoutingTest {
         Ledger ledger = new Ledger("parcels");
 
         for (String key : List.of("express", "drone")) {
-            lab.publish(Shop.PARCELS, key, List.of(key)); // with confirms, without mandatory
+            lab.queues().publish(Shop.PARCELS, key, List.of(key)); // with confirms, without mandatory
             ledger.confirmed(key);
         }
 
         for (String queue : Shop.QUEUES) {
-            ledger.applied(lab.drainTexts(queue));
+            ledger.applied(lab.queues().drainTexts(queue));
         }
         assertThat(ledger.lostAfterConfirm()).containsExactly("drone");
     }
@@ -122,7 +122,7 @@ class RoutingTest {
         assertThat(sender.send(Shop.EVENTS, "payment.taken.us", Map.of(), "fine"))
                 .isTrue();
 
-        assertThat(lab.drain(Shop.UNROUTED))
+        assertThat(lab.queues().drain(Shop.UNROUTED))
                 .map(message -> message.getEnvelope().getRoutingKey())
                 .containsExactly("paymnet.taken.us");
     }
@@ -136,7 +136,7 @@ class RoutingTest {
     void whenTheAlternateExchangeIsGoneOnlyMandatoryTells() throws Exception {
         channel.exchangeDelete(Shop.UNROUTED);
 
-        lab.publish(Shop.EVENTS, "paymnet.taken.us", List.of("confirmed all the same"));
+        lab.queues().publish(Shop.EVENTS, "paymnet.taken.us", List.of("confirmed all the same"));
 
         assertThat(route(Shop.EVENTS, "paymnet.taken.us")).isEmpty();
     }
@@ -162,7 +162,7 @@ class RoutingTest {
                 "no partition '3'", lab.launch("worker", OrderWorker.class, "3"));
 
         good.awaitSuccess();
-        assertThat(lab.drainTexts(Shop.REVIEW)).containsExactly("{customer=new}");
+        assertThat(lab.queues().drainTexts(Shop.REVIEW)).containsExactly("{customer=new}");
         bad.forEach((cause, child) -> {
             assertThat(child.awaitExit()).isEqualTo(1);
             assertThat(child.output()).contains(cause, "Next:").doesNotContain("\tat ");
@@ -181,7 +181,7 @@ class RoutingTest {
     private List<String> queuesWithACopy(boolean calledSent) throws Exception {
         List<String> queues = new ArrayList<>();
         for (String queue : Shop.QUEUES) {
-            lab.drain(queue).forEach(copy -> queues.add(queue));
+            lab.queues().drain(queue).forEach(copy -> queues.add(queue));
         }
         assertThat(calledSent).isEqualTo(!queues.isEmpty());
         return queues;

@@ -1,6 +1,7 @@
 package workshop.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,7 +15,7 @@ import workshop.lab.Sandbox;
 class StoryTest {
     @Test
     void messagesFindTheirQueuesAndOrdersKeepTheirOrder(Sandbox lab) {
-        lab.say("The producer sends to a direct, a topic and a headers exchange. The tracer shows where each went.");
+        say("The producer sends to a direct, a topic and a headers exchange. The tracer shows where each went.");
         Child tracer = lab.launch("tracer", Tracer.class).awaitLine("Tracing");
         Child producer = lab.launch("producer", Producer.class).awaitSuccess();
         tracer.awaitLines("->", 6).ctrlC();
@@ -24,7 +25,7 @@ class StoryTest {
                         "lesson04.parcels [drone] -> no queue",
                         "lesson04.events [paymnet.taken.us] -> lesson04.unrouted");
 
-        lab.say("Two matched no binding. One came back to the producer; the alternate exchange kept the other.");
+        say("Two matched no binding. One came back to the producer; the alternate exchange kept the other.");
         Child consumer = lab.launch("consumer", Consumer.class).awaitLines(" got: ", 6);
         consumer.ctrlC();
         assertThat(consumer.lines())
@@ -36,7 +37,7 @@ class StoryTest {
                         "lesson04.vat got: {customer=business, region=eu}",
                         "lesson04.unrouted got: paymnet.taken.us");
 
-        lab.say("Now order. Worker A is active and worker B stands by. A gets Ctrl-C in the middle of the work.");
+        say("Now order. Worker A is active and worker B stands by. A gets Ctrl-C in the middle of the work.");
         Child a = lab.launch("worker A", OrderWorker.class).awaitLine("Waiting");
         Child b = lab.launch("worker B", OrderWorker.class).awaitLine("Waiting");
         Child orders = lab.launch("orders", OrderProducer.class);
@@ -50,6 +51,6 @@ class StoryTest {
                             .map(step -> "Done: " + order + " " + step)
                             .toList());
         }
-        lab.say("Each order was placed, paid, packed and shipped: once, and in that order.");
+        say("Each order was placed, paid, packed and shipped: once, and in that order.");
     }
 }

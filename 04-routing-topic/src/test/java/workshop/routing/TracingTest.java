@@ -36,8 +36,8 @@ class TracingTest {
         Shop.declare(lab.channel());
         Child tracer = lab.launch("tracer", Tracer.class).awaitLine("Tracing");
 
-        lab.publish(Shop.EVENTS, "payment.taken.eu", List.of("tea"));
-        lab.publish("", "lesson04.nowhere", List.of("tea"));
+        lab.queues().publish(Shop.EVENTS, "payment.taken.eu", List.of("tea"));
+        lab.queues().publish("", "lesson04.nowhere", List.of("tea"));
         tracer.awaitLines("->", 2).ctrlC();
 
         assertThat(tracer.lines())
@@ -80,9 +80,9 @@ class TracingTest {
     void theTracerWorksBehindAPathPrefixAndSurvivesAStrayMessage(Sandbox lab) throws Exception {
         Child tracer = traceThrough(lab, proxy(lab) + "/rabbit/#/queues").awaitLine("Tracing");
 
-        lab.publish("", lab.management().getQueues(lab.vhost()).get(0).getName(), List.of("stray"));
+        lab.queues().publish("", lab.management().getQueues(lab.vhost()).get(0).getName(), List.of("stray"));
         tracer.awaitLine("not from the firehose");
-        lab.publish("amq.direct", "tea", List.of("tea"));
+        lab.queues().publish("amq.direct", "tea", List.of("tea"));
 
         tracer.awaitLine("amq.direct [tea] -> no queue").ctrlC();
         assertThat(lab.management().getVhost(lab.vhost()).isTracing()).isFalse();
@@ -95,7 +95,7 @@ class TracingTest {
 
         link.takeDown();
         Thread.sleep(1_200); // it looks at the switch once a second
-        lab.publish("amq.direct", "tea", List.of("tea"));
+        lab.queues().publish("amq.direct", "tea", List.of("tea"));
 
         tracer.awaitLine("amq.direct [tea]").ctrlC();
         assertThat(tracer.output()).contains("Tracing may still be on", "No management API answers");
@@ -159,7 +159,7 @@ class TracingTest {
         Shop.declare(lab.channel());
         put(lab, "traces/" + lab.vhost() + "/lesson04", "{\"format\":\"text\",\"pattern\":\"publish.#\"}");
 
-        lab.publish(Shop.EVENTS, "payment.taken.us", List.of("card ending 4242"));
+        lab.queues().publish(Shop.EVENTS, "payment.taken.us", List.of("card ending 4242"));
 
         Wait.untilAsserted(() -> assertThat(get(lab, "trace-files/lesson04.log"))
                 .contains("payment.taken.us", Shop.BILLING, "card ending 4242"));

@@ -90,7 +90,7 @@ class BatchCheck {
                 batch.flush().run();
             }
         });
-        ledger.applied(lab.drainTexts(QUEUE));
+        ledger.applied(lab.queues().drainTexts(QUEUE));
         assertThat(ledger.isExact() && failure == null)
                 .withFailMessage("%s%nNothing broke this time, so nothing should be sent twice.", ledger.report())
                 .isTrue();
@@ -147,7 +147,7 @@ class BatchCheck {
     }
 
     private void assertNothingLost(Sandbox lab, String why) throws Exception {
-        ledger.applied(lab.drainTexts(QUEUE));
+        ledger.applied(lab.queues().drainTexts(QUEUE));
         assertThat(ledger.lost())
                 .withFailMessage(
                         "The connection broke, and flush returned as if all was well. %s%n%s", ledger.report(), why)

@@ -26,6 +26,6 @@ class BatchSolutionTest extends BatchCheck {
             batch.flush();
         }
 
-        assertThat(lab.drainTexts(QUEUE)).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("order 1");
     }
 }

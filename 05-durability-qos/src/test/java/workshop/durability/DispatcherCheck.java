@@ -224,7 +224,7 @@ class DispatcherCheck {
     /** Empties the queue, and fails on a message that is not as the exercise describes it. */
     private static List<String> labels(Sandbox lab, String queue, List<Parcel> parcels) throws Exception {
         List<String> labels = new ArrayList<>();
-        for (GetResponse message : lab.drain(queue)) {
+        for (GetResponse message : lab.queues().drain(queue)) {
             String label = Text.show(message.getBody());
             String id = message.getProps().getMessageId();
             assertThat(parcels)

@@ -3,6 +3,7 @@ package workshop.durability;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
@@ -59,20 +60,20 @@ class DurabilityTest {
         fault.run();
         lab.node().start();
 
-        assertThatThrownBy(() -> lab.ready(EXCLUSIVE)).rootCause().hasMessageContaining("NOT_FOUND");
-        assertThat(lab.drainTexts(CLASSIC))
+        assertThatThrownBy(() -> lab.queues().ready(EXCLUSIVE)).rootCause().hasMessageContaining("NOT_FOUND");
+        assertThat(lab.queues().drainTexts(CLASSIC))
                 .containsExactly("persistent via lesson05.shop", "persistent via lesson05.transient");
-        assertThat(lab.drainTexts(Shop.ORDERS))
+        assertThat(lab.queues().drainTexts(Shop.ORDERS))
                 .containsExactly(
                         "persistent via lesson05.shop",
                         "transient via lesson05.shop",
                         "persistent via lesson05.transient",
                         "transient via lesson05.transient");
 
-        lab.publish(Shop.EXCHANGE, "all", List.of("the durable exchange kept its bindings"));
-        assertThat(lab.ready(CLASSIC)).isEqualTo(1);
-        lab.publish(TRANSIENT_EXCHANGE, "all", List.of("so did the transient one, which nothing promises"));
-        assertThat(lab.ready(CLASSIC)).isEqualTo(2);
+        lab.queues().publish(Shop.EXCHANGE, "all", List.of("the durable exchange kept its bindings"));
+        assertThat(lab.queues().ready(CLASSIC)).isEqualTo(1);
+        lab.queues().publish(TRANSIENT_EXCHANGE, "all", List.of("so did the transient one, which nothing promises"));
+        assertThat(lab.queues().ready(CLASSIC)).isEqualTo(2);
     }
 
     @Test
@@ -105,7 +106,7 @@ class DurabilityTest {
 
     @Test
     void aPolicysDeliveryLimitParksTheOrderAndDoesNotDropIt(Sandbox lab) throws Exception {
-        lab.policy("limit", ".*", Map.of("delivery-limit", 5));
+        lab.queues().policy("limit", ".*", Map.of("delivery-limit", 5));
         Fixtures.backlog(lab, 1);
         Channel channel = lab.channel();
 
@@ -118,8 +119,8 @@ class DurabilityTest {
                         (consumerTag, delivery) ->
                                 channel.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true)));
 
-        Wait.until("the order is parked", () -> lab.ready(Shop.PARKED) == 1);
-        assertThat(lab.traffic().delivered()).isEqualTo(6);
-        assertThat(lab.drainTexts(Shop.PARKED)).containsExactly("order 1");
+        Wait.until("the order is parked", () -> lab.queues().ready(Shop.PARKED) == 1);
+        assertThat(lab.journal().count(DELIVER)).isEqualTo(6);
+        assertThat(lab.queues().drainTexts(Shop.PARKED)).containsExactly("order 1");
     }
 }

@@ -33,7 +33,7 @@ public final class Fixtures {
 
     public static Ledger send(Sandbox lab, String queue, int count) throws Exception {
         Ledger ledger = new Ledger("orders");
-        lab.publish("", queue, Ledger.ids("order ", count));
+        lab.queues().publish("", queue, Ledger.ids("order ", count));
         ledger.confirmed(Ledger.ids("order ", count));
         return ledger;
     }
@@ -84,7 +84,7 @@ public final class Fixtures {
         return stuckUntil(lab, new CompletableFuture<>());
     }
 
-    /** A factory whose connections go through the link, and count in {@code lab.traffic()}. */
+    /** A factory whose connections go through the link, and count in {@code lab.journal()}. */
     public static ConnectionFactory through(Sandbox lab, Link link) {
         ConnectionFactory factory = lab.factory();
         factory.setPort(link.port());

@@ -31,7 +31,7 @@ class MainsTest {
 
         assertThat(producer.count("Sent: order")).isEqualTo(5);
         assertThat(Fixtures.packedBy(worker)).isEqualTo(Ledger.ids("order ", 5));
-        assertThat(lab.ready(Shop.ORDERS)).isZero();
+        assertThat(lab.queues().ready(Shop.ORDERS)).isZero();
     }
 
     @Test
@@ -70,7 +70,7 @@ class MainsTest {
                 .awaitSuccess();
 
         assertThat(timings.lines()).hasSize(9).allMatch(line -> line.matches(".* [\\d,]+ orders a second"));
-        assertThatThrownBy(() -> lab.ready(Timings.QUEUE)).rootCause().hasMessageContaining("NOT_FOUND");
+        assertThatThrownBy(() -> lab.queues().ready(Timings.QUEUE)).rootCause().hasMessageContaining("NOT_FOUND");
     }
 
     @Test

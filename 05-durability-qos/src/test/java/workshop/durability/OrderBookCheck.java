@@ -44,14 +44,14 @@ class OrderBookCheck {
                     }
                 },
                 "record did not return.");
-        assertThat(catchThrowable(() -> lab.ready(QUEUE)))
+        assertThat(catchThrowable(() -> lab.queues().ready(QUEUE)))
                 .withFailMessage(
                         "There is no queue %s for others to read. It must be durable, and not exclusive.", QUEUE)
                 .isNull();
-        assertThat(lab.ready(QUEUE))
+        assertThat(lab.queues().ready(QUEUE))
                 .withFailMessage(
                         "Recorded 5 orders, and the queue holds %d. Each must be there once when record returns.",
-                        lab.ready(QUEUE))
+                        lab.queues().ready(QUEUE))
                 .isEqualTo(5);
 
         if ("quorum".equals(lab.management().getQueue(lab.vhost(), QUEUE).getType())) {
@@ -60,7 +60,7 @@ class OrderBookCheck {
         lab.node().kill();
         lab.node().start();
 
-        List<GetResponse> survivors = lab.drain(QUEUE);
+        List<GetResponse> survivors = lab.queues().drain(QUEUE);
         survivors.forEach(message -> ledger.applied(new String(message.getBody(), UTF_8)));
         assertThat(ledger.isExact())
                 .withFailMessage(
@@ -72,7 +72,7 @@ class OrderBookCheck {
                 .withFailMessage("The orders survived, but without their message ids. Keep those in the properties.")
                 .isEqualTo("id of order 1");
 
-        lab.policy("lesson05.full", QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        lab.queues().policy("lesson05.full", QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
         Channel again = lab.channel();
         assertThat(Wait.upTo(
                         Duration.ofSeconds(3),

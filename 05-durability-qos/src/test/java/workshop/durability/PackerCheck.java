@@ -1,6 +1,8 @@
 package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -33,27 +35,27 @@ class PackerCheck {
         Ledger ledger = Fixtures.send(lab, QUEUE, 50);
         Channel slow = lab.channel();
         answer().start(slow, QUEUE, Fixtures.stuck(lab));
-        Wait.upTo(PATIENCE, () -> lab.traffic().delivered() > 0);
-        assertThat(lab.traffic().delivered())
+        Wait.upTo(PATIENCE, () -> lab.journal().count(DELIVER) > 0);
+        assertThat(lab.journal().count(DELIVER))
                 .withFailMessage("50 orders wait in the queue, and the packer took none.")
                 .isPositive();
 
-        // Not through lab.factory(), so that lab.traffic() counts the slow packer alone.
+        // Not through lab.factory(), so that lab.journal() counts the slow packer alone.
         Connection fast = lab.closeLater(Broker.at(lab.url()).connectConsumer("fast packer"));
         answer().start(fast.createChannel(), QUEUE, ledger::applied);
-        Wait.upTo(PATIENCE.dividedBy(3), () -> lab.traffic().delivered() + ledger.distinctCount() >= 50);
+        Wait.upTo(PATIENCE.dividedBy(3), () -> lab.journal().count(DELIVER) + ledger.distinctCount() >= 50);
 
-        assertThat(lab.traffic().acked())
+        assertThat(lab.journal().count(ACK))
                 .withFailMessage(
                         "The slow packer has finished nothing, yet %d of its orders are acknowledged.%n"
                                 + "A crash now would lose them. Acknowledge by hand, after the work.",
-                        lab.traffic().acked())
+                        lab.journal().count(ACK))
                 .isZero();
-        assertThat(lab.traffic().delivered())
+        assertThat(lab.journal().count(DELIVER))
                 .withFailMessage(
                         "The slow packer is still on its first order, and holds %d of 50. The free one got %d.%n"
                                 + "A consumer that starts with no prefetch limit is sent the whole backlog at once.",
-                        lab.traffic().delivered(), ledger.distinctCount())
+                        lab.journal().count(DELIVER), ledger.distinctCount())
                 .isLessThanOrEqualTo(10);
 
         slow.getConnection().abort(500);

@@ -34,7 +34,7 @@ class QueueSettingsTest {
     /** The urgent message is sent while the consumer is busy with the first of three. */
     private static List<String> orderOfWork(Sandbox lab, String queue, int prefetch) throws Exception {
         Channel channel = declare(lab, queue, Map.of("x-max-priority", 5));
-        lab.publish("", queue, List.of("1", "2", "3"));
+        lab.queues().publish("", queue, List.of("1", "2", "3"));
         BlockingQueue<Delivery> held = new LinkedBlockingQueue<>();
         channel.basicQos(prefetch);
         channel.basicConsume(queue, /* autoAck= */ false, (tag, delivery) -> held.add(delivery), tag -> {});
@@ -59,14 +59,14 @@ class QueueSettingsTest {
             publish(channel, QUEUE, String.valueOf(priority), priority);
         }
 
-        assertThat(lab.drainTexts(QUEUE)).containsExactly("5", "6", "0", "9", "8", "4", "7");
+        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("5", "6", "0", "9", "8", "4", "7");
     }
 
     @Test
     void aLazyQueueKeepsNoFewerMessagesInMemory(Sandbox lab) throws Exception {
         for (String mode : List.of("default", "lazy")) {
             declare(lab, mode, Map.of("x-queue-mode", mode));
-            lab.publish("", mode, Ledger.ids("order ", 1_000));
+            lab.queues().publish("", mode, Ledger.ids("order ", 1_000));
         }
 
         String table = lab.node()
@@ -78,10 +78,10 @@ class QueueSettingsTest {
     @Test
     void aPolicyCannotSetTheQueueType(Sandbox lab) {
         for (String key : List.of("queue-type", "x-queue-type")) {
-            assertThatThrownBy(() -> lab.policy("type", QUEUE, Map.of(key, "quorum")))
+            assertThatThrownBy(() -> lab.queues().policy("type", QUEUE, Map.of(key, "quorum")))
                     .hasMessageContaining("400");
         }
-        lab.policy("type", QUEUE, Map.of("max-length", 1)); // the same call with a key that policies have
+        lab.queues().policy("type", QUEUE, Map.of("max-length", 1)); // the same call with a key that policies have
         assertThat(lab.management().getPolicies(lab.vhost())).hasSize(1);
     }
 
@@ -95,10 +95,10 @@ class QueueSettingsTest {
         lab.management().declareOperatorPolicy(lab.vhost(), "cap", new PolicyInfo(QUEUE, 0, "queues", operators));
         declare(lab, QUEUE, Map.of());
 
-        assertThatThrownBy(() -> lab.publish("", QUEUE, Ledger.ids("order ", 6)))
+        assertThatThrownBy(() -> lab.queues().publish("", QUEUE, Ledger.ids("order ", 6)))
                 .hasMessage("nacks received");
 
-        assertThat(lab.drainTexts(QUEUE)).isEqualTo(Ledger.ids("order ", 3));
+        assertThat(lab.queues().drainTexts(QUEUE)).isEqualTo(Ledger.ids("order ", 3));
     }
 
     private static Channel declare(Sandbox lab, String queue, Map<String, Object> arguments) throws Exception {

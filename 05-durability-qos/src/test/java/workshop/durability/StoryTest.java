@@ -1,6 +1,7 @@
 package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import org.junit.jupiter.api.Test;
 import workshop.durability.consuming.Worker;
@@ -19,20 +20,20 @@ class StoryTest {
     @Test
     void everyPartIsKilledAndNoOrderIsLost(Sandbox lab) throws Exception {
         Ledger ledger = new Ledger("orders");
-        lab.say("The producer sends 15 orders, five a second.");
+        say("The producer sends 15 orders, five a second.");
         Child producer = lab.launch("producer", Producer.class, "15", "5").awaitLine("Confirmed");
-        lab.say("kill -9 the broker, and start it again.");
+        say("kill -9 the broker, and start it again.");
         lab.node().kill();
         lab.node().start();
         producer.awaitSuccess();
         ledger.confirmed(Ledger.ids("order ", 15));
 
-        lab.say("A slow worker with a prefetch of 1000 starts, then a fast one with a prefetch of 1.");
+        say("A slow worker with a prefetch of 1000 starts, then a fast one with a prefetch of 1.");
         Child slow = lab.launch("slow", Worker.class, "1", "1000").awaitLine("Packed");
         Child fast = lab.launch("fast", Worker.class, "50", "1").awaitLine("Ctrl-C");
-        assertThat(lab.ready(Shop.ORDERS)).isZero();
+        assertThat(lab.queues().ready(Shop.ORDERS)).isZero();
         assertThat(Fixtures.packedBy(fast)).isEmpty();
-        lab.say("The slow one holds every order, so the fast one has nothing to do. kill -9 the slow one.");
+        say("The slow one holds every order, so the fast one has nothing to do. kill -9 the slow one.");
         slow.kill();
         ledger.applied(Fixtures.packedBy(slow));
         Wait.until(
@@ -41,18 +42,18 @@ class StoryTest {
         fast.ctrlC();
         ledger.applied(Fixtures.packedBy(fast));
         assertThat(ledger.lost()).isEmpty();
-        lab.say(ledger.report());
+        say(ledger.report());
 
-        lab.say("A burst of 5 more, with no worker running. They are spilled to SQLite.");
+        say("A burst of 5 more, with no worker running. They are spilled to SQLite.");
         lab.channel().queuePurge(Shop.ORDERS); // a resend during the crash may have left a second copy
         Child spill = lab.launch("spill", Spill.class);
         lab.launch("producer", Producer.class, "5").awaitSuccess();
         spill.awaitLine("Ctrl-C");
-        Wait.until("the queue is empty", () -> lab.ready(Shop.ORDERS) == 0);
+        Wait.until("the queue is empty", () -> lab.queues().ready(Shop.ORDERS) == 0);
         spill.ctrlC();
-        assertThat(lab.ready(Shop.ORDERS)).isZero();
+        assertThat(lab.queues().ready(Shop.ORDERS)).isZero();
 
-        lab.say("The queue is empty. Later, they are drained from the file at a steady ten a second.");
+        say("The queue is empty. Later, they are drained from the file at a steady ten a second.");
         Child drain = lab.launch("drain", Drain.class).awaitSuccess();
         assertThat(Fixtures.packedBy(drain)).isEqualTo(Ledger.ids("order ", 5));
     }

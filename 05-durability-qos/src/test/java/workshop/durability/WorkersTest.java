@@ -39,10 +39,10 @@ class WorkersTest {
         Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), main, "100");
 
         worker.awaitLine("Packed");
-        Wait.until("two are parked", () -> lab.ready(Shop.PARKED) == 2);
+        Wait.until("two are parked", () -> lab.queues().ready(Shop.PARKED) == 2);
         assertThat(Fixtures.packedBy(worker)).containsExactly("绿茶");
         assertThat(worker.count("Parking message")).isEqualTo(2);
-        assertThat(lab.drain(Shop.PARKED))
+        assertThat(lab.queues().drain(Shop.PARKED))
                 .map(GetResponse::getBody)
                 .containsExactlyInAnyOrder(gbk, "bad id".getBytes(UTF_8));
     }
@@ -57,8 +57,10 @@ class WorkersTest {
 
         link.cut();
 
-        Wait.until("it has connected again", () -> link.connections() > 2 && lab.consumers(Shop.ORDERS) == 1);
-        lab.publish("", Shop.ORDERS, List.of("the last order"));
+        Wait.until(
+                "it has connected again",
+                () -> link.connections() > 2 && lab.queues().consumers(Shop.ORDERS) == 1);
+        lab.queues().publish("", Shop.ORDERS, List.of("the last order"));
         ledger.confirmed("the last order");
         worker.awaitLine("Packed: the last order");
         ledger.applied(Fixtures.packedBy(worker));
@@ -91,6 +93,6 @@ class WorkersTest {
         int packed = Fixtures.packedBy(worker).size();
         assertThat(packed).isLessThan(15);
         assertThat(worker.output()).contains("Finishing");
-        Wait.until("the others are back", () -> lab.ready(Shop.ORDERS) == 100 - packed);
+        Wait.until("the others are back", () -> lab.queues().ready(Shop.ORDERS) == 100 - packed);
     }
 }

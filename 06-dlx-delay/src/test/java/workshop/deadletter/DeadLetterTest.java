@@ -34,7 +34,7 @@ class DeadLetterTest {
                 channel, "lesson06.delivery_limit", Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
         List<String> reasons = List.of("rejected", "expired", "maxlen", "delivery_limit");
         for (String reason : reasons) {
-            lab.publish("", "lesson06." + reason, List.of(reason));
+            lab.queues().publish("", "lesson06." + reason, List.of(reason));
         }
 
         rejectNext(channel, "lesson06.rejected", /* requeue= */ false);
@@ -42,7 +42,7 @@ class DeadLetterTest {
         rejectNext(channel, "lesson06.delivery_limit", /* requeue= */ true);
 
         awaitReady(lab, DEAD, 4);
-        List<GetResponse> dead = lab.drain(DEAD);
+        List<GetResponse> dead = lab.queues().drain(DEAD);
         assertThat(dead).map(Fixtures::text).containsExactlyInAnyOrderElementsOf(reasons);
         for (GetResponse message : dead) {
             Map<?, ?> death = latestDeath(message);
@@ -58,8 +58,12 @@ class DeadLetterTest {
     void xDeathCountsTheBrokersRoundsButNotThoseOfACopy(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         declareDeadLettering(channel, "lesson06.waiting", Map.of("x-message-ttl", 1));
-        lab.policy("back", DEAD, Map.of("dead-letter-exchange", "", "dead-letter-routing-key", "lesson06.waiting"));
-        lab.publish("", "lesson06.waiting", List.of("refund"));
+        lab.queues()
+                .policy(
+                        "back",
+                        DEAD,
+                        Map.of("dead-letter-exchange", "", "dead-letter-routing-key", "lesson06.waiting"));
+        lab.queues().publish("", "lesson06.waiting", List.of("refund"));
 
         GetResponse message = take(channel, DEAD);
         for (int round = 0; round < 3; round++) {
@@ -81,19 +85,20 @@ class DeadLetterTest {
         assertThatThrownBy(() -> declareDeadLettering(lab.channel(), "lesson06.old.plain", Map.of()))
                 .rootCause()
                 .hasMessageContaining("PRECONDITION_FAILED - inequivalent arg");
-        lab.publish("", "lesson06.old.argument", List.of("order 1"));
-        lab.publish("", "lesson06.old.plain", List.of("order 2"));
+        lab.queues().publish("", "lesson06.old.argument", List.of("order 1"));
+        lab.queues().publish("", "lesson06.old.plain", List.of("order 2"));
 
-        lab.policy(
-                "dead-letters",
-                "^lesson06\\.old\\.",
-                Map.of(
-                        "dead-letter-exchange",
-                        Topology.DEAD_LETTERS,
-                        "dead-letter-routing-key",
-                        "lesson06.by-policy",
-                        "max-length",
-                        0));
+        lab.queues()
+                .policy(
+                        "dead-letters",
+                        "^lesson06\\.old\\.",
+                        Map.of(
+                                "dead-letter-exchange",
+                                Topology.DEAD_LETTERS,
+                                "dead-letter-routing-key",
+                                "lesson06.by-policy",
+                                "max-length",
+                                0));
 
         assertThat(text(take(channel, DEAD))).isEqualTo("order 1");
         assertThat(text(take(channel, "lesson06.by-policy"))).isEqualTo("order 2");
@@ -102,17 +107,17 @@ class DeadLetterTest {
     @Test
     void aPolicyCannotSetTheQueueTypeAndAnOperatorPolicyAppliesBesideIt(Sandbox lab) throws Exception {
         for (String key : List.of("queue-type", "x-queue-type")) {
-            assertThatThrownBy(() -> lab.policy("type", ".*", Map.of(key, "quorum")))
+            assertThatThrownBy(() -> lab.queues().policy("type", ".*", Map.of(key, "quorum")))
                     .hasMessageContaining("400");
         }
         Channel channel = lab.channel();
         Topology.declareQueue(channel, DEAD, Map.of());
         Topology.declareQueue(channel, "lesson06.both", Map.of());
-        lab.policy("ours", "both", Map.of("dead-letter-exchange", "", "dead-letter-routing-key", DEAD));
+        lab.queues().policy("ours", "both", Map.of("dead-letter-exchange", "", "dead-letter-routing-key", DEAD));
         PolicyInfo operators = new PolicyInfo("both", /* priority= */ 1, "queues", Map.of("max-length", 1));
         lab.management().declareOperatorPolicy(lab.vhost(), "theirs", operators);
 
-        lab.publish("", "lesson06.both", List.of("order 1", "order 2"));
+        lab.queues().publish("", "lesson06.both", List.of("order 1", "order 2"));
 
         assertThat(text(take(channel, DEAD))).isEqualTo("order 1"); // their limit pushed it out, to our target
     }
@@ -133,8 +138,8 @@ class DeadLetterTest {
         for (String missing : settings) {
             String queue = "lesson06.without-" + missing;
             channel.queueBind(queue, "lesson06.orders", "");
-            lab.publish("lesson06.orders", "not-bound-yet", List.of("without " + missing));
-            lab.publish("lesson06.orders", DEAD, List.of("sentinel"));
+            lab.queues().publish("lesson06.orders", "not-bound-yet", List.of("without " + missing));
+            lab.queues().publish("lesson06.orders", DEAD, List.of("sentinel"));
             channel.queueUnbind(queue, "lesson06.orders", "");
             ledger.confirmed("without " + missing);
             rejectNext(channel, queue, /* requeue= */ false);
@@ -144,10 +149,10 @@ class DeadLetterTest {
 
         channel.queueBind(DEAD, Topology.DEAD_LETTERS, "not-bound-yet");
         // The broker tries again every three minutes, or at once when the queue's policy changes.
-        lab.policy("nudge", "^lesson06\\.without-", Map.of("max-length", 1_000));
+        lab.queues().policy("nudge", "^lesson06\\.without-", Map.of("max-length", 1_000));
 
         ledger.applied(text(take(channel, DEAD)));
-        ledger.applied(lab.drainTexts(DEAD));
+        ledger.applied(lab.queues().drainTexts(DEAD));
         assertThat(ledger.report())
                 .isEqualTo("Sent 3 dead letters. Done: 1. Lost: without x-dead-letter-strategy, without x-overflow.");
     }

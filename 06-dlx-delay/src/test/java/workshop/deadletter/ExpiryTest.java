@@ -44,8 +44,8 @@ class ExpiryTest {
         send(channel, "lesson06.short", properties().expiration("600000"), "short queue");
 
         awaitReady(lab, DEAD, 2);
-        assertThat(lab.drainTexts(DEAD)).containsExactlyInAnyOrder("short message", "short queue");
-        assertThat(lab.drainTexts("lesson06.long")).containsExactly("stays");
+        assertThat(lab.queues().drainTexts(DEAD)).containsExactlyInAnyOrder("short message", "short queue");
+        assertThat(lab.queues().drainTexts("lesson06.long")).containsExactly("stays");
     }
 
     @Test
@@ -58,7 +58,7 @@ class ExpiryTest {
             send(channel, queue, properties().expiration("1"), "short");
 
             Thread.sleep(200);
-            assertThat(lab.ready(DEAD)).isZero();
+            assertThat(lab.queues().ready(DEAD)).isZero();
 
             assertThat(text(take(channel, queue))).isEqualTo("long");
             assertThat(text(take(channel, DEAD))).isEqualTo("short");
@@ -72,7 +72,7 @@ class ExpiryTest {
 
         send(channel, WAITING, properties().headers(Map.of("x-delay", 600_000)), "order 1");
 
-        assertThat(lab.drainTexts(WAITING)).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts(WAITING)).containsExactly("order 1");
         assertThatThrownBy(() -> channel.exchangeDeclare("lesson06.delayed", "x-delayed-message"))
                 .rootCause()
                 .hasMessageContaining("exchange type 'x-delayed-message'");
@@ -82,10 +82,10 @@ class ExpiryTest {
     void xExpiresDeletesAnUnusedQueueAndDeadLettersNothing(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         declareDeadLettering(channel, WAITING, Map.of());
-        lab.publish("", WAITING, List.of("order 1"));
-        assertThat(lab.ready(WAITING)).isEqualTo(1);
+        lab.queues().publish("", WAITING, List.of("order 1"));
+        assertThat(lab.queues().ready(WAITING)).isEqualTo(1);
 
-        lab.policy("tidy", WAITING, Map.of("expires", 50));
+        lab.queues().policy("tidy", WAITING, Map.of("expires", 50));
         channel.queueDeclare(
                 "lesson06.brief",
                 /* durable= */ true,
@@ -97,7 +97,7 @@ class ExpiryTest {
         Wait.untilAsserted(() -> assertThat(lab.management().getQueues(lab.vhost()))
                 .map(queue -> queue.getName())
                 .containsExactly(DEAD));
-        assertThat(lab.ready(DEAD)).isZero();
+        assertThat(lab.queues().ready(DEAD)).isZero();
     }
 
     @Test
@@ -107,9 +107,9 @@ class ExpiryTest {
         String lessons = Topology.delayQueue(Topology.DEADLINES, delay);
         new Topology(delay, List.of()).declare(channel);
         declareDeadLettering(channel, WAITING, Map.of("x-message-ttl", delay.toMillis(), "x-max-length", 10));
-        lab.policy("limit", lessons, Map.of("max-length", 10));
+        lab.queues().policy("limit", lessons, Map.of("max-length", 10));
 
-        lab.publish("", WAITING, Ledger.ids("order ", 25));
+        lab.queues().publish("", WAITING, Ledger.ids("order ", 25));
         awaitReady(lab, DEAD, 15);
 
         ConfirmedPublisher publisher = publisher(lab);
@@ -117,8 +117,10 @@ class ExpiryTest {
                 .map(order -> Checkout.startDeadline(publisher, delay, order).join())
                 .toList();
         assertThat(outcomes).map(Outcome::status).contains(Outcome.Status.REFUSED);
-        assertThat(outcomes).filteredOn(Outcome::isConfirmed).hasSize(lab.ready(lessons));
-        assertThat(lab.ready(Topology.DEADLINES)).isZero();
+        assertThat(outcomes)
+                .filteredOn(Outcome::isConfirmed)
+                .hasSize(lab.queues().ready(lessons));
+        assertThat(lab.queues().ready(Topology.DEADLINES)).isZero();
     }
 
     @Test

@@ -72,7 +72,7 @@ final class Fixtures {
     }
 
     static void awaitReady(Sandbox lab, String queue, int count) {
-        Wait.until(queue + " holds " + count + " messages", () -> lab.ready(queue) == count);
+        Wait.until(queue + " holds " + count + " messages", () -> lab.queues().ready(queue) == count);
     }
 
     /** The body and reason of each message in the shop's parking queue, once that many are there. */

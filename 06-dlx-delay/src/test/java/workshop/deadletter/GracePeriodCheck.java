@@ -40,14 +40,14 @@ class GracePeriodCheck {
             accepted += channel.waitForConfirms(10_000) ? 1 : 0;
         }
 
-        int waiting = lab.ready(WAITING);
+        int waiting = lab.queues().ready(WAITING);
         assertThat(waiting)
                 .withFailMessage(
                         "%d orders were given 10 minutes to pay, and %d of them left the queue at once.%n"
                                 + "By default a full queue makes room by dead-lettering its oldest message.",
                         accepted, accepted - waiting)
                 .isEqualTo(accepted);
-        assertThat(lab.ready(OVER))
+        assertThat(lab.queues().ready(OVER))
                 .withFailMessage(
                         "Orders that the full queue refused were dead-lettered too, so they would be cancelled.")
                 .isZero();
@@ -64,9 +64,9 @@ class GracePeriodCheck {
     void anOrderStillMovesOnAfterTheDelay(Sandbox lab) throws Exception {
         answer().declare(lab.channel(), Duration.ofMillis(20), 10);
 
-        lab.publish("", WAITING, List.of("order 1"));
+        lab.queues().publish("", WAITING, List.of("order 1"));
 
-        assertThat(Wait.upTo(PATIENCE, () -> lab.ready(OVER) == 1))
+        assertThat(Wait.upTo(PATIENCE, () -> lab.queues().ready(OVER) == 1))
                 .withFailMessage(
                         "An order with 20 ms to pay never reached %s.%n"
                                 + "The queue still needs its TTL and its dead-letter exchange.",

@@ -52,15 +52,15 @@ class InvoicesCheck {
 
         String otherTeam = channel.queueDeclare().getQueue();
         channel.queueBind(otherTeam, EXCHANGE, "#");
-        lab.publish("", WAITING, List.of("retry"));
+        lab.queues().publish("", WAITING, List.of("retry"));
         awaitIn(lab, WORK, "A message in " + WAITING + " expired");
         rejectNext(channel, WORK, /* requeue= */ false);
         awaitIn(lab, PARKED, "A worker rejected a message");
 
-        assertThat(lab.drainTexts(PARKED))
+        assertThat(lab.queues().drainTexts(PARKED))
                 .withFailMessage("A retry must reach only %s, and a rejected message only %s.", WORK, PARKED)
                 .containsExactly("retry");
-        assertThat(lab.ready(WORK) + lab.ready(WAITING))
+        assertThat(lab.queues().ready(WORK) + lab.queues().ready(WAITING))
                 .withFailMessage("A rejected message was parked, and sent round again too. It must only be parked.")
                 .isZero();
         assertThat(channel.messageCount(otherTeam))
@@ -138,12 +138,12 @@ class InvoicesCheck {
         String word = "r" + random.nextInt(1_000);
         List<String> wanted = List.of("invoice." + word, "invoice." + word + ".urgent." + word);
         for (String key : List.of("receipt." + word, word + ".invoice", "invoices." + word)) {
-            lab.publish(EXCHANGE, key, List.of(key));
+            lab.queues().publish(EXCHANGE, key, List.of(key));
         }
         for (String key : wanted) {
-            lab.publish(EXCHANGE, key, List.of(key));
+            lab.queues().publish(EXCHANGE, key, List.of(key));
         }
-        List<String> arrived = lab.drainTexts(WORK);
+        List<String> arrived = lab.queues().drainTexts(WORK);
         assertThat(arrived)
                 .withFailMessage(
                         "The keys %s must reach %s, each once, and no others. These did: %s.%n"
@@ -154,7 +154,7 @@ class InvoicesCheck {
 
     private static void awaitIn(Sandbox lab, String queue, String event) {
         require(
-                Wait.upTo(PATIENCE, () -> lab.ready(queue) > 0),
+                Wait.upTo(PATIENCE, () -> lab.queues().ready(queue) > 0),
                 event + ", and it did not reach " + queue + ".\nA dead letter keeps its old routing key unless "
                         + "x-dead-letter-routing-key gives it one, and the dead-letter exchange must route that key.");
     }

@@ -27,12 +27,12 @@ class OutageTest {
     @Test
     void redisDownPastTheConsumerTimeoutParksNothingAndStopsNothing(Sandbox lab) throws Exception {
         Topology.SHOP.declare(lab.channel());
-        lab.policy("impatient", "^lesson06\\.(deadlines|shipments)$", Map.of("consumer-timeout", 200));
+        lab.queues().policy("impatient", "^lesson06\\.(deadlines|shipments)$", Map.of("consumer-timeout", 200));
         Link redis = lab.link(lab.redis());
         Map<String, String> viaLink = Map.of("REDIS_URL", "redis://127.0.0.1:" + redis.port());
         try (Sandbox other = Sandbox.open(1)) { // Spring gets queues of its own
             Topology.SHOP.declare(other.channel());
-            other.policy("impatient", "^lesson06\\.deadlines$", Map.of("consumer-timeout", 200));
+            other.queues().policy("impatient", "^lesson06\\.deadlines$", Map.of("consumer-timeout", 200));
             Child canceller = lab.launch("canceller", viaLink, Canceller.class);
             Child counting = lab.launch("counting", viaLink, CountingShipper.class);
             Child spring = other.launch("spring", viaLink, SpringShop.class);
@@ -40,9 +40,9 @@ class OutageTest {
             all.forEach(main -> main.awaitLine("Ctrl-C stops"));
 
             redis.takeDown();
-            lab.publish("", Topology.DEADLINES, Ledger.ids("order ", 5));
-            lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Paris", "parcel 2 to Rome"));
-            other.publish("", Topology.DEADLINES, Ledger.ids("order ", 5));
+            lab.queues().publish("", Topology.DEADLINES, Ledger.ids("order ", 5));
+            lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Paris", "parcel 2 to Rome"));
+            other.queues().publish("", Topology.DEADLINES, Ledger.ids("order ", 5));
             all.forEach(main -> main.awaitLine(WAITING));
             Thread.sleep(3_000); // time for more consumer timeouts than the delivery limit allows
             redis.restore();
@@ -51,14 +51,14 @@ class OutageTest {
             spring.awaitLines("Cancelled", 5).awaitLine("order 5");
             counting.awaitLine("Shipped: parcel 1").awaitLine("Shipped: parcel 2");
             assertThat(counting.count("Shipped")).isEqualTo(2);
-            assertThat(lab.ready(Topology.PARKED) + other.ready(Topology.PARKED))
+            assertThat(lab.queues().ready(Topology.PARKED) + other.queues().ready(Topology.PARKED))
                     .isZero();
 
             // Ctrl-C in a second outage hands back what each holds.
             redis.takeDown();
             long[] before = all.stream().mapToLong(main -> main.count(WAITING)).toArray();
-            lab.publish("", Topology.DEADLINES, List.of("order 6"));
-            other.publish("", Topology.DEADLINES, List.of("order 6"));
+            lab.queues().publish("", Topology.DEADLINES, List.of("order 6"));
+            other.queues().publish("", Topology.DEADLINES, List.of("order 6"));
             canceller.awaitLines(WAITING, (int) before[0] + 1);
             spring.awaitLines(WAITING, (int) before[2] + 1);
             all.parallelStream().forEach(Child::ctrlC);
@@ -79,7 +79,7 @@ class OutageTest {
                 .consume(Topology.SHIPMENTS);
 
         link.swallowReplies();
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Paris"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Paris"));
         Wait.until("Redis has counted", () -> direct.exists(key));
         link.cut();
 
@@ -92,7 +92,7 @@ class OutageTest {
         try (Sandbox other = Sandbox.open(1)) {
             for (Sandbox each : List.of(lab, other)) {
                 Topology.SHOP.declare(each.channel());
-                each.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+                each.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
             }
             Map<String, String> redis = Map.of("REDIS_URL", lab.redisUrl());
             lab.node().raiseMemoryAlarm();
@@ -108,7 +108,7 @@ class OutageTest {
             lab.node().clearMemoryAlarm();
 
             patient.forEach(main -> main.awaitLine("Shipped: parcel 1 to Oslo"));
-            assertThat(lab.ready(Topology.PARKED) + other.ready(Topology.PARKED))
+            assertThat(lab.queues().ready(Topology.PARKED) + other.queues().ready(Topology.PARKED))
                     .isZero();
         }
     }

@@ -37,7 +37,7 @@ class PackerCheck {
         declareDeadLettering(channel, QUEUE, Map.of());
         Ledger ledger = new Ledger("good orders");
         ledger.confirmed(List.of("order 2", "order 3", "order 4"));
-        lab.publish("", QUEUE, Ledger.ids("order ", 4));
+        lab.queues().publish("", QUEUE, Ledger.ids("order ", 4));
         AtomicInteger poison = new AtomicInteger();
         AtomicInteger hiccup = new AtomicInteger();
 
@@ -56,13 +56,13 @@ class PackerCheck {
                 PATIENCE,
                 () -> poison.get() >= ENDLESS
                         || !channel.isOpen()
-                        || (ledger.distinctCount() + lab.ready(DEAD) >= 4
-                                && lab.traffic().unacked() == 0));
+                        || (ledger.distinctCount() + lab.queues().ready(DEAD) >= 4
+                                && lab.journal().unacked() == 0));
         assertThat(channel.isOpen())
                 .withFailMessage("The channel closed, so nothing more is packed.%n"
                         + "Settle each delivery exactly once, and let no exception out of the callback.")
                 .isTrue();
-        assertThat(poison.get() >= ENDLESS || lab.ready(QUEUE) > 0)
+        assertThat(poison.get() >= ENDLESS || lab.queues().ready(QUEUE) > 0)
                 .withFailMessage(
                         "Order 1 can never be packed, and was tried %d times. Packed meanwhile: %d of 3 others.%n"
                                 + "A requeued message returns to the head of the queue, and a classic queue sets no limit.",
@@ -71,12 +71,12 @@ class PackerCheck {
         assertThat(ledger.isExact())
                 .withFailMessage("%s%nOrder 3 failed only once. It needs a second chance.", ledger.report())
                 .isTrue();
-        assertThat(lab.drainTexts(DEAD))
+        assertThat(lab.queues().drainTexts(DEAD))
                 .withFailMessage(
                         "Order 1, and no other, should be among the dead letters, where someone can look at it.%n"
                                 + "An ack throws a message away. A reject without requeue dead-letters it.")
                 .containsExactly("order 1");
-        assertThat(lab.traffic().unacked())
+        assertThat(lab.journal().unacked())
                 .withFailMessage("An order was packed and never acknowledged, so it would be packed again.")
                 .isZero();
     }

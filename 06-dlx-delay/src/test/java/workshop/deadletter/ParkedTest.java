@@ -37,24 +37,24 @@ class ParkedTest {
         Channel channel = lab.channel();
         Topology.declareQueue(channel, Topology.PARKED, Map.of("x-queue-type", "quorum"));
         takeAndHandBack(lab, 21);
-        lab.publish("", Topology.PARKED, List.of("sentinel"));
-        assertThat(lab.drainTexts(Topology.PARKED)).containsExactly("sentinel");
+        lab.queues().publish("", Topology.PARKED, List.of("sentinel"));
+        assertThat(lab.queues().drainTexts(Topology.PARKED)).containsExactly("sentinel");
 
         channel.queueDelete(Topology.PARKED);
         new Topology(Duration.ofMinutes(1), List.of()).declare(channel);
         takeAndHandBack(lab, 25);
         assertThat(parked(lab, 1)).containsExactly("parcel: unknown");
 
-        lab.policy("strict", Topology.PARKED, Map.of("delivery-limit", 5)); // overrides the argument -1
-        lab.drain(Topology.PARKED);
+        lab.queues().policy("strict", Topology.PARKED, Map.of("delivery-limit", 5)); // overrides the argument -1
+        lab.queues().drain(Topology.PARKED);
         takeAndHandBack(lab, 6);
-        lab.publish("", Topology.PARKED, List.of("sentinel"));
-        assertThat(lab.drainTexts(Topology.PARKED)).containsExactly("sentinel");
+        lab.queues().publish("", Topology.PARKED, List.of("sentinel"));
+        assertThat(lab.queues().drainTexts(Topology.PARKED)).containsExactly("sentinel");
     }
 
     private static void takeAndHandBack(Sandbox lab, int times) throws Exception {
         Channel channel = lab.channel();
-        lab.publish("", Topology.PARKED, List.of("parcel"));
+        lab.queues().publish("", Topology.PARKED, List.of("parcel"));
         for (int look = 0; look < times; look++) {
             rejectNext(channel, Topology.PARKED, /* requeue= */ true);
         }
@@ -65,14 +65,14 @@ class ParkedTest {
     void replaySendsEachBackToItsQueueAndKeepsWhatHasNowhereToGo(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         new Topology(Duration.ofMinutes(1), List.of()).declare(channel);
-        lab.publish("", Topology.PARKED, List.of("stray"));
+        lab.queues().publish("", Topology.PARKED, List.of("stray"));
         send(channel, Topology.PARKED, properties().headers(Map.of("parked-from", Topology.PARKED)), "loop");
         send(channel, Topology.PARKED, properties().headers(Map.of("parked-from", "gone")), "orphan");
-        lab.publish("", Topology.DEADLINES, List.of("order 1"));
+        lab.queues().publish("", Topology.DEADLINES, List.of("order 1"));
         rejectNext(channel, Topology.DEADLINES, /* requeue= */ false);
         awaitReady(lab, Topology.PARKED, 4);
         Shipper.consume(lab.channel(), publisher(lab), new Retry(new DemoCourier(), List.of()));
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
         awaitReady(lab, Topology.PARKED, 5);
         List<String> report = new ArrayList<>();
         Consumer<String> slowly = line -> {
@@ -94,9 +94,9 @@ class ParkedTest {
                         "Still parked: orphan: there is no queue 'gone'",
                         "Replayed: order 1",
                         "Replayed: parcel 1 to Lima");
-        assertThat(lab.drainTexts(Topology.DEADLINES)).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts(Topology.DEADLINES)).containsExactly("order 1");
         assertThat(parked(lab, 4)).contains("stray: unknown", "parcel 1 to Lima: the Lima depot is down");
-        assertThat(lab.drain(Topology.PARKED))
+        assertThat(lab.queues().drain(Topology.PARKED))
                 .filteredOn(message -> text(message).contains("Lima"))
                 .singleElement()
                 .satisfies(
@@ -107,11 +107,12 @@ class ParkedTest {
     void aMessageThatDiedInTheParkingQueueTooGoesBackToItsFirstQueue(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         new Topology(Duration.ofMinutes(1), List.of()).declare(channel);
-        lab.policy(
-                "everything",
-                Topology.PARKED,
-                Map.of("dead-letter-exchange", "", "dead-letter-routing-key", Topology.PARKED));
-        lab.publish("", Topology.DEADLINES, List.of("order 1"));
+        lab.queues()
+                .policy(
+                        "everything",
+                        Topology.PARKED,
+                        Map.of("dead-letter-exchange", "", "dead-letter-routing-key", Topology.PARKED));
+        lab.queues().publish("", Topology.DEADLINES, List.of("order 1"));
         rejectNext(channel, Topology.DEADLINES, /* requeue= */ false);
         rejectNext(channel, Topology.PARKED, /* requeue= */ false);
         channel.close();

@@ -69,11 +69,11 @@ class ParkedUnderALimitTest {
                         .lines())
                 .containsExactly("Parked messages: 3", "Replayed: no id");
 
-        assertThat(lab.drain(WORK))
+        assertThat(lab.queues().drain(WORK))
                 .singleElement()
                 .satisfies(replayed ->
                         assertThat(replayed.getProps().getMessageId()).isNull());
-        List<GetResponse> kept = lab.drain(PARKED);
+        List<GetResponse> kept = lab.queues().drain(PARKED);
         assertThat(kept).map(GetResponse::getBody).containsExactly("tea".getBytes(UTF_8), notText);
         assertThat(kept.get(0).getProps().getUserId()).isEqualTo("guest");
         assertThat(kept.get(0).getProps().getHeaders()).containsKeys("trace", "x-death", "x-first-death-queue");
@@ -102,7 +102,7 @@ class ParkedUnderALimitTest {
                 .anyMatch(line -> line.contains("original-user-id"));
 
         assertThatThrownBy(() -> replay(lab, 3, null)).hasMessageContaining("Messages not replayed: 1.");
-        assertThat(lab.drain(WORK).get(0).getProps().getHeaders().get("original-user-id"))
+        assertThat(lab.queues().drain(WORK).get(0).getProps().getHeaders().get("original-user-id"))
                 .hasToString("parked-test");
         String id = list(lab, PARKED, 3, 1).get(0).replaceAll(".*\\(id (odd-id-\\w{8}),.*", "$1");
         awaitReady(lab, PARKED, 1);
@@ -132,7 +132,8 @@ class ParkedUnderALimitTest {
         Child blind = lab.launch("parked", noApi, Parked.class, PARKED).awaitSuccess();
 
         assertThat(blind.output()).contains("did not tell the delivery limit", "Replaced by a changed copy");
-        assertThat(lab.drain(PARKED).get(0).getEnvelope().isRedeliver()).isFalse();
+        assertThat(lab.queues().drain(PARKED).get(0).getEnvelope().isRedeliver())
+                .isFalse();
     }
 
     @Test
@@ -162,19 +163,19 @@ class ParkedUnderALimitTest {
 
     @Test
     void aRefusedCopyStopsTheListingAndKeepsTheOriginal(Sandbox lab) throws Exception {
-        lab.publish("", PARKED, List.of("tea", "milk", "rice", "salt"));
-        lab.policy("full", PARKED, Map.of("delivery-limit", 1, "max-length", 1, "overflow", "reject-publish"));
+        lab.queues().publish("", PARKED, List.of("tea", "milk", "rice", "salt"));
+        lab.queues().policy("full", PARKED, Map.of("delivery-limit", 1, "max-length", 1, "overflow", "reject-publish"));
 
         assertThatThrownBy(() -> list(lab, PARKED, 1, 4)).hasMessageContaining("whose copy was refused");
 
         awaitReady(lab, PARKED, 4);
-        assertThat(lab.drainTexts(PARKED)).containsExactlyInAnyOrder("tea", "milk", "rice", "salt");
+        assertThat(lab.queues().drainTexts(PARKED)).containsExactlyInAnyOrder("tea", "milk", "rice", "salt");
     }
 
     @Test
     void aUserWhoMayNotPublishTakesNothing(Sandbox lab) throws Exception {
         limit(lab, 1);
-        lab.publish("", PARKED, List.of("tea"));
+        lab.queues().publish("", PARKED, List.of("tea"));
         channelOf(lab, "parked-reader");
         UserPermissions readOnly = new UserPermissions(".*", "^$", ".*"); // read, write, configure
         lab.management().updatePermissions(lab.vhost(), "parked-reader", readOnly);
@@ -183,11 +184,12 @@ class ParkedUnderALimitTest {
         assertThatThrownBy(() -> new ParkingQueue(reader, PARKED, DeliveryLimit.STRICTEST))
                 .hasMessageContaining("ACCESS_REFUSED");
 
-        assertThat(lab.drain(PARKED).get(0).getEnvelope().isRedeliver()).isFalse();
+        assertThat(lab.queues().drain(PARKED).get(0).getEnvelope().isRedeliver())
+                .isFalse();
     }
 
     private static void limit(Sandbox lab, int limit) {
-        lab.policy("strict", PARKED, Map.of("delivery-limit", limit));
+        lab.queues().policy("strict", PARKED, Map.of("delivery-limit", limit));
     }
 
     /** Through a Broker's connection, which can read headers that have outgrown the frame. */

@@ -6,6 +6,7 @@ import static workshop.deadletter.Fixtures.publisher;
 import static workshop.deadletter.Fixtures.redis;
 import static workshop.deadletter.Fixtures.take;
 import static workshop.deadletter.Fixtures.text;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -51,11 +52,11 @@ class PlainShopTest extends ShopContract {
             throw new IOException("down");
         };
         Shipper.consume(channel, publisher, new Retry(down, QUICK.retryDelays()));
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
         tried.await();
 
         Thread.sleep(200);
-        assertThat(lab.traffic().acked()).isZero();
+        assertThat(lab.journal().count(ACK)).isZero();
         channel.getConnection().abort();
 
         assertThat(text(take(lab.channel(), Topology.SHIPMENTS))).isEqualTo("parcel 1 to Lima");
@@ -70,10 +71,10 @@ class PlainShopTest extends ShopContract {
         channel.queueDelete(firstDelay);
         Topology.declareQueue(channel, firstDelay, Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
 
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
 
         Thread.sleep(500);
-        assertThat(lab.ready(Topology.PARKED)).isZero();
+        assertThat(lab.queues().ready(Topology.PARKED)).isZero();
         assertThat(parked(lab, 1)).containsExactly("parcel 1 to Lima: rejected");
     }
 
@@ -91,13 +92,15 @@ class PlainShopTest extends ShopContract {
             }
         };
         Shipper.consume(lab.channel(), impatient, new Retry(busyOnce, QUICK.retryDelays()));
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
         Wait.until("the parcel has been tried", () -> tries.get() == 1);
 
         Thread.sleep(600);
         link.restore();
 
-        Wait.until("the parcel is tried again", () -> tries.get() > 1 || lab.ready(Topology.PARKED) > 0);
-        assertThat(lab.ready(Topology.PARKED)).isZero();
+        Wait.until(
+                "the parcel is tried again",
+                () -> tries.get() > 1 || lab.queues().ready(Topology.PARKED) > 0);
+        assertThat(lab.queues().ready(Topology.PARKED)).isZero();
     }
 }

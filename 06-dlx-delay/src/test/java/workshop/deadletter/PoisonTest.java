@@ -41,7 +41,7 @@ class PoisonTest {
     void aClassicQueueRequeuesForEverUntilRedisCountsTheAttempts(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         declareDeadLettering(channel, CLASSIC, Map.of());
-        lab.publish("", CLASSIC, PARCELS);
+        lab.queues().publish("", CLASSIC, PARCELS);
         for (int attempt = 0; attempt < 100; attempt++) {
             GetResponse message = take(channel, CLASSIC);
             assertThat(text(message)).isEqualTo("parcel 1 to Lima");
@@ -60,7 +60,8 @@ class PoisonTest {
 
         awaitReady(lab, DEAD, 3);
         assertThat(tries).containsExactly("Lima", "Lima", "Lima", "Paris");
-        assertThat(lab.drainTexts(DEAD)).containsExactly("parcel 1 to Lima", "parcel 3 to Nowhere", "parcel 4 to Rome");
+        assertThat(lab.queues().drainTexts(DEAD))
+                .containsExactly("parcel 1 to Lima", "parcel 3 to Nowhere", "parcel 4 to Rome");
         assertThat(redis.keys("*")).isEmpty();
     }
 
@@ -68,7 +69,7 @@ class PoisonTest {
     void theCountInRedisSurvivesCrashes(Sandbox lab) throws Exception {
         RedisClient redis = redis(lab);
         Topology.SHOP.declare(lab.channel());
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Atlantis", "parcel 2 to Paris"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Atlantis", "parcel 2 to Paris"));
         for (int crash = 0; crash < CountingShipper.MAX_ATTEMPTS; crash++) {
             awaitCrash(lab, new CountingShipper(lab.channel(), redis, PoisonTest::crash).consume(Topology.SHIPMENTS));
         }
@@ -83,7 +84,7 @@ class PoisonTest {
     @Test
     void theDeliveryLimitParksAMessageThatCrashesItsConsumer(Sandbox lab) throws Exception {
         Topology.SHOP.declare(lab.channel());
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Atlantis", "parcel 2 to Paris"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Atlantis", "parcel 2 to Paris"));
         Retry retry = new Retry(PoisonTest::crash, List.of());
         ConfirmedPublisher publisher = publisher(lab);
         for (int crash = 0; crash < Topology.DELIVERY_LIMIT; crash++) {
@@ -94,7 +95,7 @@ class PoisonTest {
                 .isEqualTo(1);
 
         assertThat(parked(lab, 1)).containsExactly("parcel 1 to Atlantis: delivery_limit");
-        assertThat(lab.drainTexts(Topology.SHIPMENTS)).containsExactly("parcel 2 to Paris");
+        assertThat(lab.queues().drainTexts(Topology.SHIPMENTS)).containsExactly("parcel 2 to Paris");
     }
 
     private static void crash(Parcel parcel) {

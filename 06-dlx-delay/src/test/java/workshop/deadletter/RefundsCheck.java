@@ -45,13 +45,15 @@ class RefundsCheck {
         ConfirmedPublisher publisher = publisher(lab);
 
         for (String refund : List.of("refund 1", "refund 2", "refund 1")) { // the last is a replay
-            lab.publish("", DEAD, List.of(refund));
+            lab.queues().publish("", DEAD, List.of(refund));
             int attempts = 0;
-            while (attempts < ENDLESS && lab.ready(DEAD) > 0) {
-                GetResponse failed = lab.drain(DEAD).get(0);
+            while (attempts < ENDLESS && lab.queues().ready(DEAD) > 0) {
+                GetResponse failed = lab.queues().drain(DEAD).get(0);
                 attempts++;
                 answer(publisher).retryOrPark(failed.getProps(), failed.getBody()); // a new worker each time
-                assertThat(Wait.upTo(PATIENCE, () -> lab.ready(DEAD) + lab.ready(PARKED) > 0))
+                assertThat(Wait.upTo(
+                                PATIENCE,
+                                () -> lab.queues().ready(DEAD) + lab.queues().ready(PARKED) > 0))
                         .withFailMessage(
                                 "Lost: %s. After attempt %d it was neither retried nor parked.", refund, attempts)
                         .isTrue();
@@ -66,7 +68,7 @@ class RefundsCheck {
                     .withFailMessage(
                             "A refund was parked after attempt %d. Each one that is sent gets 3 attempts.", attempts)
                     .isEqualTo(3);
-            assertThat(lab.drain(PARKED))
+            assertThat(lab.queues().drain(PARKED))
                     .withFailMessage(
                             "The parked refund must be there once, with the body and id that it was sent with.")
                     .map(message -> text(message) + "/" + message.getProps().getMessageId())

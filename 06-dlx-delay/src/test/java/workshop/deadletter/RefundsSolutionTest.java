@@ -31,8 +31,8 @@ class RefundsSolutionTest extends RefundsCheck {
         answer(Fixtures.publisher(lab)).retryOrPark(failed, new byte[0]);
 
         Thread.sleep(50);
-        assertThat(lab.ready("lesson06.audit")).isZero();
-        assertThat(lab.drain(Refunds.PARKED).get(0).getProps().getHeaders())
+        assertThat(lab.queues().ready("lesson06.audit")).isZero();
+        assertThat(lab.queues().drain(Refunds.PARKED).get(0).getProps().getHeaders())
                 .containsKeys("original-CC", "original-expiration", "original-user-id", "parked-from");
     }
 }

@@ -53,16 +53,18 @@ class RemindersCheck {
                 .filter(queue -> !queue.equals(DUE))
                 .toList();
         // With one queue for both, there is little point in waiting long.
-        Wait.upTo(delayQueues.size() > 1 ? PATIENCE : SHORT.multipliedBy(4), () -> lab.ready(DUE) > 0);
+        Wait.upTo(
+                delayQueues.size() > 1 ? PATIENCE : SHORT.multipliedBy(4),
+                () -> lab.queues().ready(DUE) > 0);
 
-        List<String> due = lab.drainTexts(DUE);
+        List<String> due = lab.queues().drainTexts(DUE);
         assertThat(due)
                 .withFailMessage("The reminder with a delay of 10 minutes came at once. Keep its delay.")
                 .doesNotContain("reminder 1", "reminder 2");
         int waiting = 0;
         int longest = 0;
         for (String queue : delayQueues) {
-            int ready = lab.ready(queue);
+            int ready = lab.queues().ready(queue);
             waiting += ready;
             longest = Math.max(longest, ready);
         }

@@ -76,14 +76,15 @@ abstract class ShopContract {
         start(lab, new Orders(redis(lab)), courier);
         ledger.confirmed(List.of("parcel 2 to Oslo", "parcel 3 to Paris"));
 
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima", "parcel 2 to Oslo", "parcel 3 to Paris"));
+        lab.queues()
+                .publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima", "parcel 2 to Oslo", "parcel 3 to Paris"));
 
         assertThat(parked(lab, 1)).containsExactly("parcel 1 to Lima: the Lima depot is down");
         Wait.untilAsserted(() -> assertThat(ledger.report()).endsWith("Done: 2. None lost, none done twice."));
         assertThat(triesForLima).hasSize(3);
         assertThat(triesForLima.get(1) - triesForLima.get(0)).isGreaterThanOrEqualTo(59); // whole milliseconds
         assertThat(triesForLima.get(2) - triesForLima.get(1)).isGreaterThanOrEqualTo(179);
-        AMQP.BasicProperties kept = lab.drain(Topology.PARKED).get(0).getProps();
+        AMQP.BasicProperties kept = lab.queues().drain(Topology.PARKED).get(0).getProps();
         assertThat(kept.getMessageId()).isEqualTo("parcel 1 to Lima");
         assertThat(kept.getDeliveryMode()).isEqualTo(2);
     }
@@ -110,7 +111,7 @@ abstract class ShopContract {
                 "?");
         send(channel, Topology.SHIPMENTS, properties().headers(Map.of("x-death", List.of(1))), "odd deaths");
         ledger.confirmed("parcel 2 to Paris");
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 2 to Paris"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 2 to Paris"));
 
         Wait.untilAsserted(() -> assertThat(ledger.report()).endsWith("Done: 1. None lost, none done twice."));
         List<String> lines = parked(lab, 12);
@@ -120,7 +121,7 @@ abstract class ShopContract {
         assertThat(lines)
                 .filteredOn(line -> line.endsWith("header is not a count"))
                 .hasSize(6);
-        AMQP.BasicProperties last = lab.drain(Topology.PARKED).stream()
+        AMQP.BasicProperties last = lab.queues().drain(Topology.PARKED).stream()
                 .filter(message -> text(message).equals("?"))
                 .findFirst()
                 .orElseThrow()
@@ -129,7 +130,7 @@ abstract class ShopContract {
         assertThat(last.getHeaders()).containsKeys("original-CC", "original-expiration", "original-user-id");
         assertThat(last.getExpiration()).isNull();
         assertThat(last.getUserId()).isNull();
-        assertThat(lab.ready(DEAD)).as("the original alone went to CC").isEqualTo(1);
+        assertThat(lab.queues().ready(DEAD)).as("the original alone went to CC").isEqualTo(1);
     }
 
     @Test
@@ -140,7 +141,7 @@ abstract class ShopContract {
                 Topology.delayQueue(Topology.SHIPMENTS, QUICK.retryDelays().get(0));
 
         channel.queueDelete(firstDelay);
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
 
         assertThat(parked(lab, 1)).containsExactly("parcel 1 to Lima: rejected");
     }

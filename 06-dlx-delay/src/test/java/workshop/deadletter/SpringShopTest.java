@@ -56,14 +56,16 @@ class SpringShopTest extends ShopContract {
         };
         lab.closeLater(
                 SpringShop.start(Broker.at(lab.url(link.port())), QUICK, new Orders(Fixtures.redis(lab)), busyOnce));
-        lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+        lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
         Wait.until("the parcel has been tried", () -> tries.get() == 1);
 
         Thread.sleep(300);
         link.restore();
 
-        Wait.until("the parcel is tried again", () -> tries.get() > 1 || lab.ready(Topology.PARKED) > 0);
-        assertThat(lab.ready(Topology.PARKED)).isZero();
+        Wait.until(
+                "the parcel is tried again",
+                () -> tries.get() > 1 || lab.queues().ready(Topology.PARKED) > 0);
+        assertThat(lab.queues().ready(Topology.PARKED)).isZero();
     }
 
     @Test
@@ -85,10 +87,10 @@ class SpringShopTest extends ShopContract {
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         System.setErr(new PrintStream(log, true, UTF_8));
         try {
-            lab.publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
+            lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Oslo"));
 
-            Wait.until("it has stopped", () -> lab.consumers(Topology.SHIPMENTS) == 0);
-            Wait.until("the parcel is back", () -> lab.ready(Topology.SHIPMENTS) == 1);
+            Wait.until("it has stopped", () -> lab.queues().consumers(Topology.SHIPMENTS) == 0);
+            Wait.until("the parcel is back", () -> lab.queues().ready(Topology.SHIPMENTS) == 1);
             assertThat(log.toString(UTF_8)).contains("NoClassDefFoundError: the courier's library");
         } finally {
             System.setErr(original);

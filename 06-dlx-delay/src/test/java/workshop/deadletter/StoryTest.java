@@ -2,6 +2,7 @@ package workshop.deadletter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.deadletter.Fixtures.awaitReady;
+import static workshop.lab.Narration.say;
 
 import org.junit.jupiter.api.Test;
 import workshop.deadletter.deadline.Canceller;
@@ -19,10 +20,10 @@ class StoryTest {
     @Test
     void deadlinesOutliveACrashAndFailuresHaveSomewhereToGo(Sandbox lab) throws Exception {
         lab.redis();
-        lab.say("Three orders have 3 seconds to be paid. Their deadlines wait in a queue.");
+        say("Three orders have 3 seconds to be paid. Their deadlines wait in a queue.");
         lab.launch("checkout", Checkout.class).awaitSuccess();
 
-        lab.say("The broker is killed and restarted. Then the canceller starts.");
+        say("The broker is killed and restarted. Then the canceller starts.");
         lab.node().kill();
         lab.node().start();
         Child canceller = lab.launch("canceller", Canceller.class)
@@ -31,8 +32,7 @@ class StoryTest {
                 .awaitLine("Cancelled: order 3");
         canceller.ctrlC();
 
-        lab.say(
-                "Four parcels. Lima is down, Oslo is busy, and the third cannot be read. Paris waits for none of them.");
+        say("Four parcels. Lima is down, Oslo is busy, and the third cannot be read. Paris waits for none of them.");
         lab.launch("warehouse", Warehouse.class).awaitSuccess();
         Child shipper = lab.launch("shipper", Shipper.class)
                 .awaitLine("Shipped: parcel 4 to Paris")
@@ -40,7 +40,7 @@ class StoryTest {
                 .awaitLine("Parking parcel 1 to Lima after attempt 4");
         shipper.ctrlC();
 
-        lab.say("Two were shipped and two are parked, each with its reason.");
+        say("Two were shipped and two are parked, each with its reason.");
         assertThat(lab.launch("parked", Parked.class).awaitSuccess().lines())
                 .map(line -> line.replaceFirst("id [-0-9a-f]{36}", "id ..."))
                 .containsExactly(
@@ -48,7 +48,7 @@ class StoryTest {
                         "<parcel 3/>: the body is not 'parcel NUMBER to CITY' (id ..., from lesson06.shipments)",
                         "parcel 1 to Lima: the Lima depot is down (id ..., from lesson06.shipments)");
 
-        lab.say("Lima is back, so we replay.");
+        say("Lima is back, so we replay.");
         awaitReady(lab, Topology.PARKED, 2);
         lab.launch("parked", Parked.class, "replay").awaitSuccess();
         lab.launch("shipper", Shipper.class, "fixed")
@@ -56,8 +56,8 @@ class StoryTest {
                 .awaitLine("Parking <parcel 3/>")
                 .ctrlC();
 
-        assertThat(lab.drainTexts(Topology.PARKED)).containsExactly("<parcel 3/>");
-        assertThat(lab.ready(Topology.SHIPMENTS)).isZero();
-        lab.say("Three parcels are shipped, and the unreadable one is parked again. None was lost.");
+        assertThat(lab.queues().drainTexts(Topology.PARKED)).containsExactly("<parcel 3/>");
+        assertThat(lab.queues().ready(Topology.SHIPMENTS)).isZero();
+        say("Three parcels are shipped, and the unreadable one is parked again. None was lost.");
     }
 }

@@ -2,6 +2,8 @@ package workshop.idempotency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.Connection;
 import java.util.Collections;
@@ -44,14 +46,14 @@ class BatchTest {
         Bank.send(lab, QUEUE, List.of("alone"));
         Wait.until("the store has the first", () -> sizes.size() == 1);
         Bank.send(lab, QUEUE, IDS);
-        Wait.until("the rest are delivered", () -> lab.traffic().delivered() == 51);
+        Wait.until("the rest are delivered", () -> lab.journal().count(DELIVER) == 51);
         consumer.subscription().close(); // returns once all that was delivered has been taken in
-        assertThat(lab.traffic().acked()).isZero();
+        assertThat(lab.journal().count(ACK)).isZero();
         slowStore.release(100);
         consumer.close();
 
         assertThat(sizes).containsExactly(1, 50);
-        assertThat(lab.traffic().acked()).isEqualTo(51);
+        assertThat(lab.journal().count(ACK)).isEqualTo(51);
     }
 
     @Test
@@ -72,12 +74,13 @@ class BatchTest {
         Wait.until("the store has a batch", () -> batches.get() == 1);
 
         link.takeDown();
-        Wait.until("all are back in the queue", () -> lab.ready(QUEUE) == 50);
+        Wait.until("all are back in the queue", () -> lab.queues().ready(QUEUE) == 50);
         link.restore();
-        Wait.until("all are delivered again", () -> lab.ready(QUEUE) == 0);
+        Wait.until("all are delivered again", () -> lab.queues().ready(QUEUE) == 0);
         slowStore.release();
 
         assertThatThrownBy(() -> consumer.subscription().ended().get()).hasRootCauseMessage("a bug");
-        Wait.until("the stopped consumer has handed all back", () -> lab.ready(QUEUE) == 50);
+        Wait.until(
+                "the stopped consumer has handed all back", () -> lab.queues().ready(QUEUE) == 50);
     }
 }

@@ -1,6 +1,7 @@
 package workshop.idempotency;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
@@ -48,13 +49,13 @@ class CashierCheck {
 
         handle(first, 3, store, ledger);
         take(first); // in hand at the crash, so it comes back marked as redelivered
-        assertThat(lab.traffic().acked())
+        assertThat(lab.journal().count(ACK))
                 .withFailMessage(
                         "Handled 3 payments and acknowledged %d. Keep the ack.",
-                        lab.traffic().acked())
+                        lab.journal().count(ACK))
                 .isEqualTo(3);
         first.close();
-        Wait.upTo(Duration.ofSeconds(3), () -> lab.ready(QUEUE) == 4);
+        Wait.upTo(Duration.ofSeconds(3), () -> lab.queues().ready(QUEUE) == 4);
         handle(lab.channel(), 4, store, ledger);
 
         assertThat(ledger.lost())

@@ -65,8 +65,8 @@ class ConsumersTest {
 
         assertThat(bank.balances(lab))
                 .isEqualTo(Map.of("full", Long.MAX_VALUE, "before", 1L, awkward.account(), 7L, "after", 1L));
-        Wait.until("nine are parked", () -> lab.ready(Topology.parked(bank.queue)) == 9);
-        assertThat(lab.drain(Topology.parked(bank.queue)).stream().map(GetResponse::getBody))
+        Wait.until("nine are parked", () -> lab.queues().ready(Topology.parked(bank.queue)) == 9);
+        assertThat(lab.queues().drain(Topology.parked(bank.queue)).stream().map(GetResponse::getBody))
                 .map(body -> new String(body, GBK))
                 .containsExactlyInAnyOrder(
                         "no-id 5",
@@ -78,7 +78,7 @@ class ConsumersTest {
                         "binary 2",
                         "\0\0\0\3a 1\0\0\0\3b 2",
                         "broken");
-        assertThat(lab.ready(bank.queue)).isZero();
+        assertThat(lab.queues().ready(bank.queue)).isZero();
         assertThat(consumer.output()).contains("it has no id").doesNotContain("\tat ");
     }
 
@@ -90,7 +90,7 @@ class ConsumersTest {
         Child survivor = bank.launch(lab, lab.url());
         doomed.awaitLine("Waiting for payments");
         survivor.awaitLine("Waiting for payments");
-        Wait.until("both consume", () -> lab.consumers(bank.queue) == 2);
+        Wait.until("both consume", () -> lab.queues().consumers(bank.queue) == 2);
         link.swallowRequests();
 
         Bank.send(lab, bank.queue, IDS.stream().flatMap(id -> Stream.of(id, id)).toList());
@@ -107,7 +107,7 @@ class ConsumersTest {
     @EnumSource
     void anOutageOfTheStoreLosesNothingAndUsesUpNoDeliveries(Bank bank, Sandbox lab) throws Exception {
         // The lost connection below takes the one return that this allows. A single requeue would park the message.
-        lab.policy("tight", bank.queue + "$", Map.of("delivery-limit", 1));
+        lab.queues().policy("tight", bank.queue + "$", Map.of("delivery-limit", 1));
         Link link = lab.link();
         Child consumer = bank.launch(lab, lab.url(link.port())).awaitLine("Waiting for payments");
         Bank.send(lab, bank.queue, IDS.subList(0, 1));
@@ -117,7 +117,9 @@ class ConsumersTest {
         Bank.send(lab, bank.queue, IDS);
         consumer.awaitLine(Bank.OUTAGE);
         link.takeDown();
-        Wait.until("all are back in the queue, so none was acked", () -> lab.ready(bank.queue) >= IDS.size());
+        Wait.until(
+                "all are back in the queue, so none was acked",
+                () -> lab.queues().ready(bank.queue) >= IDS.size());
         link.restore();
         outage.close();
 
@@ -128,17 +130,17 @@ class ConsumersTest {
     @EnumSource(names = {"REDIS", "SPRING"})
     void anOutageLongerThanTheConsumerTimeoutDoesNotEndTheConsumer(Bank bank, Sandbox lab) throws Exception {
         // Each timeout hands the messages back, and the third would park them.
-        lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 300, "delivery-limit", 2));
+        lab.queues().policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 300, "delivery-limit", 2));
         Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments");
         AutoCloseable outage = bank.beginOutage(lab);
 
         Bank.send(lab, bank.queue, IDS);
         consumer.awaitLine(Bank.OUTAGE);
-        Wait.until("the broker has taken them back", () -> lab.ready(bank.queue) == IDS.size());
+        Wait.until("the broker has taken them back", () -> lab.queues().ready(bank.queue) == IDS.size());
         if (bank != Bank.SPRING) { // Spring does not subscribe again until its listener returns
             Thread.sleep(3_500); // time for two more timeouts
         }
-        lab.policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
+        lab.queues().policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
         outage.close();
 
         assertWorkResumes(consumer, bank, lab);
@@ -168,7 +170,7 @@ class ConsumersTest {
             assertThat(consumer.output()).containsIgnoringCase("memory");
         }
         assertThat(bank.ledger(lab, ids).duplicated()).isEmpty();
-        assertThat(lab.ready(Topology.parked(bank.queue))).isZero();
+        assertThat(lab.queues().ready(Topology.parked(bank.queue))).isZero();
     }
 
     @ParameterizedTest
@@ -183,15 +185,17 @@ class ConsumersTest {
     }
 
     private static void assertWorkResumes(Child consumer, Bank bank, Sandbox lab) throws Exception {
-        Wait.until("work resumes", () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.ready(bank.queue) == 0);
+        Wait.until(
+                "work resumes",
+                () -> bank.ledger(lab, IDS).lost().isEmpty() && lab.queues().ready(bank.queue) == 0);
         consumer.ctrlC();
         assertExactAndSettled(bank, lab);
     }
 
     private static void assertExactAndSettled(Bank bank, Sandbox lab) throws Exception {
         assertThat(bank.ledger(lab, IDS).report()).isEqualTo("Sent 40 payments. Done: 40. None lost, none done twice.");
-        Wait.until("the consumers are gone", () -> lab.consumers(bank.queue) == 0);
-        assertThat(lab.ready(bank.queue)).isZero();
-        assertThat(lab.ready(Topology.parked(bank.queue))).isZero();
+        Wait.until("the consumers are gone", () -> lab.queues().consumers(bank.queue) == 0);
+        assertThat(lab.queues().ready(bank.queue)).isZero();
+        assertThat(lab.queues().ready(Topology.parked(bank.queue))).isZero();
     }
 }

@@ -83,7 +83,9 @@ class CrashMatrixTest {
             String row = "| " + strategy.title + " | " + race(lab, connection, strategy, redis);
             for (Point stop : KILLS) {
                 String cell = cell(strategy, stop);
-                Wait.until("the third is back, beside the fourth", () -> lab.ready(cell) == 2);
+                Wait.until(
+                        "the third is back, beside the fourth",
+                        () -> lab.queues().ready(cell) == 2);
                 Channel survivor = connection.createChannel();
                 handleNext(survivor, strategy, cell, redis, lab.folder(), point -> {})
                         .get();

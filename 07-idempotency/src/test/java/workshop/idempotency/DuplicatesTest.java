@@ -31,11 +31,11 @@ class DuplicatesTest {
 
         link.swallowReplies();
         CompletableFuture<Outcome> outcome = publisher.publish("", QUEUE, "payment-2", new byte[0]);
-        Wait.until("the broker has it", () -> lab.ready(QUEUE) == 2);
+        Wait.until("the broker has it", () -> lab.queues().ready(QUEUE) == 2);
         link.cut();
         outcome.join().orThrow();
 
-        List<GetResponse> copies = lab.drain(QUEUE);
+        List<GetResponse> copies = lab.queues().drain(QUEUE);
         assertThat(copies)
                 .extracting(copy -> copy.getProps().getMessageId())
                 .containsExactly("payment-1", "payment-2", "payment-2");
@@ -47,10 +47,10 @@ class DuplicatesTest {
         Topology.declareQueue(lab.channel(), QUEUE);
         RedisClient redis = Bank.redis(lab);
         Link link = lab.link();
-        lab.publish("", QUEUE, List.of("100"));
+        lab.queues().publish("", QUEUE, List.of("100"));
 
         for (boolean redelivered : List.of(false, true)) {
-            Wait.until("it is in the queue", () -> lab.ready(QUEUE) == 1);
+            Wait.until("it is in the queue", () -> lab.queues().ready(QUEUE) == 1);
             Channel channel = lab.closeLater(
                             Broker.at(lab.url(link.port())).factory().newConnection())
                     .createChannel();

@@ -52,7 +52,10 @@ class HundredThousandTest {
 
         pairs.forEach(pair -> pair.forEach(consumer -> consumer.awaitLine("Waiting for payments")));
         for (Bank bank : BANKS) {
-            Wait.until("all are delivered", () -> lab.consumers(bank.queue) == 2 && lab.ready(bank.queue) == 0);
+            Wait.until(
+                    "all are delivered",
+                    () -> lab.queues().consumers(bank.queue) == 2
+                            && lab.queues().ready(bank.queue) == 0);
             Wait.upTo(
                     Duration.ofSeconds(30),
                     Duration.ofMillis(200),
@@ -62,7 +65,7 @@ class HundredThousandTest {
         for (Bank bank : BANKS) {
             assertThat(bank.ledger(lab, ids).report())
                     .isEqualTo("Sent 100000 payments. Done: 100000. None lost, none done twice.");
-            assertThat(lab.ready(bank.queue) + lab.ready(Topology.parked(bank.queue)))
+            assertThat(lab.queues().ready(bank.queue) + lab.queues().ready(Topology.parked(bank.queue)))
                     .isZero();
         }
     }

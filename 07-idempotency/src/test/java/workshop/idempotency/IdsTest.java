@@ -83,7 +83,7 @@ class IdsTest {
         lab.launch("producer", Producer.class, "counter").awaitSuccess();
         lab.launch("producer", Producer.class, "snowflake", "3").awaitSuccess();
 
-        List<Long> ids = lab.drain(Topology.FOR_SQL).stream()
+        List<Long> ids = lab.queues().drain(Topology.FOR_SQL).stream()
                 .map(message -> Long.valueOf(message.getProps().getMessageId()))
                 .toList();
 

@@ -52,7 +52,8 @@ class OrderDeskCheck {
         List<String> saved = Bank.column(database, "SELECT id FROM orders ORDER BY id");
         Ledger ledger = new Ledger("orders");
         ledger.confirmed(saved);
-        lab.drainTexts(Topology.ORDERS)
+        lab.queues()
+                .drainTexts(Topology.ORDERS)
                 .forEach(text -> ledger.applied(OrderEvent.from(text).order()));
         assertThat(saved)
                 .withFailMessage("Nothing went wrong for order-1, yet it is not in the database.")

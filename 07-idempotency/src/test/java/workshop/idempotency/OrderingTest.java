@@ -32,7 +32,7 @@ class OrderingTest {
     @EnumSource
     void everyOrderOfArrivalWithRepeatsGivesTheSameHistory(Engine engine, Sandbox lab) throws Exception {
         Topology.declareQueue(lab.channel(), Topology.ORDERS);
-        lab.policy("no requeues", Topology.ORDERS + "$", Map.of("delivery-limit", 0));
+        lab.queues().policy("no requeues", Topology.ORDERS + "$", Map.of("delivery-limit", 0));
         // Every sequence of four events that has all three states: 36 orders.
         Map<String, List<String>> arrivals = new LinkedHashMap<>();
         for (int n = 0; n < 81; n++) {
@@ -50,7 +50,7 @@ class OrderingTest {
                 engine.launch(lab, "tracker", lab.url(), OrderTracker.class));
         trackers.forEach(tracker -> tracker.awaitLine("Waiting for events"));
 
-        lab.publish("", Topology.ORDERS, events);
+        lab.queues().publish("", Topology.ORDERS, events);
         Wait.until(
                 "all but the garbled one are handled",
                 () -> trackers.stream()
@@ -67,9 +67,9 @@ class OrderingTest {
                     .isEqualTo(STATES);
         }
         assertThat(engine.history(database, "unpaid")).isEmpty();
-        Wait.until("one is parked", () -> lab.ready(Topology.parked(Topology.ORDERS)) > 0);
-        assertThat(lab.drainTexts(Topology.parked(Topology.ORDERS))).containsExactly("order 1 EATEN");
-        assertThat(lab.ready(Topology.ORDERS)).isZero();
+        Wait.until("one is parked", () -> lab.queues().ready(Topology.parked(Topology.ORDERS)) > 0);
+        assertThat(lab.queues().drainTexts(Topology.parked(Topology.ORDERS))).containsExactly("order 1 EATEN");
+        assertThat(lab.queues().ready(Topology.ORDERS)).isZero();
     }
 
     @Test
@@ -81,7 +81,7 @@ class OrderingTest {
                 /* exclusive= */ false,
                 /* autoDelete= */ false,
                 Map.of("x-queue-type", "quorum"));
-        lab.publish("", Topology.ORDERS, List.of("order-1 PAID", "order-1 CREATED"));
+        lab.queues().publish("", Topology.ORDERS, List.of("order-1 PAID", "order-1 CREATED"));
         List<State> seen = new CopyOnWriteArrayList<>();
         channel.basicQos(1);
 
@@ -99,7 +99,7 @@ class OrderingTest {
 
         Wait.until("the missing event gets its turn", () -> seen.contains(State.CREATED));
         assertThat(Collections.frequency(seen, State.PAID)).isEqualTo(21);
-        assertThat(lab.ready(Topology.ORDERS)).isZero();
+        assertThat(lab.queues().ready(Topology.ORDERS)).isZero();
     }
 
     @Test
@@ -107,8 +107,11 @@ class OrderingTest {
         RedisClient redis = Bank.redis(lab);
         Child cache = lab.launch("cache", StockCache.class).awaitLine("Waiting for events");
 
-        lab.publish(
-                "", Topology.STOCK, List.of("tea v2 40", "tea v1 50", "tea v10 7", "tea", "tea v10 7", "tea v9 12"));
+        lab.queues()
+                .publish(
+                        "",
+                        Topology.STOCK,
+                        List.of("tea v2 40", "tea v1 50", "tea v10 7", "tea", "tea v10 7", "tea v9 12"));
 
         assertThat(cache.awaitLines("tea v9", 1).lines())
                 .containsSubsequence(
@@ -118,12 +121,12 @@ class OrderingTest {
                         "tea v10 7: not newer",
                         "tea v9 12: not newer");
         assertThat(redis.hgetAll(StockCache.ITEM + "tea")).isEqualTo(Map.of("version", "10", "quantity", "7"));
-        Wait.until("the garbled one is parked", () -> lab.ready(Topology.parked(Topology.STOCK)) == 1);
+        Wait.until("the garbled one is parked", () -> lab.queues().ready(Topology.parked(Topology.STOCK)) == 1);
     }
 
     @Test
     void theCacheWaitsOutAnOutageAndParksOnlyBadEvents(Sandbox lab) throws Exception {
-        lab.policy("no requeues", Topology.STOCK + "$", Map.of("delivery-limit", 0));
+        lab.queues().policy("no requeues", Topology.STOCK + "$", Map.of("delivery-limit", 0));
         RedisClient redis = Bank.redis(lab);
         redis.set(StockCache.ITEM + "rice", "not a hash");
         redis.hset(StockCache.ITEM + "salt", "version", "not a number");
@@ -140,8 +143,8 @@ class OrderingTest {
         lab.redis().start();
 
         assertThat(cache.awaitLine("tea v2 4: cached").lines()).contains("tea v1 5: cached");
-        Wait.until("three are parked", () -> lab.ready(Topology.parked(Topology.STOCK)) == 3);
-        assertThat(lab.drain(Topology.parked(Topology.STOCK)))
+        Wait.until("three are parked", () -> lab.queues().ready(Topology.parked(Topology.STOCK)) == 3);
+        assertThat(lab.queues().drain(Topology.parked(Topology.STOCK)))
                 .map(message -> new String(message.getBody(), gbk))
                 .containsExactlyInAnyOrderElementsOf(bad);
     }

@@ -43,7 +43,7 @@ class OutboxTest {
         link.swallowRequests();
         Shop.place(database, "order-2");
         relay.awaitLines("Publishing", 2).kill();
-        assertThat(lab.ready(Topology.ORDERS)).isEqualTo(1);
+        assertThat(lab.queues().ready(Topology.ORDERS)).isEqualTo(1);
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-2 CREATED");
 
         // Killed when the broker has the event, before the confirm.
@@ -51,7 +51,7 @@ class OutboxTest {
         relay = engine.launch(lab, "relay", url, Relay.class).awaitLine("Marked as sent 1");
         link.swallowReplies();
         Shop.place(database, "order-3");
-        Wait.until("the broker has it", () -> lab.ready(Topology.ORDERS) == 3);
+        Wait.until("the broker has it", () -> lab.queues().ready(Topology.ORDERS) == 3);
         relay.kill();
         assertThat(Bank.column(database, UNSENT)).containsExactly("order-3 CREATED");
 
@@ -65,7 +65,7 @@ class OutboxTest {
         letSecondsPass(database, 5);
         assertThat(Relay.relay(database, publisher(lab, lab.url()), line -> {})).isEqualTo(1);
         assertThat(Bank.column(database, UNSENT)).isEmpty();
-        List<GetResponse> events = lab.drain(Topology.ORDERS);
+        List<GetResponse> events = lab.queues().drain(Topology.ORDERS);
         assertThat(events)
                 .extracting(event ->
                         OrderEvent.from(new String(event.getBody(), UTF_8)).order())
@@ -89,7 +89,7 @@ class OutboxTest {
         letSecondsPass(database, 1);
         assertThat(Relay.relay(database, publisher, line -> {})).isEqualTo(1);
 
-        assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
+        assertThat(lab.queues().drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
         assertThat(Bank.column(database, "SELECT id FROM outbox_retries")).isEmpty();
     }
 
@@ -110,7 +110,7 @@ class OutboxTest {
         engine.allow(lab, "outbox");
 
         assertThat(round.get()).isEqualTo(1);
-        assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
+        assertThat(lab.queues().drainTexts(Topology.ORDERS)).containsExactly("order-1 CREATED");
 
         Shop.place(database, "order-2");
         engine.skip(lab, "DELETE ON outbox");
@@ -170,7 +170,7 @@ class OutboxTest {
             }
         });
 
-        assertThat(lab.ready(Topology.ORDERS)).isEqualTo(3_000);
+        assertThat(lab.queues().ready(Topology.ORDERS)).isEqualTo(3_000);
     }
 
     @Test
@@ -185,7 +185,7 @@ class OutboxTest {
         Shop.place(database, "order-2");
         FutureTask<Integer> round = new FutureTask<>(() -> Relay.relay(database, slow, line -> {}));
         new Thread(round).start();
-        Wait.until("the broker has it", () -> lab.ready(Topology.ORDERS) == 2);
+        Wait.until("the broker has it", () -> lab.queues().ready(Topology.ORDERS) == 2);
 
         letSecondsPass(database, 1_000);
         String inForce = "SELECT holder FROM outbox_lease WHERE ends_at > ?";
@@ -213,7 +213,7 @@ class OutboxTest {
 
         assertThat(Relay.relay(database, publisher, log::add) + Relay.relay(database, publisher, log::add))
                 .isEqualTo(1);
-        assertThat(lab.drainTexts(Topology.ORDERS)).containsExactly("good");
+        assertThat(lab.queues().drainTexts(Topology.ORDERS)).containsExactly("good");
         assertThat(log).hasSize(5).anyMatch(line -> line.contains("Keeping 500, such as too long"));
 
         engine.execute(lab, "DELETE FROM outbox WHERE id <> (SELECT min(id) FROM outbox)");
@@ -245,7 +245,7 @@ class OutboxTest {
 
     private static int readyOrNone(Sandbox lab) throws Exception {
         try {
-            return lab.ready(Topology.ORDERS);
+            return lab.queues().ready(Topology.ORDERS);
         } catch (IOException queueIsNotUp) {
             return 0;
         }

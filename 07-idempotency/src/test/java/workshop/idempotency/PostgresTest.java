@@ -137,8 +137,8 @@ class PostgresTest {
         }
 
         tracker.awaitLine("order-1 CREATED: entered");
-        Wait.until("two are parked", () -> lab.ready(Topology.parked(Topology.ORDERS)) == 2);
-        assertThat(lab.drainTexts(Topology.parked(Topology.ORDERS))).containsExactlyInAnyOrderElementsOf(bad);
+        Wait.until("two are parked", () -> lab.queues().ready(Topology.parked(Topology.ORDERS)) == 2);
+        assertThat(lab.queues().drainTexts(Topology.parked(Topology.ORDERS))).containsExactlyInAnyOrderElementsOf(bad);
     }
 
     /** The SQL row of the crash matrix. A trigger stops the consumer's transaction before or after the credit. */
@@ -207,8 +207,11 @@ class PostgresTest {
                 .forEach(CompletableFuture::join);
         lab.postgres().thaw();
 
-        Wait.until("both are back", () -> lab.ready(Topology.FOR_SQL) == 1 && lab.ready(Topology.ORDERS) == 1);
-        assertThat(lab.ready(Topology.parked(Topology.FOR_SQL)) + lab.ready(Topology.parked(Topology.ORDERS)))
+        Wait.until(
+                "both are back",
+                () -> lab.queues().ready(Topology.FOR_SQL) == 1 && lab.queues().ready(Topology.ORDERS) == 1);
+        assertThat(lab.queues().ready(Topology.parked(Topology.FOR_SQL))
+                        + lab.queues().ready(Topology.parked(Topology.ORDERS)))
                 .isZero();
         mains.forEach(main -> assertThat(main.output())
                 .contains(Bank.OUTAGE + ": The database failed")
@@ -223,7 +226,7 @@ class PostgresTest {
     private static void giveWork(Sandbox lab, List<String> payments, String event) {
         try {
             Bank.send(lab, Topology.FOR_SQL, payments);
-            lab.publish("", Topology.ORDERS, List.of(event));
+            lab.queues().publish("", Topology.ORDERS, List.of(event));
         } catch (Exception e) {
             throw new AssertionError(e);
         }

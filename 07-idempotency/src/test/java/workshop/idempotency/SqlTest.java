@@ -195,7 +195,8 @@ class SqlTest {
         assertThat(SqlConsumer.balances(database)).isEqualTo(Map.of("payment-1", 1L));
         assertThat(Shop.place(database, "order-1")).isFalse();
         Relay.relay(database, lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "relay")), line -> {});
-        OrderEvent event = OrderEvent.from(lab.drainTexts(Topology.ORDERS).get(0));
+        OrderEvent event =
+                OrderEvent.from(lab.queues().drainTexts(Topology.ORDERS).get(0));
         database.transaction(sql -> OrderTracker.apply(sql, event));
         assertThat(Engine.SQLITE.history(database, "order-1")).containsExactly("CREATED", "PAID");
     }

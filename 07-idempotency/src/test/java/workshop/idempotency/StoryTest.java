@@ -1,6 +1,7 @@
 package workshop.idempotency;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
@@ -28,22 +29,22 @@ class StoryTest {
         channel.queueBind(NaiveConsumer.QUEUE, Topology.PAYMENTS, "");
         Link link = lab.link();
 
-        lab.say("Three consumers each keep a balance. The naive one acks after its work, but keeps no markers.");
+        say("Three consumers each keep a balance. The naive one acks after its work, but keeps no markers.");
         List<Child> consumers = launchAll(lab, lab.url(link.port()));
         consumers.forEach(consumer -> consumer.awaitLine("Waiting for payments"));
 
-        lab.say("Fault 1: the producer sends two payments twice. Fault 2: the network swallows the consumers' acks.");
+        say("Fault 1: the producer sends two payments twice. Fault 2: the network swallows the consumers' acks.");
         link.swallowRequests();
         lab.launch("producer", Producer.class).awaitSuccess();
         awaitAllHandled(consumers);
 
-        lab.say("The consumers are killed and started again. The broker saw no ack, so it delivers everything again.");
+        say("The consumers are killed and started again. The broker saw no ack, so it delivers everything again.");
         consumers.forEach(Child::kill);
         consumers = launchAll(lab, lab.url());
         awaitAllHandled(consumers);
         consumers.forEach(Child::ctrlC);
 
-        lab.say("The balance should be 1000 cents.");
+        say("The balance should be 1000 cents.");
         assertThat(Engine.SQLITE
                         .launch(lab, "balances", lab.url(), Balances.class)
                         .awaitSuccess()
@@ -51,7 +52,7 @@ class StoryTest {
                 .contains("Redis: {account-1=1000}", "SQL:   {account-1=1000}");
         String naive = redis.hget(NaiveConsumer.BALANCES, "account-1");
         assertThat(naive).isEqualTo("2400");
-        lab.say("The naive consumer has " + naive + ". Ours got the same 24 deliveries, and applied 10.");
+        say("The naive consumer has " + naive + ". Ours got the same 24 deliveries, and applied 10.");
     }
 
     private static List<Child> launchAll(Sandbox lab, String url) throws IOException {

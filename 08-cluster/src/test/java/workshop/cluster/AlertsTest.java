@@ -47,11 +47,11 @@ class AlertsTest {
 
     @Test
     void aPolicyThatMakesAQueueDropMessagesAlerts(Sandbox lab) throws Exception {
-        lab.policy("limit", "^lesson08", Map.of("delivery-limit", 5));
-        lab.policy("age", "^aged", Map.of("message-ttl", 60_000));
-        lab.policy("cap", "^capped", Map.of("max-length", 5));
-        lab.policy("oldest", "^overruled", Map.of("overflow", "drop-head"));
-        lab.policy("unused", "^expiring", Map.of("expires", 600_000));
+        lab.queues().policy("limit", "^lesson08", Map.of("delivery-limit", 5));
+        lab.queues().policy("age", "^aged", Map.of("message-ttl", 60_000));
+        lab.queues().policy("cap", "^capped", Map.of("max-length", 5));
+        lab.queues().policy("oldest", "^overruled", Map.of("overflow", "drop-head"));
+        lab.queues().policy("unused", "^expiring", Map.of("expires", 600_000));
         Channel channel = lab.channel();
         Orders.declare(channel); // the orders have a dead-letter exchange, and the parking queue has none
         declare(channel, "aged", Map.of());
@@ -73,8 +73,11 @@ class AlertsTest {
 
     private static void fillQueuesOfEachKind(Sandbox lab) throws Exception {
         // It gives the lesson's queues the settings of a delay queue too, and must not hide them.
-        lab.policy(
-                "delay", "^lesson08|by-policy", Map.of("message-ttl", 600_000, "dead-letter-exchange", "amq.fanout"));
+        lab.queues()
+                .policy(
+                        "delay",
+                        "^lesson08|by-policy",
+                        Map.of("message-ttl", 600_000, "dead-letter-exchange", "amq.fanout"));
         Channel channel = lab.channel();
         Orders.declare(channel);
         Map<String, Object> delay = Map.of("x-message-ttl", 600_000, "x-dead-letter-exchange", "amq.fanout");
@@ -85,9 +88,9 @@ class AlertsTest {
         channel.basicQos(1);
         channel.basicConsume("slow", /* autoAck= */ false, (tag, delivery) -> {}, tag -> {});
         for (String queue : List.of(Orders.QUEUE, "history", "delay", "delay-by-policy", "slow")) {
-            lab.publish("", queue, Ledger.ids("order ", 12));
+            lab.queues().publish("", queue, Ledger.ids("order ", 12));
         }
-        lab.publish("", Orders.PARKED, List.of("order 13"));
+        lab.queues().publish("", Orders.PARKED, List.of("order 13"));
     }
 
     private static long queuesWithADepth(Sandbox lab) {

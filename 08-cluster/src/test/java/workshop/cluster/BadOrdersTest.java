@@ -83,20 +83,20 @@ class BadOrdersTest {
         });
 
         Wait.untilAsserted(() -> assertThat(handled).isEqualTo(ORDERS));
-        assertThat(lab.ready(Orders.PARKED)).isZero();
+        assertThat(lab.queues().ready(Orders.PARKED)).isZero();
     }
 
     @Test
     void bytesThatAreNotUtf8AreParkedWhole(Sandbox lab) throws Exception {
         byte[] gbk = "张三 100".getBytes(Charset.forName("GBK"));
         publish(gbk, 1, lab);
-        lab.publish("", Orders.QUEUE, List.of("李四 5000"));
+        lab.queues().publish("", Orders.QUEUE, List.of("李四 5000"));
 
         Consumer.consume(connect(lab.url(), lab), handled::add);
 
-        Wait.until("one is parked and one handled", () -> lab.ready(Orders.PARKED) == 1 && !handled.isEmpty());
+        Wait.until("one is parked and one handled", () -> lab.queues().ready(Orders.PARKED) == 1 && !handled.isEmpty());
         assertThat(handled).containsExactly("李四 5000");
-        assertThat(lab.drain(Orders.PARKED).get(0).getBody()).isEqualTo(gbk);
+        assertThat(lab.queues().drain(Orders.PARKED).get(0).getBody()).isEqualTo(gbk);
     }
 
     @Test
@@ -108,7 +108,7 @@ class BadOrdersTest {
         Child consumer = lab.launch("consumer", Map.of("-Xmx128m", ""), SlowConsumer.class);
 
         consumer.awaitLines("Handled 10000000 characters", 22);
-        assertThat(lab.ready(Orders.PARKED)).isZero();
+        assertThat(lab.queues().ready(Orders.PARKED)).isZero();
     }
 
     /** Slow on its first order, which gives the broker time to send as many more as the prefetch allows. */
@@ -128,8 +128,8 @@ class BadOrdersTest {
         List<String> good = new ArrayList<>(ORDERS);
         good.remove(POISON);
         Wait.untilAsserted(() -> assertThat(handled).containsAll(good));
-        Wait.until("an order is parked", () -> lab.ready(Orders.PARKED) > 0);
-        assertThat(lab.drainTexts(Orders.PARKED)).containsExactly(POISON);
+        Wait.until("an order is parked", () -> lab.queues().ready(Orders.PARKED) > 0);
+        assertThat(lab.queues().drainTexts(Orders.PARKED)).containsExactly(POISON);
     }
 
     private static Connection connect(String url, Sandbox lab) {
@@ -138,7 +138,7 @@ class BadOrdersTest {
 
     private static void publishOrders(Sandbox lab) throws Exception {
         Orders.declare(lab.channel());
-        lab.publish("", Orders.QUEUE, ORDERS);
+        lab.queues().publish("", Orders.QUEUE, ORDERS);
     }
 
     private static void publish(byte[] body, int times, Sandbox lab) throws Exception {

@@ -42,7 +42,7 @@ class BatchSenderCheck {
                 .isNull();
         Ledger ledger = new Ledger("orders");
         ledger.confirmed(orders);
-        List<GetResponse> arrived = lab.drain(Orders.QUEUE);
+        List<GetResponse> arrived = lab.queues().drain(Orders.QUEUE);
         arrived.stream().map(BatchSenderCheck::text).distinct().forEach(ledger::applied);
         assertThat(ledger.lost())
                 .withFailMessage(

@@ -35,7 +35,7 @@ class OperationsTest {
         Node alarmed = lab.nodes().get(2);
         Link api = lab.link(URI.create(lab.node().managementUrl()).getPort());
         Orders.declare(lab.channel());
-        lab.publish("", Orders.QUEUE, Ledger.ids("order ", 11));
+        lab.queues().publish("", Orders.QUEUE, Ledger.ids("order ", 11));
         List<String> alerts = List.of(
                 "queue lesson08.orders has more than 10 messages waiting",
                 "queue lesson08.orders has messages and no consumers",
@@ -59,7 +59,7 @@ class OperationsTest {
     @Test
     void prometheusCanReadTheDepthOfAQueueFromItsLeader(Sandbox lab) throws Exception {
         Orders.declare(lab.channel());
-        lab.publish("", Orders.QUEUE, Ledger.ids("order ", 7));
+        lab.queues().publish("", Orders.QUEUE, Ledger.ids("order ", 7));
         String url = lab.node().prometheusUrl();
 
         assertThat(send(request(url))).contains("rabbitmq_alarms_memory_used_watermark 0");
@@ -78,9 +78,9 @@ class OperationsTest {
         channel.exchangeDeclare("lesson08.shop", "fanout", /* durable= */ true);
         channel.queueBind(Orders.QUEUE, "lesson08.shop", "");
         channel.queueDeclare(); // exclusive, so it belongs to its connection
-        lab.policy("lesson08.cap", Orders.QUEUE, Map.of("max-length", 1_000));
+        lab.queues().policy("lesson08.cap", Orders.QUEUE, Map.of("max-length", 1_000));
         lab.management().createUser("backup", "secret".toCharArray(), List.of());
-        lab.publish("lesson08.shop", "", Ledger.ids("order ", 5));
+        lab.queues().publish("lesson08.shop", "", Ledger.ids("order ", 5));
 
         String definitions = send(request(lab.node().managementUrl() + "/api/definitions"));
         empty.start();
@@ -99,7 +99,7 @@ class OperationsTest {
         Channel there = lab.closeLater(Broker.at(lab.url(empty.port())).connectPublisher("restored"))
                 .createChannel();
         assertThat(there.basicGet(Orders.QUEUE, /* autoAck= */ true)).isNull();
-        assertThat(lab.drain(Orders.QUEUE)).hasSize(5);
+        assertThat(lab.queues().drain(Orders.QUEUE)).hasSize(5);
     }
 
     private static Map<String, String> managementAt(int port) {

@@ -67,7 +67,7 @@ class OutageTest {
 
     @Test
     void aMirroringPolicyIsRefused() {
-        assertThatThrownBy(() -> lab.policy("mirror", CLASSIC, Map.of("ha-mode", "all")))
+        assertThatThrownBy(() -> lab.queues().policy("mirror", CLASSIC, Map.of("ha-mode", "all")))
                 .isInstanceOfSatisfying(
                         HttpClientException.class, e -> assertThat(e.status()).isEqualTo(400));
     }
@@ -124,7 +124,7 @@ class OutageTest {
         void aQuorumQueueHasEveryConfirmedMessage() throws Exception {
             Wait.until("the queue has a new leader", () -> publish(THREE_COPIES).isConfirmed());
 
-            assertThat(lab.drainTexts(THREE_COPIES)).startsWith(BACKLOG.toArray(String[]::new));
+            assertThat(lab.queues().drainTexts(THREE_COPIES)).startsWith(BACKLOG.toArray(String[]::new));
         }
 
         @Test
@@ -162,7 +162,8 @@ class OutageTest {
 
                 @Test
                 void theClassicQueueIsBackWithItsNode() {
-                    Wait.untilAsserted(() -> assertThat(lab.ready(CLASSIC)).isEqualTo(BACKLOG.size()));
+                    Wait.untilAsserted(
+                            () -> assertThat(lab.queues().ready(CLASSIC)).isEqualTo(BACKLOG.size()));
                 }
             }
         }
@@ -171,7 +172,7 @@ class OutageTest {
     private void fill(Channel channel, String queue, Map<String, Object> arguments) throws Exception {
         channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
         channel.queueBind(queue, "lesson08.shop", "");
-        lab.publish("", queue, BACKLOG);
+        lab.queues().publish("", queue, BACKLOG);
     }
 
     /** Gives the last node a second to confirm a message. */

@@ -19,7 +19,7 @@ class PaymentsSolutionTest extends PaymentsCheck {
     void aPaymentThatRunsOutOfDeliveriesIsParked(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         Payments.declare(channel);
-        lab.publish("", "lesson08.payments", List.of("payment 1"));
+        lab.queues().publish("", "lesson08.payments", List.of("payment 1"));
 
         channel.basicConsume(
                 "lesson08.payments",
@@ -27,7 +27,7 @@ class PaymentsSolutionTest extends PaymentsCheck {
                 (tag, delivery) -> channel.basicReject(delivery.getEnvelope().getDeliveryTag(), /* requeue= */ true),
                 tag -> {});
 
-        Wait.until("the payment is parked", () -> lab.ready("lesson08.payments.parked") == 1);
-        assertThat(lab.drainTexts("lesson08.payments.parked")).containsExactly("payment 1");
+        Wait.until("the payment is parked", () -> lab.queues().ready("lesson08.payments.parked") == 1);
+        assertThat(lab.queues().drainTexts("lesson08.payments.parked")).containsExactly("payment 1");
     }
 }

@@ -17,10 +17,10 @@ import workshop.lab.Wait;
 class PoliciesTest {
     @Test
     void aPolicyCannotSetTheTypeOfAQueue(Sandbox lab) {
-        lab.policy("allowed", ".*", Map.of("max-length", 1));
+        lab.queues().policy("allowed", ".*", Map.of("max-length", 1));
 
         for (String key : List.of("x-queue-type", "queue-type")) {
-            assertThatThrownBy(() -> lab.policy("type", ".*", Map.of(key, "quorum")))
+            assertThatThrownBy(() -> lab.queues().policy("type", ".*", Map.of(key, "quorum")))
                     .isInstanceOfSatisfying(
                             HttpClientException.class,
                             e -> assertThat(e.status()).isEqualTo(400));
@@ -30,10 +30,11 @@ class PoliciesTest {
     /** The operator policy pushes the first order out, and the policy says where it goes. */
     @Test
     void anOperatorPolicyAppliesBesideAPolicy(Sandbox lab) throws Exception {
-        lab.policy(
-                "ours",
-                "^orders$",
-                Map.of("max-length", 100, "dead-letter-exchange", "", "dead-letter-routing-key", "overflow"));
+        lab.queues()
+                .policy(
+                        "ours",
+                        "^orders$",
+                        Map.of("max-length", 100, "dead-letter-exchange", "", "dead-letter-routing-key", "overflow"));
         PolicyInfo cap = new PolicyInfo("^orders$", /* priority= */ 0, "queues", Map.of("max-length", 1));
         lab.management().declareOperatorPolicy(lab.vhost(), "theirs", cap);
         Channel channel = lab.channel();
@@ -41,10 +42,10 @@ class PoliciesTest {
             channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
         }
 
-        lab.publish("", "orders", List.of("order 1", "order 2"));
+        lab.queues().publish("", "orders", List.of("order 1", "order 2"));
 
-        Wait.until("an order is pushed out", () -> lab.ready("overflow") == 1);
-        assertThat(lab.drainTexts("overflow")).containsExactly("order 1");
-        assertThat(lab.drainTexts("orders")).containsExactly("order 2");
+        Wait.until("an order is pushed out", () -> lab.queues().ready("overflow") == 1);
+        assertThat(lab.queues().drainTexts("overflow")).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts("orders")).containsExactly("order 2");
     }
 }

@@ -40,10 +40,10 @@ class SendingTest {
         FutureTask<Outcome> outcome = new FutureTask<>(() -> Producer.send(publisher, "order 1"));
         new Thread(outcome).start();
         assertThat(Wait.upTo(Duration.ofMillis(200), outcome::isDone)).isFalse();
-        List<String> arrived = new ArrayList<>(lab.drainTexts(Orders.QUEUE));
+        List<String> arrived = new ArrayList<>(lab.queues().drainTexts(Orders.QUEUE));
 
         assertThat(outcome.get().isConfirmed()).isTrue();
-        arrived.addAll(lab.drainTexts(Orders.QUEUE));
+        arrived.addAll(lab.queues().drainTexts(Orders.QUEUE));
         assertThat(arrived).containsOnlyOnce("order 1");
     }
 
@@ -71,7 +71,7 @@ class SendingTest {
 
         BatchSender.send(factory, Nodes.addresses(links), orders);
 
-        assertThat(lab.drainTexts(Orders.QUEUE)).containsAll(orders);
+        assertThat(lab.queues().drainTexts(Orders.QUEUE)).containsAll(orders);
     }
 
     @Test
@@ -96,10 +96,10 @@ class SendingTest {
         Wait.until("the sender has been refused twice", () -> link.connections() > 2 || sent.isDone());
         List<String> arrived = new ArrayList<>();
         Wait.until("the sender is done", () -> {
-            arrived.addAll(lab.drainTexts(Orders.QUEUE));
+            arrived.addAll(lab.queues().drainTexts(Orders.QUEUE));
             return sent.isDone();
         });
-        arrived.addAll(lab.drainTexts(Orders.QUEUE));
+        arrived.addAll(lab.queues().drainTexts(Orders.QUEUE));
 
         assertThat(sent.get()).isTrue();
         assertThat(arrived).containsAll(orders).hasSizeLessThanOrEqualTo(orders.size() + 10);
@@ -116,7 +116,7 @@ class SendingTest {
     }
 
     private static void declareOrdersWithRoomForOne(Sandbox lab) throws Exception {
-        lab.policy("full", "^lesson08.orders$", Map.of("max-length", 1));
+        lab.queues().policy("full", "^lesson08.orders$", Map.of("max-length", 1));
         Orders.declare(lab.channel());
     }
 }

@@ -1,6 +1,7 @@
 package workshop.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Narration.say;
 
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ class StoryTest {
         Orders.declare(Nodes.channelOn(leader, lab));
         assertThat(Nodes.leader(survivor, lab)).isEqualTo(leader.name());
 
-        lab.say("Three nodes. " + leader + " leads " + Orders.QUEUE + ", and both programs connect to it.");
+        say("Three nodes. " + leader + " leads " + Orders.QUEUE + ", and both programs connect to it.");
         List<Link> links = Nodes.linksOpenOnlyTo(leader, lab);
         Map<String, String> urls =
                 Map.of("RABBITMQ_URL", Nodes.url(lab, links), "RABBITMQ_MANAGEMENT_URL", survivor.managementUrl());
@@ -33,7 +34,7 @@ class StoryTest {
         consumer.awaitLines("Received", 3);
         links.forEach(Link::restore);
 
-        lab.say("kill -9 " + leader);
+        say("kill -9 " + leader);
         leader.kill();
         producer.awaitLine("resending").awaitLines("Sent", (int) producer.count("Sent") + 3);
         consumer.awaitLine("reconnecting");
@@ -46,7 +47,7 @@ class StoryTest {
         ledger.applied(orders(consumer, "Received: "));
         assertThat(producer.output()).doesNotContain("Not confirmed");
         Wait.untilAsserted(() -> assertThat(Nodes.leader(survivor, lab)).isNotIn(null, leader.name()));
-        lab.say(Nodes.leader(survivor, lab) + " is the new leader. " + ledger.report());
+        say(Nodes.leader(survivor, lab) + " is the new leader. " + ledger.report());
     }
 
     private static List<String> orders(Child program, String label) {

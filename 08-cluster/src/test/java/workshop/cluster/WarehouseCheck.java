@@ -3,6 +3,8 @@ package workshop.cluster;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Channel;
@@ -52,7 +54,7 @@ class WarehouseCheck {
         Channel shop = lab.channel();
         Orders.declare(shop);
         List<String> backlog = Ledger.ids(day + " order ", 3);
-        lab.publish("", Orders.QUEUE, backlog);
+        lab.queues().publish("", Orders.QUEUE, backlog);
         List<Link> links = Nodes.linksOpenOnlyTo(lab.nodes().get(2), lab);
 
         AutoCloseable warehouse = start(links, lab);
@@ -66,7 +68,7 @@ class WarehouseCheck {
         failsOverTo(0, links, lab);
         failsOverTo(1, links, lab);
         warehouse.close();
-        expect(() -> lab.traffic().openConnections() == 0, "The warehouse was closed, and its connection is open.");
+        expect(() -> lab.journal().openConnections() == 0, "The warehouse was closed, and its connection is open.");
     }
 
     private AutoCloseable start(List<Link> links, Sandbox lab) throws Exception {
@@ -116,10 +118,10 @@ class WarehouseCheck {
         assertThat(offered.peek())
                 .withFailMessage("pack got '%s', which is not the UTF-8 text of an order.", offered.peek())
                 .isIn(backlog);
-        assertThat(lab.traffic().acked())
+        assertThat(lab.journal().count(ACK))
                 .withFailMessage("An order was acked while pack was still at work. A crash now would lose it.")
                 .isZero();
-        assertThat(lab.ready(Orders.QUEUE))
+        assertThat(lab.queues().ready(Orders.QUEUE))
                 .withFailMessage("The warehouse holds several orders at once. A crash counts as a failed delivery for"
                         + " each,\nso one order that keeps crashing it would get the good ones parked too.")
                 .isEqualTo(backlog.size() - 1);
@@ -127,24 +129,24 @@ class WarehouseCheck {
         expect(
                 () -> offered.containsAll(backlog),
                 "The first order was packed, and the others never came. RabbitMQ waits for its ack.");
-        assertThat(lab.traffic().rejected())
+        assertThat(lab.journal().count(REJECT))
                 .withFailMessage("An order was packed, and then rejected.")
                 .isZero();
     }
 
     private void parksAnOrderThatCannotBePacked(Sandbox lab) throws Exception {
         String next = day + " order after it";
-        lab.publish("", Orders.QUEUE, List.of(unpackable, next));
+        lab.queues().publish("", Orders.QUEUE, List.of(unpackable, next));
         expect(() -> offered.contains(next), "pack threw for one order, and the order behind it never came.");
         assertThat(offered)
                 .withFailMessage("pack threw an IllegalArgumentException, and got the same order again.")
                 .containsOnlyOnce(unpackable);
         String lost =
                 "pack threw for an order, and it is not in " + Orders.PARKED + ". An acked order is gone for good.";
-        assertThat(lab.traffic().rejected() + lab.ready(Orders.PARKED))
+        assertThat(lab.journal().count(REJECT) + lab.queues().ready(Orders.PARKED))
                 .withFailMessage(lost)
                 .isPositive();
-        expect(() -> !lab.drain(Orders.PARKED).isEmpty(), lost);
+        expect(() -> !lab.queues().drain(Orders.PARKED).isEmpty(), lost);
     }
 
     private void parksBytesThatAreNotUtf8(Channel shop, Sandbox lab) throws Exception {
@@ -160,7 +162,7 @@ class WarehouseCheck {
                 .noneMatch(order -> order.endsWith("garbled"));
         List<GetResponse> parked = new ArrayList<>();
         expect(
-                () -> parked.addAll(lab.drain(Orders.PARKED)),
+                () -> parked.addAll(lab.queues().drain(Orders.PARKED)),
                 "A body was not UTF-8, and it is not in " + Orders.PARKED + ". An acked order is gone for good.");
         assertThat(parked)
                 .withFailMessage("A body was not UTF-8, and it was parked with other bytes than it came with.")
@@ -170,7 +172,7 @@ class WarehouseCheck {
     /** Trying again and parking are both right. */
     private void survivesAnyOtherException(Sandbox lab) throws Exception {
         String next = day + " order after the jam";
-        lab.publish("", Orders.QUEUE, List.of(jammed.text(), next));
+        lab.queues().publish("", Orders.QUEUE, List.of(jammed.text(), next));
         String event = "pack threw an IllegalStateException for one order, and ";
         expectAfterPauses(
                 () -> offered.contains(next),
@@ -182,7 +184,8 @@ class WarehouseCheck {
                         event, jammed.tries())
                 .isLessThan(100);
         expectAfterPauses(
-                () -> jammed.isPacked() || lab.drainTexts(Orders.PARKED).contains(jammed.text()),
+                () -> jammed.isPacked()
+                        || lab.queues().drainTexts(Orders.PARKED).contains(jammed.text()),
                 event + "that order is neither packed nor parked.\nAn acked order is gone for good.",
                 lab);
     }
@@ -191,7 +194,7 @@ class WarehouseCheck {
     private void failsOverTo(int node, List<Link> links, Sandbox lab) throws Exception {
         List<String> orders = Ledger.ids(day + " failover " + (node + 1) + " order ", 2);
         mayFinishPacking = new CompletableFuture<>();
-        lab.publish("", Orders.QUEUE, orders);
+        lab.queues().publish("", Orders.QUEUE, orders);
         expect(() -> offered.contains(orders.get(0)), "The warehouse stopped taking orders, though its node was up.");
         Nodes.leaveOnly(node, links);
         mayFinishPacking.complete(true);
@@ -204,7 +207,7 @@ class WarehouseCheck {
     /** A warehouse that still holds an order may be pausing between two tries, so it gets longer. */
     private static void expectAfterPauses(Callable<Boolean> condition, String otherwise, Sandbox lab) {
         if (!Wait.upTo(PATIENCE, condition)
-                && !(lab.traffic().unacked() > 0 && Wait.upTo(Duration.ofSeconds(15), condition))) {
+                && !(lab.journal().unacked() > 0 && Wait.upTo(Duration.ofSeconds(15), condition))) {
             throw new AssertionError(otherwise);
         }
     }

@@ -64,7 +64,7 @@ class ConfirmedPublisherTest {
                 .orThrow();
         publisher.publish("", QUEUE, own.build(), new byte[0]).join().orThrow();
 
-        assertThat(lab.drain(QUEUE))
+        assertThat(lab.queues().drain(QUEUE))
                 .map(got ->
                         got.getProps().getDeliveryMode() + " " + got.getProps().getMessageId())
                 .satisfiesExactly(
@@ -84,7 +84,7 @@ class ConfirmedPublisherTest {
 
         assertThat(statuses(List.of(lost, sameIdElsewhere, oddId))).containsExactly(UNROUTABLE, CONFIRMED, UNROUTABLE);
         assertThatThrownBy(lost.join()::orThrow).isInstanceOf(Problem.class).hasMessageContaining("'nowhere'");
-        assertThat(lab.drainTexts(QUEUE)).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("order 1");
     }
 
     @Test
@@ -96,7 +96,7 @@ class ConfirmedPublisherTest {
         var outcomes = sendAll(open(10, PATIENT), Ledger.ids("order ", 4));
 
         assertThat(statuses(outcomes)).containsExactly(CONFIRMED, CONFIRMED, REFUSED, REFUSED);
-        assertThat(lab.drainTexts(QUEUE)).containsExactly("order 1", "order 2");
+        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("order 1", "order 2");
     }
 
     @Test
@@ -106,7 +106,7 @@ class ConfirmedPublisherTest {
 
         Wait.until("one is in the queue", () -> {
             assertThat(statuses(List.of(send(publisher, "order 1")))).containsExactly(UNKNOWN);
-            return lab.ready(QUEUE) > 0;
+            return lab.queues().ready(QUEUE) > 0;
         });
         link.cut();
     }
@@ -119,10 +119,10 @@ class ConfirmedPublisherTest {
 
         Thread caller = new Thread(() -> Ledger.ids("order ", 8).forEach(id -> accepted.add(send(publisher, id))));
         caller.start();
-        Wait.until("the window is full", () -> lab.ready(QUEUE) >= 5);
+        Wait.until("the window is full", () -> lab.queues().ready(QUEUE) >= 5);
         Thread.sleep(200);
         assertThat(accepted).hasSize(5);
-        assertThat(lab.ready(QUEUE)).isEqualTo(5);
+        assertThat(lab.queues().ready(QUEUE)).isEqualTo(5);
 
         link.cut();
         caller.join();
@@ -191,7 +191,7 @@ class ConfirmedPublisherTest {
         for (int i = 0; i < 20; i++) {
             outcomes.add(publisher.publish("", QUEUE, new AMQP.BasicProperties(), new byte[0])); // random ids
         }
-        Wait.until("all have arrived, unconfirmed", () -> lab.ready(QUEUE) == 20);
+        Wait.until("all have arrived, unconfirmed", () -> lab.queues().ready(QUEUE) == 20);
         List<String> expected = new ArrayList<>(idsInTheQueue());
 
         link.takeDown();
@@ -322,7 +322,7 @@ class ConfirmedPublisherTest {
 
         assertThat(statuses(outcomes))
                 .containsExactly(CONFIRMED, REFUSED, CONFIRMED, REFUSED, REFUSED, UNROUTABLE, CONFIRMED);
-        assertThat(lab.drainTexts(QUEUE)).isEqualTo(Ledger.ids("order ", 3));
+        assertThat(lab.queues().drainTexts(QUEUE)).isEqualTo(Ledger.ids("order ", 3));
     }
 
     @Test
@@ -364,7 +364,7 @@ class ConfirmedPublisherTest {
         assertThat(Thread.interrupted()).isTrue();
         assertThat(outcomes)
                 .allMatch(outcome -> outcome.isDone() && outcome.join().isConfirmed());
-        assertThat(lab.ready(QUEUE)).isEqualTo(500);
+        assertThat(lab.queues().ready(QUEUE)).isEqualTo(500);
         assertThat(send(publisher, "late"))
                 .isCompletedWithValue(new Outcome(REFUSED, "not sent: the publisher is closed"));
         Wait.until("its threads have ended", () -> itsThreads().isEmpty());
@@ -425,7 +425,7 @@ class ConfirmedPublisherTest {
 
         Wait.until("the callback has run", followUps::isDone);
         assertThat(statuses(followUps.join())).containsOnly(CONFIRMED);
-        assertThat(lab.drainTexts(QUEUE)).containsSequence(Ledger.ids("parcel ", 5));
+        assertThat(lab.queues().drainTexts(QUEUE)).containsSequence(Ledger.ids("parcel ", 5));
         Wait.until("its threads have ended", () -> itsThreads().isEmpty());
     }
 
@@ -514,7 +514,7 @@ class ConfirmedPublisherTest {
     }
 
     private List<String> idsInTheQueue() throws Exception {
-        int count = lab.ready(QUEUE);
+        int count = lab.queues().ready(QUEUE);
         BlockingQueue<String> ids = new LinkedBlockingQueue<>();
         String tag = channel.basicConsume(
                 QUEUE,

@@ -92,7 +92,7 @@ class DeadEndsTest {
     @Test
     void aQueueWithOtherSettingsIsNamedAndLeftAlone(Sandbox lab) throws Exception {
         lab.channel().queueDeclare(Sample.QUEUE, true, false, false, Map.of("x-max-length", 7));
-        lab.publish("", Sample.QUEUE, List.of("precious"));
+        lab.queues().publish("", Sample.QUEUE, List.of("precious"));
 
         assertExplained(List.of(new DeadEnd(
                 lab,
@@ -104,14 +104,14 @@ class DeadEndsTest {
                 "'7'",
                 "./workshop reset 01")));
 
-        assertThat(lab.drainTexts(Sample.QUEUE)).containsExactly("precious");
+        assertThat(lab.queues().drainTexts(Sample.QUEUE)).containsExactly("precious");
     }
 
     @Test
     void aFullQueue(Sandbox lab) throws Exception {
-        lab.policy("full", Sample.QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        lab.queues().policy("full", Sample.QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
         Sample.declare(lab.channel());
-        lab.publish("", Sample.QUEUE, List.of("the only one that fits"));
+        lab.queues().publish("", Sample.QUEUE, List.of("the only one that fits"));
 
         assertExplained(inEachRole(lab, lab.url(), "a queue is full"));
     }

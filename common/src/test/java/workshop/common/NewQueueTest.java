@@ -27,8 +27,8 @@ class NewQueueTest {
         lab.node().kill();
         lab.node().start();
 
-        Wait.until("the queue has it", () -> lab.ready("new") == 1);
-        assertThat(lab.drainTexts("new")).containsExactly("!");
+        Wait.until("the queue has it", () -> lab.queues().ready("new") == 1);
+        assertThat(lab.queues().drainTexts("new")).containsExactly("!");
     }
 
     @Test
@@ -44,7 +44,7 @@ class NewQueueTest {
         guard.whenSafe("amq.fanout", "").join();
         assertThat(firstWait).isDone();
 
-        lab.publish("", "new", List.of("order 1"));
+        lab.queues().publish("", "new", List.of("order 1"));
         channel.queueDeclare("new", true, false, false, QUORUM);
         assertThat(guard.whenSafe("", "new"))
                 .as("it is in use, so it is the same queue")

@@ -52,7 +52,7 @@ class ReconnectingTest {
 
     @Test
     void deliveriesThatTheBrokerTookBackAreNotHandled() throws Exception {
-        lab.publish("", QUEUE, Ledger.ids("order ", 20));
+        lab.queues().publish("", QUEUE, Ledger.ids("order ", 20));
         CompletableFuture<Long> inHand = new CompletableFuture<>();
         CompletableFuture<Boolean> recovered = new CompletableFuture<>();
         Subscription subscription = consume(new Subscription(channel, QUEUE, (tag, delivery) -> {
@@ -64,10 +64,14 @@ class ReconnectingTest {
         channel.queueDeclarePassive(QUEUE); // its answer comes behind the deliveries
 
         link.cut();
-        Wait.until("it is back", () -> link.connections() == 2 && channel.isOpen() && lab.consumers(QUEUE) == 1);
+        Wait.until(
+                "it is back",
+                () -> link.connections() == 2
+                        && channel.isOpen()
+                        && lab.queues().consumers(QUEUE) == 1);
         assertThat(subscription.holds(inHand.join())).isFalse();
         recovered.complete(true);
-        lab.publish("", QUEUE, List.of("last"));
+        lab.queues().publish("", QUEUE, List.of("last"));
 
         Wait.until("the last is done", () -> done.contains("last"));
         assertThat(done).hasSize(22).containsAll(Ledger.ids("order ", 20)); // only the one in hand is done twice
@@ -83,11 +87,11 @@ class ReconnectingTest {
         link.restore();
 
         Wait.until("the channel is back", channel::isOpen);
-        lab.publish("", QUEUE, List.of("not for it"));
+        lab.queues().publish("", QUEUE, List.of("not for it"));
         Thread.sleep(500);
         assertThat(subscription.ended()).isCompleted();
         assertThat(done).isEmpty();
-        assertThat(lab.consumers(QUEUE)).isZero();
+        assertThat(lab.queues().consumers(QUEUE)).isZero();
     }
 
     @Test
@@ -107,7 +111,7 @@ class ReconnectingTest {
         oldConnection.getConnection().close();
 
         Wait.until("it consumes again", () -> {
-            lab.publish("", "mine", List.of("hello"));
+            lab.queues().publish("", "mine", List.of("hello"));
             return !done.isEmpty();
         });
         assertThat(subscription.ended()).isNotDone();
@@ -115,8 +119,8 @@ class ReconnectingTest {
 
     @Test
     void anOutageIsWaitedOutEvenPastTheConsumerTimeout() throws Exception {
-        lab.policy("impatient", QUEUE, Map.of("consumer-timeout", 500));
-        lab.publish("", QUEUE, List.of("order 1", "order 2"));
+        lab.queues().policy("impatient", QUEUE, Map.of("consumer-timeout", 500));
+        lab.queues().publish("", QUEUE, List.of("order 1", "order 2"));
         AtomicInteger attempts = new AtomicInteger();
         AtomicBoolean down = new AtomicBoolean(true);
         Subscription subscription =
@@ -128,7 +132,9 @@ class ReconnectingTest {
                     finish(got);
                 }));
 
-        Wait.until("the broker has taken both back", () -> !channel.isOpen() && lab.ready(QUEUE) == 2);
+        Wait.until(
+                "the broker has taken both back",
+                () -> !channel.isOpen() && lab.queues().ready(QUEUE) == 2);
         assertThat(attempts.get()).as("it backs off").isBetween(2, 40);
         down.set(false);
 
@@ -195,7 +201,7 @@ class ReconnectingTest {
     @Test
     void consumersThatWaitOutAnOutageHoldUpNoOtherAndCloseCleanly() throws Exception {
         int cores = Runtime.getRuntime().availableProcessors();
-        lab.publish("", QUEUE, Ledger.ids("order ", cores));
+        lab.queues().publish("", QUEUE, Ledger.ids("order ", cores));
         Set<String> waiting = ConcurrentHashMap.newKeySet();
         List<Subscription> stuck = new ArrayList<>();
         for (int i = 0; i < cores; i++) {
@@ -210,7 +216,7 @@ class ReconnectingTest {
         Wait.until("each waits", () -> waiting.size() == cores);
 
         consume(new Subscription(channel, QUEUE, (tag, delivery) -> finish(delivery)));
-        lab.publish("", QUEUE, List.of("healthy"));
+        lab.queues().publish("", QUEUE, List.of("healthy"));
         Wait.until("the healthy consumer works", () -> done.contains("healthy"));
 
         for (Subscription subscription : stuck) {
@@ -225,7 +231,7 @@ class ReconnectingTest {
         channel.basicConsume(channel.queueDeclare().getQueue(), false, neighbour);
         consume(new Subscription(channel, QUEUE, (tag, delivery) -> Text.of(new byte[] {-1})));
 
-        lab.publish("", QUEUE, List.of("poison"));
+        lab.queues().publish("", QUEUE, List.of("poison"));
 
         Wait.until("it has ended", neighbour.ended()::isDone);
         assertThat(neighbour.ended()).isCompletedExceptionally();
@@ -233,7 +239,7 @@ class ReconnectingTest {
 
     @Test
     void withAutoAckACloseFromTheCallbackDropsNothing() throws Exception {
-        lab.publish("", QUEUE, Ledger.ids("order ", 3));
+        lab.queues().publish("", QUEUE, Ledger.ids("order ", 3));
         CompletableFuture<Subscription> self = new CompletableFuture<>();
         Subscription subscription = new Subscription(channel, (tag, delivery) -> {
             if (done.isEmpty()) {
@@ -271,7 +277,7 @@ class ReconnectingTest {
 
         consumer.awaitLine("refused for user 'bob'");
         lab.management().updatePermissions(lab.vhost(), "bob", UserPermissions.FULL);
-        lab.publish("", QUEUE, List.of("order 1"));
+        lab.queues().publish("", QUEUE, List.of("order 1"));
         consumer.awaitLine("Done order 1");
     }
 
@@ -288,7 +294,7 @@ class ReconnectingTest {
         assertThat(link.connections()).isLessThanOrEqualTo(before + 3);
 
         onTheProcessOf("down", "ra:restart_server(quorum_queues, Server)");
-        lab.publish("", "down", List.of("order 1"));
+        lab.queues().publish("", "down", List.of("order 1"));
         Wait.until("it consumes again", () -> done.contains("order 1"));
     }
 

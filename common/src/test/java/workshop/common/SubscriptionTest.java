@@ -19,7 +19,7 @@ class SubscriptionTest {
     @Test
     void ctrlCFinishesWhatItHoldsAndTakesNoMore(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
-        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 200));
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 200));
         Child consumer = lab.launch("consumer", Sample.class, "consumer")
                 .awaitLine("Waiting")
                 .awaitLine("Started");
@@ -27,7 +27,7 @@ class SubscriptionTest {
         consumer.ctrlC();
 
         assertThat(consumer.count("Done")).isEqualTo(consumer.count("Started")).isBetween(3L, 199L);
-        assertThat(lab.drain(Sample.QUEUE))
+        assertThat(lab.queues().drain(Sample.QUEUE))
                 .hasSize(200 - (int) consumer.count("Done"))
                 .noneMatch(message -> message.getEnvelope().isRedeliver());
     }
@@ -35,7 +35,7 @@ class SubscriptionTest {
     @Test
     void ctrlCFinishesTheWorkInHandEvenBeforeTheMainWaitsForIt(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
-        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 200));
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 200));
         Child consumer = lab.launch("consumer", Sample.class, "late consumer")
                 .awaitLine("Late")
                 .awaitLine("Started");
@@ -59,13 +59,13 @@ class SubscriptionTest {
     void aCallbackThatThrowsEndsTheProgramAndLosesNothing(Sandbox lab) throws Exception {
         Child consumer = lab.launch("consumer", Sample.class, "consumer").awaitLine("Waiting");
 
-        lab.publish("", Sample.QUEUE, List.of("poison", "next"));
+        lab.queues().publish("", Sample.QUEUE, List.of("poison", "next"));
 
         assertThat(consumer.awaitExit()).isEqualTo(1);
         assertThat(consumer.output())
                 .contains("a bug", "consumer of " + Sample.QUEUE, "id poison", "\tat workshop.common.Sample")
                 .doesNotContain("Done");
-        Wait.until("both are back in the queue", () -> lab.ready(Sample.QUEUE) == 2);
+        Wait.until("both are back in the queue", () -> lab.queues().ready(Sample.QUEUE) == 2);
     }
 
     @Test
@@ -73,7 +73,7 @@ class SubscriptionTest {
         Link link = lab.link();
         Child consumer = lab.launch("consumer", Map.of("RABBITMQ_URL", lab.url(link.port())), Sample.class, "consumer");
         consumer.awaitLine("Waiting");
-        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 5));
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 5));
         consumer.awaitLine("Started order 1");
 
         link.takeDown();
@@ -81,14 +81,14 @@ class SubscriptionTest {
         link.restore();
 
         consumer.awaitLine("Done order 5").ctrlC();
-        assertThat(lab.ready(Sample.QUEUE)).isZero();
+        assertThat(lab.queues().ready(Sample.QUEUE)).isZero();
     }
 
     @Test
     void aHandlersOwnNetworkFailureIsNotBlamedOnRabbitMq(Sandbox lab) throws Exception {
         Child consumer = lab.launch("consumer", Sample.class, "consumer").awaitLine("Waiting");
 
-        lab.publish("", Sample.QUEUE, List.of("call"));
+        lab.queues().publish("", Sample.QUEUE, List.of("call"));
 
         assertThat(consumer.awaitExit()).isEqualTo(1);
         assertThat(consumer.output()).contains("ConnectException", "\tat ").doesNotContain("No RabbitMQ answers");
@@ -100,13 +100,13 @@ class SubscriptionTest {
         for (int i = 0; i < 12; i++) {
             channel.basicPublish("", Sample.QUEUE, null, new byte[10 << 20]);
         }
-        Wait.until("all are in the queue", () -> lab.ready(Sample.QUEUE) == 12);
+        Wait.until("all are in the queue", () -> lab.queues().ready(Sample.QUEUE) == 12);
 
         Child consumer = lab.launch("consumer", Map.of("-Xmx64m", ""), Sample.class, "consumer", "100");
 
         assertThat(consumer.awaitExit()).as(consumer.output()).isEqualTo(1);
         assertThat(consumer.output()).contains("ran out of memory", "lower the prefetch");
-        Wait.until("the rest are back", () -> lab.ready(Sample.QUEUE) >= 12 - consumer.count("Done"));
+        Wait.until("the rest are back", () -> lab.queues().ready(Sample.QUEUE) >= 12 - consumer.count("Done"));
 
         // The same with no Subscription, as under Spring.
         Child plain = lab.launch("plain", Map.of("-Xmx64m", ""), Sample.class, "plain consumer");
@@ -117,7 +117,7 @@ class SubscriptionTest {
     @Test
     void ctrlCWithALongBacklogInHandSaysSoAndHandsMostOfItBack(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
-        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 200));
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 200));
         Child consumer =
                 lab.launch("consumer", Sample.class, "consumer", "1000").awaitLine("Waiting");
 
@@ -125,7 +125,7 @@ class SubscriptionTest {
 
         assertThat(consumer.output()).contains("Finishing the work in hand");
         assertThat(consumer.count("Done")).isEqualTo(consumer.count("Started")).isLessThan(100);
-        Wait.until("the rest are back", () -> lab.ready(Sample.QUEUE) == 200 - consumer.count("Done"));
+        Wait.until("the rest are back", () -> lab.queues().ready(Sample.QUEUE) == 200 - consumer.count("Done"));
     }
 
     @Test
@@ -140,10 +140,10 @@ class SubscriptionTest {
             assertThat(head.readLine()).isEqualTo("Waiting");
         }
 
-        lab.publish("", Sample.QUEUE, Ledger.ids("order ", 5));
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 5));
 
         Wait.until("it has ended", () -> !consumer.isAlive());
         assertThat(consumer.errorReader().readLine()).contains("Nothing takes the output");
-        Wait.until("all are back", () -> lab.ready(Sample.QUEUE) == 5);
+        Wait.until("all are back", () -> lab.queues().ready(Sample.QUEUE) == 5);
     }
 }

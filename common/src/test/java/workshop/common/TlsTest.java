@@ -49,7 +49,7 @@ class TlsTest {
         }
 
         DeadEndsTest.assertExplained(refusals);
-        assertThat(lab.ready(Sample.QUEUE)).isEqualTo(2);
+        assertThat(lab.queues().ready(Sample.QUEUE)).isEqualTo(2);
     }
 
     @Test

@@ -52,12 +52,12 @@ class PlainClientTest {
         });
 
         assertThat(stopped.get(30, SECONDS)).contains("exception");
-        Wait.until("the message is back", () -> lab.ready(Rabbit.QUEUE) == 1);
+        Wait.until("the message is back", () -> lab.queues().ready(Rabbit.QUEUE) == 1);
     }
 
     @Test
     void aMessageThatAFullQueueRefusesIsNotCalledSent(Sandbox lab) throws Exception {
-        lab.policy("full", Rabbit.QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        lab.queues().policy("full", Rabbit.QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
         Connection connection = lab.factory().newConnection();
         Send.send(connection, "tea");
 

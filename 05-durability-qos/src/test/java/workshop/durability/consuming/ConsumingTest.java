@@ -3,6 +3,8 @@ package workshop.durability.consuming;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -37,13 +39,13 @@ class ConsumingTest {
                 Shop.ORDERS,
                 /* autoAck= */ true,
                 new Subscription(channel, Shop.ORDERS, (tag, delivery) -> work.accept(delivery)));
-        Wait.until("the worker holds every order", () -> lab.traffic().delivered() == 20);
+        Wait.until("the worker holds every order", () -> lab.journal().count(DELIVER) == 20);
 
         link.cut();
 
-        Wait.until("the worker is gone", () -> lab.consumers(Shop.ORDERS) == 0);
+        Wait.until("the worker is gone", () -> lab.queues().consumers(Shop.ORDERS) == 0);
 
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
         assertThat(ledger.lostAfterConfirm()).hasSize(20);
     }
 
@@ -55,7 +57,8 @@ class ConsumingTest {
         Consumer<Order> begin = begun::add;
         Channel channel = Fixtures.through(lab, link).newConnection().createChannel();
         Worker.consume(channel, Shop.ORDERS, 20, begin.andThen(Fixtures.stuck(lab)));
-        Wait.until("it holds every order, and works on one", () -> lab.traffic().delivered() == 20 && !begun.isEmpty());
+        Wait.until(
+                "it holds every order, and works on one", () -> lab.journal().count(DELIVER) == 20 && !begun.isEmpty());
         channel.messageCount(Shop.ORDERS); // a round trip: any ack sent so far has arrived
 
         link.cut();
@@ -88,10 +91,10 @@ class ConsumingTest {
         Worker.consume(lab.channel(), Shop.ORDERS, prefetch, fast::add);
 
         Fixtures.send(lab, Shop.ORDERS, 20);
-        Wait.until("every order is with a worker", () -> lab.traffic().delivered() == 20);
+        Wait.until("every order is with a worker", () -> lab.journal().count(DELIVER) == 20);
         gate.complete(true);
 
-        Wait.until("every order is done", () -> lab.traffic().acked() == 20);
+        Wait.until("every order is done", () -> lab.journal().count(ACK) == 20);
         assertThat(slow).hasSize(share);
         assertThat(fast).hasSize(20 - share);
     }
@@ -109,8 +112,8 @@ class ConsumingTest {
         link.swallowRequests(); // a round trip that never ends
         Fixtures.send(lab, Shop.ORDERS, 20);
 
-        Wait.until("both have done what they could", () -> lab.traffic().acked() >= 11);
-        assertThat(lab.ready(Shop.ORDERS)).isEqualTo(9);
+        Wait.until("both have done what they could", () -> lab.journal().count(ACK) >= 11);
+        assertThat(lab.queues().ready(Shop.ORDERS)).isEqualTo(9);
         assertThat(withOne).hasSize(1);
         assertThat(withTen).hasSize(10);
         link.cut();
@@ -118,7 +121,7 @@ class ConsumingTest {
 
     @Test
     void theConsumerTimeoutCountsTheWaitInThePrefetchAndHandsOrdersBack(Sandbox lab) throws Exception {
-        lab.policy("impatient", Shop.ORDERS, Map.of("consumer-timeout", 300));
+        lab.queues().policy("impatient", Shop.ORDERS, Map.of("consumer-timeout", 300));
         Ledger ledger = Fixtures.backlog(lab, 500);
         Pace pace = new Pace(20); // no order takes more than 50 ms
 

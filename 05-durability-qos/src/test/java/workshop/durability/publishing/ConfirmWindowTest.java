@@ -40,7 +40,7 @@ class ConfirmWindowTest {
         assertThat(statuses(routable.subList(0, 200))).containsOnly(Status.CONFIRMED);
         assertThat(statuses(routable.subList(200, 300))).containsOnly(Status.REFUSED);
         assertThat(statuses(unroutable)).containsOnly(Status.UNROUTABLE);
-        assertThat(lab.drain(QUEUE))
+        assertThat(lab.queues().drain(QUEUE))
                 .hasSize(200)
                 .allMatch(message -> message.getProps().getDeliveryMode() == 2);
     }
@@ -57,14 +57,17 @@ class ConfirmWindowTest {
                 new FutureTask<>(() -> publish(window, "order 3").join());
         Thread caller = new Thread(third);
         caller.start();
-        Wait.until("the third waits", () -> caller.getState() == Thread.State.TIMED_WAITING && lab.ready(QUEUE) == 2);
+        Wait.until(
+                "the third waits",
+                () -> caller.getState() == Thread.State.TIMED_WAITING
+                        && lab.queues().ready(QUEUE) == 2);
 
         link.cut();
 
         assertThat(two).allMatch(outcome -> outcome.join().reason().contains("connection error"));
         assertThat(statuses(two)).containsOnly(Status.UNKNOWN);
         assertThat(third.get().status()).isEqualTo(Status.UNKNOWN);
-        assertThat(lab.drainTexts(QUEUE)).containsExactly("order 1", "order 2");
+        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("order 1", "order 2");
     }
 
     @Test
@@ -77,7 +80,7 @@ class ConfirmWindowTest {
 
         assertThat(tooLong.reason()).contains("too long");
         assertThat(next.reason()).contains("already closed");
-        assertThat(lab.ready(QUEUE)).isZero();
+        assertThat(lab.queues().ready(QUEUE)).isZero();
     }
 
     @Test

@@ -50,7 +50,7 @@ class PublishingTest {
         publishPlainly(channel);
         link.cut();
 
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
         assertThat(ledger.lost()).isEqualTo(texts);
     }
 
@@ -68,7 +68,7 @@ class PublishingTest {
 
         assertThat(channel.waitForConfirms(30_000)).isTrue();
         assertThat(channel.getNextPublishSeqNo()).isEqualTo(1);
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
         assertThat(ledger.lost()).isEqualTo(texts);
     }
 
@@ -88,7 +88,7 @@ class PublishingTest {
         link.cut();
 
         assertThat(outcomes).allMatch(outcome -> outcome.join().isConfirmed());
-        assertThat(lab.drain(Shop.ORDERS))
+        assertThat(lab.queues().drain(Shop.ORDERS))
                 .map(message -> Order.received(message.getProps().getMessageId(), message.getBody()))
                 .isEqualTo(orders);
     }
@@ -101,8 +101,8 @@ class PublishingTest {
 
         for (Sender sender : senders) {
             sender.send(orders);
-            assertThat(lab.ready(Shop.ORDERS)).isEqualTo(10);
-            assertThat(lab.drainTexts(Shop.ORDERS)).isEqualTo(texts);
+            assertThat(lab.queues().ready(Shop.ORDERS)).isEqualTo(10);
+            assertThat(lab.queues().drainTexts(Shop.ORDERS)).isEqualTo(texts);
         }
     }
 
@@ -114,7 +114,7 @@ class PublishingTest {
 
         publishPlainly(channel);
         assertThat(channel.waitForConfirms(30_000)).isTrue();
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
         assertThat(ledger.lost()).isEqualTo(texts);
 
         for (Sender sender : senders(lab, lab.link())) {
@@ -132,7 +132,7 @@ class PublishingTest {
                 /* autoDelete= */ false,
                 Map.of("x-max-length", 4));
         Ledger dropping = Fixtures.send(lab, "lesson05.short", 10);
-        dropping.applied(lab.drainTexts("lesson05.short"));
+        dropping.applied(lab.queues().drainTexts("lesson05.short"));
         assertThat(dropping.lostAfterConfirm()).isEqualTo(texts.subList(0, 6));
 
         Fixtures.limitOrders(lab, 4);
@@ -140,12 +140,12 @@ class PublishingTest {
         for (Sender sender : senders(lab, lab.link())) {
             assertThatThrownBy(() -> sender.send(orders)).isInstanceOfAny(IOException.class, Problem.class);
         }
-        assertThat(lab.drainTexts(Shop.ORDERS)).isEqualTo(texts.subList(0, 4));
+        assertThat(lab.queues().drainTexts(Shop.ORDERS)).isEqualTo(texts.subList(0, 4));
     }
 
     @Test
     void aFullQuorumQueueOvershootsAndThenTheProducerReportsEachRefusal(Sandbox lab) throws Exception {
-        lab.policy("full", Shop.ORDERS, Map.of("max-length", 4, "overflow", "reject-publish"));
+        lab.queues().policy("full", Shop.ORDERS, Map.of("max-length", 4, "overflow", "reject-publish"));
         ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "test"));
         Wait.until(
                 "the queue refuses",
@@ -153,7 +153,7 @@ class PublishingTest {
                                 .join()
                                 .status()
                         == Status.REFUSED);
-        assertThat(lab.ready(Shop.ORDERS)).isGreaterThan(4);
+        assertThat(lab.queues().ready(Shop.ORDERS)).isGreaterThan(4);
 
         Child producer = lab.launch("producer", Producer.class, "3");
 
@@ -172,7 +172,7 @@ class PublishingTest {
         assertThatThrownBy(() -> sender.send(oneIsBad)).isInstanceOf(NumberFormatException.class);
         sender.send(orders);
 
-        assertThat(lab.drainTexts(Shop.ORDERS)).isEqualTo(texts);
+        assertThat(lab.queues().drainTexts(Shop.ORDERS)).isEqualTo(texts);
     }
 
     @Test
@@ -182,7 +182,7 @@ class PublishingTest {
 
         assertThatThrownBy(() -> sender.send(orders)).rootCause().hasMessageContaining("partial tx completion");
 
-        assertThat(lab.drainTexts(Shop.ORDERS)).isEqualTo(texts.subList(0, 4));
+        assertThat(lab.queues().drainTexts(Shop.ORDERS)).isEqualTo(texts.subList(0, 4));
     }
 
     @Test

@@ -2,6 +2,7 @@ package workshop.durability.spill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class PeakShavingTest {
 
         Fixtures.send(lab, Shop.ORDERS, 20);
 
-        Wait.until("the burst is worked off", () -> lab.traffic().acked() == 20);
+        Wait.until("the burst is worked off", () -> lab.journal().count(ACK) == 20);
         for (int i = 0; i + 3 < times.size(); i += 2) { // from before one turn until after the next
             assertThat(Duration.ofNanos(times.get(i + 3) - times.get(i))).isGreaterThanOrEqualTo(Duration.ofMillis(10));
         }
@@ -104,8 +105,10 @@ class PeakShavingTest {
         assertThatThrownBy(spill.ended()::join).hasMessageContaining("disk full");
         drain(backlog).forEach(order -> ledger.applied(order.text()));
         assertThat(ledger.distinctCount()).isEqualTo(3);
-        Wait.until("its orders are back", () -> lab.consumers(Shop.ORDERS) == 0 && lab.ready(Shop.ORDERS) > 0);
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        Wait.until(
+                "its orders are back",
+                () -> lab.queues().consumers(Shop.ORDERS) == 0 && lab.queues().ready(Shop.ORDERS) > 0);
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
     }
 
     private static List<Order> drain(Backlog backlog) throws Exception {

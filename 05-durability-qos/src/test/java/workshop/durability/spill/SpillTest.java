@@ -3,6 +3,7 @@ package workshop.durability.spill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.AMQP;
 import java.io.BufferedReader;
@@ -51,7 +52,7 @@ class SpillTest {
         Fixtures.send(lab, Shop.ORDERS, 1);
         Backlog backlog = lab.closeLater(new Backlog(file(lab)));
         Spill.spill(lab.channel(), backlog);
-        Wait.until("all are in the file", () -> lab.traffic().acked() == 3);
+        Wait.until("all are in the file", () -> lab.journal().count(ACK) == 3);
 
         Child drain = lab.launch("drain", Drain.class, "1000");
 
@@ -79,8 +80,8 @@ class SpillTest {
 
         Wait.until(
                 "one is parked, one stored",
-                () -> lab.ready(Shop.PARKED) == 1 && lab.traffic().acked() == 1);
-        assertThat(lab.drainTexts(Shop.PARKED)).containsExactly("bad id");
+                () -> lab.queues().ready(Shop.PARKED) == 1 && lab.journal().count(ACK) == 1);
+        assertThat(lab.queues().drainTexts(Shop.PARKED)).containsExactly("bad id");
         assertThat(backlog.after(0).orElseThrow().properties().getMessageId()).isEqualTo("order 1");
     }
 

@@ -2,6 +2,7 @@ package workshop.durability.spring;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
@@ -55,7 +56,7 @@ class SpringTest {
 
         Wait.untilAsserted(
                 () -> assertThat(warnings).containsExactlyInAnyOrder("Nacked: by the broker", "Returned: NO_ROUTE"));
-        assertThat(lab.drain(Shop.ORDERS)).singleElement().satisfies(message -> {
+        assertThat(lab.queues().drain(Shop.ORDERS)).singleElement().satisfies(message -> {
             assertThat(message.getProps().getMessageId()).isEqualTo(order.id());
             assertThat(message.getProps().getDeliveryMode()).isEqualTo(2);
         });
@@ -81,21 +82,21 @@ class SpringTest {
         link.cut();
 
         assertThat(sending.get().status()).isEqualTo(Status.UNKNOWN);
-        assertThat(lab.drainTexts(Shop.ORDERS)).containsExactly("order 1");
+        assertThat(lab.queues().drainTexts(Shop.ORDERS)).containsExactly("order 1");
         producer.send(order).orThrow();
-        assertThat(lab.drainTexts(Shop.ORDERS)).containsExactly("order 2");
+        assertThat(lab.queues().drainTexts(Shop.ORDERS)).containsExactly("order 2");
     }
 
     @Test
     void noneLosesWhatACrashedListenerHeldAndAutoDoesNot(Sandbox lab) throws Exception {
         Ledger ledger = Fixtures.backlog(lab, 10);
         crash(lab, container -> container.setAcknowledgeMode(AcknowledgeMode.NONE));
-        ledger.applied(lab.drainTexts(Shop.ORDERS));
+        ledger.applied(lab.queues().drainTexts(Shop.ORDERS));
         assertThat(ledger.lostAfterConfirm()).hasSize(10);
 
         Fixtures.send(lab, Shop.ORDERS, 10);
         crash(lab, asTheLessonHasIt -> {});
-        Wait.until("every order is back", () -> lab.ready(Shop.ORDERS) == 10);
+        Wait.until("every order is back", () -> lab.queues().ready(Shop.ORDERS) == 10);
     }
 
     @Test
@@ -109,7 +110,7 @@ class SpringTest {
 
         container.stop();
 
-        Wait.until("they are all back", () -> lab.ready(Shop.ORDERS) == 10);
+        Wait.until("they are all back", () -> lab.queues().ready(Shop.ORDERS) == 10);
     }
 
     @Test
@@ -139,9 +140,13 @@ class SpringTest {
         plain.setMessageListener(work::accept);
 
         ours.start();
-        Wait.until("ours holds one", () -> lab.traffic().unacked() == 1 && lab.ready(Shop.ORDERS) == 299);
+        Wait.until(
+                "ours holds one",
+                () -> lab.journal().unacked() == 1 && lab.queues().ready(Shop.ORDERS) == 299);
         plain.start();
-        Wait.until("the other holds 250", () -> lab.traffic().unacked() == 251 && lab.ready(Shop.ORDERS) == 49);
+        Wait.until(
+                "the other holds 250",
+                () -> lab.journal().unacked() == 251 && lab.queues().ready(Shop.ORDERS) == 49);
     }
 
     @Test
@@ -157,7 +162,9 @@ class SpringTest {
 
         Wait.until(
                 "it has stopped",
-                () -> !container.isActive() && lab.ready(Shop.ORDERS) == 3 && lab.consumers(Shop.ORDERS) == 0);
+                () -> !container.isActive()
+                        && lab.queues().ready(Shop.ORDERS) == 3
+                        && lab.queues().consumers(Shop.ORDERS) == 0);
         assertThat(attempts).hasValue(1);
         assertThat(failures.get(0)).hasRootCauseMessage("the warehouse is closed");
     }
@@ -172,12 +179,12 @@ class SpringTest {
 
         container.start();
 
-        Wait.until("it has stopped", () -> !container.isActive() && lab.ready(Shop.ORDERS) == 3);
+        Wait.until("it has stopped", () -> !container.isActive() && lab.queues().ready(Shop.ORDERS) == 3);
         assertThat(failures).contains(error);
     }
 
     private void crash(Sandbox lab, Consumer<SimpleMessageListenerContainer> adjust) {
-        int before = lab.traffic().delivered();
+        int before = lab.journal().count(DELIVER);
         Link link = lab.link();
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
         SimpleMessageListenerContainer container =
@@ -185,11 +192,11 @@ class SpringTest {
         lab.closeLater(() -> gate.complete(true));
         adjust.accept(container);
         container.start();
-        Wait.until("the listener holds every order", () -> lab.traffic().delivered() == before + 10);
+        Wait.until("the listener holds every order", () -> lab.journal().count(DELIVER) == before + 10);
 
         link.takeDown();
 
-        Wait.until("the listener is gone", () -> lab.consumers(Shop.ORDERS) == 0);
+        Wait.until("the listener is gone", () -> lab.queues().consumers(Shop.ORDERS) == 0);
         container.stop(() -> {});
     }
 

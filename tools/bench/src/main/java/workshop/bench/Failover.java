@@ -78,7 +78,7 @@ final class Failover {
             sendUntilConfirmed(send, 100, ledger);
             long nanos = System.nanoTime() - start;
 
-            lab.drain(Shape.QUEUE).stream()
+            lab.queues().drain(Shape.QUEUE).stream()
                     .map(message -> message.getProps().getMessageId())
                     .distinct()
                     .forEach(ledger::applied);

@@ -75,8 +75,8 @@ final class Publishing {
         for (int number = 0; number < count; number++) {
             ledger.sent(Shape.account(number));
         }
-        CountDownLatch left = new CountDownLatch(lab.ready(Shape.QUEUE));
-        Channel channel = lab.channel();
+        CountDownLatch left = new CountDownLatch(lab.queues().ready(Shape.QUEUE));
+        Channel channel = lab.queues().channel();
         channel.basicConsume(
                 Shape.QUEUE,
                 /* autoAck= */ true,

@@ -68,10 +68,10 @@ final class SystemUnderTest {
     void drain() throws IOException, TimeoutException {
         do {
             consumers.replaceAll(consumer -> consumer.isAlive() ? consumer : launchConsumer());
-            Wait.upTo(Duration.ofSeconds(10), () -> lab.ready(QUEUE) == 0);
+            Wait.upTo(Duration.ofSeconds(10), () -> lab.queues().ready(QUEUE) == 0);
             consumers.forEach(Child::ctrlC);
-            Wait.until("the consumers are gone", () -> lab.consumers(QUEUE) == 0);
-        } while (lab.ready(QUEUE) > 0);
+            Wait.until("the consumers are gone", () -> lab.queues().consumers(QUEUE) == 0);
+        } while (lab.queues().ready(QUEUE) > 0);
     }
 
     /** The last two lines of output of each consumer that stopped by itself. */

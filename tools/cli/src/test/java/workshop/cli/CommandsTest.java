@@ -67,7 +67,8 @@ class CommandsTest {
         learner.types("run", "1", "producer", "hi there", "-x", "@pom.xml", "--", "$HOME")
                 .awaitSuccess();
 
-        assertThat(lab.drainTexts("lesson01.hello")).containsExactly("hi there", "-x", "@pom.xml", "--", "$HOME");
+        assertThat(lab.queues().drainTexts("lesson01.hello"))
+                .containsExactly("hi there", "-x", "@pom.xml", "--", "$HOME");
     }
 
     @Test

@@ -35,7 +35,7 @@ class MigrateTest {
     void keepsMessagesWholeAndInOrderAndKeepsBindings(Sandbox lab) throws Exception {
         Channel channel = declareOldQueues(lab);
         channel.queueBind(ORDERS, "amq.topic", "mine.#");
-        lab.publish(SHOP, ORDERS, orders(50));
+        lab.queues().publish(SHOP, ORDERS, orders(50));
         var properties = new AMQP.BasicProperties.Builder()
                 .contentEncoding("gzip")
                 .correlationId("c-1")
@@ -53,13 +53,13 @@ class MigrateTest {
         assertThat(migrate(lab, lab.url())).isTrue();
 
         assertThat(migrate(lab, lab.url())).isFalse();
-        assertThat(lab.drain(FAILED)).hasSize(2).allSatisfy(message -> {
+        assertThat(lab.queues().drain(FAILED)).hasSize(2).allSatisfy(message -> {
             assertThat(message.getBody()).isEqualTo(binary);
             assertThat(message.getProps()).isEqualTo(before);
         });
-        lab.publish(SHOP, ORDERS, List.of("order 51"));
-        lab.publish("amq.topic", "mine.too", List.of("order 52"));
-        assertThat(lab.drainTexts(ORDERS)).isEqualTo(orders(52));
+        lab.queues().publish(SHOP, ORDERS, List.of("order 51"));
+        lab.queues().publish("amq.topic", "mine.too", List.of("order 52"));
+        assertThat(lab.queues().drainTexts(ORDERS)).isEqualTo(orders(52));
         Wait.untilAsserted(() -> assertThat(queues(lab)).containsOnly(FAILED, ORDERS, ORDERS + ".parked"));
     }
 
@@ -67,11 +67,11 @@ class MigrateTest {
     void aKilledBrokerAndALostConnectionLoseNothingAndKeepTheOrder(Sandbox lab) throws Exception {
         Channel channel = declareOldQueues(lab);
         channel.queueDelete(FAILED);
-        lab.publish(SHOP, ORDERS, orders(700));
+        lab.queues().publish(SHOP, ORDERS, orders(700));
         lab.node().saveNewQuorumQueues();
 
         FutureTask<Boolean> first = inBackground(lab, lab.url());
-        Wait.until("messages are moving out", () -> lab.ready(ORDERS) < 490);
+        Wait.until("messages are moving out", () -> lab.queues().ready(ORDERS) < 490);
         lab.node().kill();
         assertThatThrownBy(first::get).hasMessageContaining("no message is lost");
         lab.node().start();
@@ -82,22 +82,22 @@ class MigrateTest {
                 "the new queue is declared",
                 () -> second.isDone() || queues(lab).contains(ORDERS + ".parked"));
         assertThat(second).isNotDone();
-        int held = lab.ready(HOLDING);
-        Wait.until("messages are moving back", () -> lab.ready(HOLDING) < held - 110);
+        int held = lab.queues().ready(HOLDING);
+        Wait.until("messages are moving back", () -> lab.queues().ready(HOLDING) < held - 110);
         link.cut();
         assertThatThrownBy(second::get).hasMessageContaining("no message is lost");
         Wait.until("the broker notices", () -> !queues(lab).contains(HOLDING + ".lock"));
 
         migrate(lab, lab.url());
 
-        lab.publish(SHOP, ORDERS, List.of("order 701"));
-        assertThat(lab.drainTexts(ORDERS).stream().distinct()).containsExactlyElementsOf(orders(701));
+        lab.queues().publish(SHOP, ORDERS, List.of("order 701"));
+        assertThat(lab.queues().drainTexts(ORDERS).stream().distinct()).containsExactlyElementsOf(orders(701));
     }
 
     @Test
     void aBrokerKilledInTheNewQueuesFirstSecondLosesNothing(Sandbox lab) throws Exception {
         declareOldQueues(lab).queueDelete(ORDERS);
-        lab.publish("", FAILED, orders(3));
+        lab.queues().publish("", FAILED, orders(3));
 
         FutureTask<Boolean> first = inBackground(lab, lab.url());
         Wait.until("the new queue is declared", () -> first.isDone() || isQuorum(lab, FAILED));
@@ -106,7 +106,7 @@ class MigrateTest {
         lab.node().start();
         migrate(lab, lab.url());
 
-        assertThat(lab.drainTexts(FAILED).stream().distinct()).containsExactlyElementsOf(orders(3));
+        assertThat(lab.queues().drainTexts(FAILED).stream().distinct()).containsExactlyElementsOf(orders(3));
     }
 
     @Test
@@ -121,14 +121,14 @@ class MigrateTest {
                 Map.of("x-message-ttl", 0, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", FAILED));
         channel.basicPublish("", "nowhere", headers("CC", List.of(FAILED)), "copied".getBytes(UTF_8));
         channel.basicPublish("", "tasks", headers("big", "x".repeat(130_900)), "huge".getBytes(UTF_8));
-        Wait.until("both are there", () -> lab.ready(FAILED) == 2);
-        lab.publish("", FAILED, List.of("?".repeat(100)));
+        Wait.until("both are there", () -> lab.queues().ready(FAILED) == 2);
+        lab.queues().publish("", FAILED, List.of("?".repeat(100)));
         Link link = lab.link();
         link.rewriteReplies("?".repeat(100), "\u00ff".repeat(100)); // an id that only other clients can send
 
         migrate(lab, lab.url(link.port()));
 
-        List<GetResponse> messages = lab.drain(FAILED);
+        List<GetResponse> messages = lab.queues().drain(FAILED);
         assertThat(messages).hasSize(3);
         assertThat(messages.get(2).getProps().getMessageId()).isEqualTo("\uFFFD".repeat(85));
         assertThat(messages.get(0).getProps().getHeaders()).containsOnlyKeys("x-original-CC");
@@ -143,7 +143,7 @@ class MigrateTest {
                 .isInstanceOf(Problem.class)
                 .hasMessageContaining("a program is consuming from it");
 
-        assertThat(lab.consumers(FAILED)).isEqualTo(1);
+        assertThat(lab.queues().consumers(FAILED)).isEqualTo(1);
     }
 
     @Test

@@ -16,6 +16,7 @@ import workshop.lab.server.Server;
 public final class Lab {
     private static final Map<Integer, List<Node>> clusters = new HashMap<>();
     private static final Map<Integer, List<String>> unusedVhosts = new HashMap<>();
+    private static final Map<Integer, Integer> restartsSeen = new HashMap<>();
     private static final List<String> unusedDatabases = new ArrayList<>();
     private static @Nullable Backend backend;
     private static @Nullable Server redis;
@@ -46,6 +47,12 @@ public final class Lab {
         List<String> unused = unusedVhosts.computeIfAbsent(size, n -> new ArrayList<>());
         unused.forEach(nodes.get(0).management()::deleteVhost);
         unused.clear();
+        // After a restart the dead-letter workers start again, and we may just have deleted their queues.
+        int restarts = nodes.stream().mapToInt(node -> node.launches() - 1).sum();
+        if (restarts > restartsSeen.getOrDefault(size, 0)) {
+            nodes.get(0).reviveDeadLettering();
+            restartsSeen.put(size, restarts);
+        }
         return nodes;
     }
 

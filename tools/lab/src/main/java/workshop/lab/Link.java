@@ -1,46 +1,54 @@
 package workshop.lab;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import javax.net.ServerSocketFactory;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Journal;
 import workshop.lab.server.Ports;
 
-/** The network between clients and one server, as a TCP relay that can be made to fail. */
+/**
+ * The network between clients and one server, as a TCP relay that can be made to fail. It writes the AMQP 0-9-1 that it
+ * relays to a journal. Other protocols pass through unread.
+ */
 public final class Link implements AutoCloseable {
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Chunk(byte[] bytes, long due) {}
+    final Journal journal;
+    final List<Trap> traps = new CopyOnWriteArrayList<>();
+    final Set<Wire> wires = ConcurrentHashMap.newKeySet();
+    volatile long oneWayNanos;
+    volatile UnaryOperator<byte[]> editReply = UnaryOperator.identity();
 
     private final ServerSocket listener;
     private final int target;
-    private final Set<Wire> wires = ConcurrentHashMap.newKeySet();
     private final AtomicInteger accepted = new AtomicInteger();
     private volatile boolean down;
-    private volatile long oneWayNanos;
-    private volatile UnaryOperator<byte[]> editReply = UnaryOperator.identity();
 
-    Link(int target, ServerSocketFactory sockets) {
+    /** Listens on a free port, and relays to the target port. */
+    public Link(int target, Journal journal) {
+        this(0, ServerSocketFactory.getDefault(), target, journal);
+    }
+
+    public Link(int port, ServerSocketFactory sockets, int target, Journal journal) {
         this.target = target;
+        this.journal = journal;
         try {
             listener = sockets.createServerSocket();
-            listener.bind(Ports.address(0));
+            listener.bind(Ports.address(port));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        background(this::accept);
+        daemon(this::accept).start();
     }
 
     public int port() {
@@ -52,15 +60,50 @@ public final class Link implements AutoCloseable {
         return accepted.get();
     }
 
+    /**
+     * Causes the fault once, as the first event that matches reaches the link. What came before it has been passed on, and
+     * its direction stands still meanwhile. So {@code before(CONFIRM.number(3), link::cut)} loses the third confirm.
+     */
+    public Trap before(Predicate<Event> moment, Runnable fault) {
+        return Trap.before(moment, fault).setOn(List.of(this));
+    }
+
+    /** The same, once that event has been passed on too. */
+    public Trap after(Predicate<Event> moment, Runnable fault) {
+        return Trap.after(moment, fault).setOn(List.of(this));
+    }
+
     /** Drops every open connection, with whatever is on its way. New ones work. */
     public void cut() {
-        wires.forEach(Wire::close);
+        strike("the link is cut", Wire::cut);
+    }
+
+    /**
+     * A cut that leaves nothing to chance. After a plain one, RabbitMQ may or may not act on the last things that it got.
+     * Here it does, because the link closes each connection in its client's name.
+     */
+    public void cutOnceHandled() {
+        strike("the link is cut", Wire::cutOnceHandled);
+    }
+
+    /** The clients lose their connections, and the server is not told: a firewall has forgotten them. */
+    public void cutClientSide() {
+        strike("the link is cut, and only the client is told", Wire::cutClientSide);
+    }
+
+    /** The server loses the connections, and the clients are not told. What they send is dropped. */
+    public void cutServerSide() {
+        strike("the link is cut, and only the server is told", Wire::cutServerSide);
     }
 
     /** Cuts, and hangs up on new connections until {@link #restore()}. */
-    public synchronized void takeDown() {
-        down = true;
+    public void takeDown() {
+        refuseNewConnections();
         cut();
+    }
+
+    public synchronized void refuseNewConnections() {
+        down = true;
     }
 
     public void restore() {
@@ -69,18 +112,20 @@ public final class Link implements AutoCloseable {
 
     /** From now until they are cut, all that clients send on the open connections is dropped. */
     public void swallowRequests() {
-        wires.forEach(wire -> wire.dropsRequests = true);
+        catchUp();
+        strike("the link starts to lose what the client sends", wire -> wire.requests.swallow());
     }
 
     /** From now until they are cut, all that the server sends on the open connections is dropped, such as confirms. */
     public void swallowReplies() {
-        wires.forEach(wire -> wire.dropsReplies = true);
+        strike("the link starts to lose what the server sends", wire -> wire.replies.swallow());
     }
 
     /** Swaps a short text in what the server sends for another of the same length. */
     public void rewriteReplies(String text, String replacement) {
-        editReply = bytes ->
-                new String(bytes, ISO_8859_1).replace(text, replacement).getBytes(ISO_8859_1);
+        editReply = bytes -> new String(bytes, java.nio.charset.StandardCharsets.ISO_8859_1)
+                .replace(text, replacement)
+                .getBytes(java.nio.charset.StandardCharsets.ISO_8859_1);
     }
 
     /** Adds latency without limiting throughput. */
@@ -88,108 +133,55 @@ public final class Link implements AutoCloseable {
         oneWayNanos = roundTrip.toNanos() / 2;
     }
 
+    /** Waits until the journal has all that clients have sent so far, and the end of each connection that was cut. */
+    public void catchUp() {
+        wires.forEach(Wire::catchUp);
+    }
+
     @Override
     public void close() throws IOException {
         listener.close();
-        takeDown();
+        refuseNewConnections();
+        wires.forEach(Wire::close);
     }
 
-    private void accept() throws IOException {
-        while (true) {
-            admit(new Wire(listener.accept()));
-        }
-    }
-
-    private synchronized void admit(Wire wire) {
-        try {
-            if (down) {
-                wire.close();
-            } else {
-                wire.open();
-            }
-        } catch (IOException serverIsDown) {
-            wire.close();
-        }
-    }
-
-    private interface Job {
-        void run() throws IOException, InterruptedException;
-    }
-
-    private static void background(Job job) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        job.run();
-                    } catch (IOException | InterruptedException closed) {
-                        // a closed socket is how each of these threads ends
-                    }
-                },
-                "link");
+    static Thread daemon(Runnable job) {
+        Thread thread = new Thread(job, "link");
         thread.setDaemon(true);
-        thread.start();
+        return thread;
     }
 
-    /** One client's connection. */
-    private final class Wire {
-        private final Socket client;
-        private final Socket server = new Socket();
-        volatile boolean dropsRequests;
-        volatile boolean dropsReplies;
-
-        Wire(Socket client) {
-            this.client = client;
+    private void strike(String description, Consumer<Wire> fault) {
+        List<Wire> open = List.copyOf(wires);
+        open.forEach(wire -> wire.requests.catchUpIfSwallowing());
+        if (!open.isEmpty()) {
+            journal.fault(description);
         }
+        open.forEach(fault);
+    }
 
-        void open() throws IOException {
-            server.connect(Ports.address(target));
-            wires.add(this);
-            accepted.incrementAndGet();
-            relay(client, server, () -> dropsRequests);
-            relay(server, client, () -> dropsReplies);
-        }
-
-        private void relay(Socket from, Socket to, BooleanSupplier drops) throws IOException {
-            to.setTcpNoDelay(true);
-            BlockingQueue<Chunk> onTheWay = new LinkedBlockingQueue<>(1_024);
-            background(() -> {
-                byte[] buffer = new byte[65_536];
-                try {
-                    for (int count; (count = from.getInputStream().read(buffer)) > 0; ) {
-                        if (!drops.getAsBoolean()) {
-                            byte[] bytes = Arrays.copyOf(buffer, count);
-                            onTheWay.put(new Chunk(
-                                    from.equals(server) ? editReply.apply(bytes) : bytes,
-                                    System.nanoTime() + oneWayNanos));
-                        }
-                    }
-                } finally {
-                    onTheWay.put(new Chunk(new byte[0], 0));
-                }
-            });
-            background(() -> {
-                try {
-                    for (Chunk chunk = onTheWay.take(); chunk.bytes().length > 0; chunk = onTheWay.take()) {
-                        while (chunk.due() - System.nanoTime() > 0) {
-                            LockSupport.parkNanos(chunk.due() - System.nanoTime());
-                        }
-                        to.getOutputStream().write(chunk.bytes());
-                    }
-                } finally {
-                    close();
-                    onTheWay.clear(); // frees a reader that waits for room
-                }
-            });
-        }
-
-        void close() {
-            wires.remove(this);
-            try (client;
-                    server) {
-                // closes both
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    private void accept() {
+        try {
+            while (true) {
+                admit(listener.accept());
             }
+        } catch (IOException closed) {
+            // close() has closed the listener
+        }
+    }
+
+    private synchronized void admit(Socket client) {
+        if (down) {
+            Wire.closeQuietly(client);
+            return;
+        }
+        try {
+            Wire wire = new Wire(this, client, Ports.connect(target));
+            wires.add(wire);
+            accepted.incrementAndGet();
+            wire.start();
+        } catch (IOException serverIsDown) {
+            Wire.closeQuietly(client);
         }
     }
 }

@@ -22,7 +22,8 @@ public final class Narration {
         on = false;
     }
 
-    static synchronized void say(String text) {
+    /** Narrates a lesson's story. */
+    public static synchronized void say(String text) {
         if (on) {
             System.out.println("\n" + paint(1, "# " + text));
         }

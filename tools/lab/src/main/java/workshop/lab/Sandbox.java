@@ -1,39 +1,25 @@
 package workshop.lab;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.GetResponse;
-import com.rabbitmq.client.impl.StrictExceptionHandler;
 import com.rabbitmq.http.client.Client;
-import com.rabbitmq.http.client.domain.PolicyInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import javax.net.ServerSocketFactory;
 import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
-import workshop.lab.server.LabException;
+import workshop.lab.journal.Journal;
 import workshop.lab.server.Leash;
 import workshop.lab.server.Node;
 import workshop.lab.server.Ports;
-import workshop.lab.server.Postgres;
 import workshop.lab.server.Server;
 
 /** One test's own virtual host on the lab's broker. Closing it ends all that was opened through it. */
@@ -41,17 +27,20 @@ public final class Sandbox implements AutoCloseable {
     private static final AtomicInteger opened = new AtomicInteger();
     private static final Path FOLDERS = Leash.temporaryFolder();
 
+    final Journal journal = new Journal();
     private final String vhost = "test-" + opened.incrementAndGet();
-    private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
-    private final Traffic traffic = new Traffic();
+    private final Resources resources = new Resources();
+    private final Stores stores = new Stores(vhost.replace('-', '_'));
+    private final Queues queues = new Queues(this);
+    private final List<Link> links = new CopyOnWriteArrayList<>();
     private final List<Node> nodes;
-    private @Nullable Channel ownChannel;
-    private @Nullable Server redis;
-    private @Nullable Postgres postgres;
+    private final Network network;
 
     private Sandbox(List<Node> nodes) {
         this.nodes = nodes;
         management().createVhost(vhost); // also grants its creator, guest, every permission
+        nodes.forEach(node -> closeLater(node.recordFaultsIn(journal)));
+        network = newNetwork();
     }
 
     public static Sandbox open(int nodes) {
@@ -73,10 +62,10 @@ public final class Sandbox implements AutoCloseable {
 
     /** The management API of a node that is running. */
     public Client management() {
-        return nodes.stream().filter(Node::isRunning).findFirst().orElse(node()).management();
+        return runningNode().management();
     }
 
-    /** The URL of this virtual host, with every node in it. */
+    /** The URL of this virtual host, with every node in it. It passes no link, so the journal sees nothing. */
     public String url() {
         return url(nodes.stream().mapToInt(Node::port).toArray());
     }
@@ -88,11 +77,18 @@ public final class Sandbox implements AutoCloseable {
         return "amqp://guest:guest@" + hosts + "/" + vhost;
     }
 
-    /** A factory for the first node, without automatic recovery. {@link #traffic()} sees what its connections do. */
+    public String url(Network through) {
+        return url(through.links().stream().mapToInt(Link::port).toArray());
+    }
+
+    /** A factory for the first node, through {@link #network()} and without automatic recovery. */
     public ConnectionFactory factory() {
-        ConnectionFactory factory = plainFactory(node().port());
-        factory.setMetricsCollector(traffic.collector(this::closeLater));
-        return factory;
+        return factory(network.link().port());
+    }
+
+    /** The same for the given port, of a node or of a {@link Link}. */
+    public ConnectionFactory factory(int port) {
+        return new LabFactory(port, vhost, resources);
     }
 
     /** A channel on a new connection from {@link #factory()}. */
@@ -100,8 +96,27 @@ public final class Sandbox implements AutoCloseable {
         return factory().newConnection().createChannel();
     }
 
-    public Traffic traffic() {
-        return traffic;
+    /** To fill, count and empty queues, unseen by the journal. */
+    public Queues queues() {
+        return queues;
+    }
+
+    /** What this sandbox's links have seen, with all that clients have sent until this call. */
+    public Journal journal() {
+        links.forEach(Link::catchUp);
+        return journal;
+    }
+
+    /** The links that {@link #factory()} connects through. */
+    public Network network() {
+        return network;
+    }
+
+    /** Further links to every node, for clients whose faults must not hit the others. */
+    public Network newNetwork() {
+        Network added = closeLater(new Network(nodes, journal));
+        links.addAll(added.links());
+        return added;
     }
 
     /** A link to the first node that can be cut. Connect through it with {@code url(link.port())}. */
@@ -115,28 +130,17 @@ public final class Sandbox implements AutoCloseable {
 
     /** A link to another port of a server, such as that of the management API. */
     public Link link(int port) {
-        return closeLater(new Link(port, ServerSocketFactory.getDefault()));
+        return keep(new Link(port, journal));
     }
 
     /** A link that clients reach over TLS. */
     public Link link(Server server, SSLContext tls) {
-        return closeLater(new Link(server.port(), tls.getServerSocketFactory()));
+        return keep(new Link(0, tls.getServerSocketFactory(), server.port(), journal));
     }
 
     /** Redis, emptied for this test. */
-    public synchronized Server redis() {
-        if (redis == null) {
-            redis = Lab.redis();
-            try (Socket socket = Ports.connect(redis.port())) {
-                socket.getOutputStream().write("FLUSHALL\r\n".getBytes(US_ASCII));
-                if (socket.getInputStream().read() != '+') {
-                    throw new LabException("Redis refused FLUSHALL.");
-                }
-            } catch (IOException e) {
-                throw new LabException("Could not empty Redis.", e);
-            }
-        }
-        return redis;
+    public Server redis() {
+        return stores.redis();
     }
 
     public String redisUrl() {
@@ -144,12 +148,8 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** PostgreSQL, with an empty database for this test. Roles belong to the whole server, and outlast the test. */
-    public synchronized Server postgres() {
-        if (postgres == null) {
-            postgres = Lab.postgres();
-            postgres.createDatabase(database());
-        }
-        return postgres;
+    public Server postgres() {
+        return stores.postgres();
     }
 
     /** The JDBC URL of this test's database, with the name and the password of a superuser. */
@@ -159,12 +159,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** The same through the given port, that of a {@link Link} to {@link #postgres()}. */
     public String postgresUrl(int port) {
-        postgres();
-        return Postgres.url(port, database());
-    }
-
-    private String database() {
-        return vhost.replace('-', '_');
+        return stores.postgresUrl(port);
     }
 
     /** This test's own folder. Launched programs work in it. */
@@ -186,101 +181,32 @@ public final class Sandbox implements AutoCloseable {
         Map<String, String> all = new HashMap<>();
         all.put("RABBITMQ_URL", url());
         all.put("RABBITMQ_MANAGEMENT_URL", node().managementUrl());
-        all.put("REDIS_URL", redis == null ? "redis://call-redis-on-the-sandbox-first:0" : redisUrl());
+        all.put("REDIS_URL", stores.usesRedis() ? redisUrl() : "redis://call-redis-on-the-sandbox-first:0");
         all.putAll(settings);
         return closeLater(new Child(label, main, List.of(arguments), all, folder()));
     }
 
-    /** Narrates a lesson's story under {@code ./workshop run}. Silent in a test run. */
-    public void say(String text) {
-        Narration.say(text);
-    }
-
-    /** Publishes persistent text messages, each with its text as its id, and waits for the confirms. */
-    public synchronized void publish(String exchange, String routingKey, List<String> texts)
-            throws IOException, InterruptedException, TimeoutException {
-        Channel channel = ownChannel();
-        for (String text : texts) {
-            var properties = new AMQP.BasicProperties.Builder()
-                    .deliveryMode(2)
-                    .messageId(text)
-                    .build();
-            channel.basicPublish(exchange, routingKey, properties, text.getBytes(UTF_8));
-        }
-        channel.waitForConfirmsOrDie(30_000);
-    }
-
-    /** How many messages wait in a queue right now, not counting unacknowledged ones. */
-    public synchronized int ready(String queue) throws IOException, TimeoutException {
-        return ownChannel().queueDeclarePassive(queue).getMessageCount();
-    }
-
-    public synchronized int consumers(String queue) throws IOException, TimeoutException {
-        return ownChannel().queueDeclarePassive(queue).getConsumerCount();
-    }
-
-    /** Takes every waiting message out of a queue. One round trip each, so not for big backlogs. */
-    public synchronized List<GetResponse> drain(String queue) throws IOException, TimeoutException {
-        List<GetResponse> messages = new ArrayList<>();
-        for (GetResponse next; (next = ownChannel().basicGet(queue, /* autoAck= */ true)) != null; ) {
-            messages.add(next);
-        }
-        return messages;
-    }
-
-    public List<String> drainTexts(String queue) throws IOException, TimeoutException {
-        return drain(queue).stream()
-                .map(message -> new String(message.getBody(), UTF_8))
-                .toList();
-    }
-
-    /** Sets a policy on the queues whose names match the pattern. */
-    public void policy(String name, String pattern, Map<String, Object> definition) {
-        management().declarePolicy(vhost, name, new PolicyInfo(pattern, /* priority= */ 1, "queues", definition));
-    }
-
     public <T extends AutoCloseable> T closeLater(T resource) {
-        resources.push(resource instanceof Connection connection ? () -> connection.abort(500) : resource);
-        return resource;
+        return resources.add(resource);
     }
 
-    /** A channel for the test's own use, reopened after any fault and left out of {@link #traffic()}. */
-    private Channel ownChannel() throws IOException, TimeoutException {
-        if (ownChannel == null || !ownChannel.isOpen()) {
-            Node node = nodes.stream().filter(Node::isRunning).findFirst().orElse(node());
-            ownChannel = closeLater(plainFactory(node.port()).newConnection("sandbox"))
-                    .createChannel();
-            ownChannel.confirmSelect();
-        }
-        return ownChannel;
+    Node runningNode() {
+        return nodes.size() == 1
+                ? node()
+                : nodes.stream().filter(Node::isRunning).findFirst().orElse(node());
     }
 
-    private ConnectionFactory plainFactory(int port) {
-        ConnectionFactory factory = new ConnectionFactory();
-        factory.setHost(Ports.HOST);
-        factory.setPort(port);
-        factory.setVirtualHost(vhost);
-        factory.setAutomaticRecoveryEnabled(false);
-        factory.setExceptionHandler(new StrictExceptionHandler() {
-            @Override
-            protected void log(String message, Throwable e) {
-                // Tests break connections on purpose, and report the result themselves.
-            }
-        });
-        return factory;
+    private Link keep(Link link) {
+        links.add(link);
+        return closeLater(link);
     }
 
     @Override
     public void close() throws Exception {
         nodes.forEach(Node::thaw);
-        if (postgres != null) {
-            postgres.thaw();
-            Lab.discardDatabase(database());
-        }
+        stores.close();
         nodes.stream().filter(Node::isRunning).forEach(Node::clearMemoryAlarm);
-        for (AutoCloseable resource = resources.poll(); resource != null; resource = resources.poll()) {
-            resource.close();
-        }
+        resources.close();
         Lab.discardVhost(nodes, vhost);
     }
 }

@@ -32,7 +32,26 @@ class FaultsTest {
         lab.node().kill();
         Wait.until("the client notices", () -> !channel.isOpen());
         lab.node().start();
-        Wait.until("the message is back", () -> lab.ready(QUEUE) == 1);
+        Wait.until("the message is back", () -> lab.queues().ready(QUEUE) == 1);
+    }
+
+    @Test
+    void aRestartDoesNotLeaveTheNextTestWithoutDeadLettering(Sandbox lab) throws Exception {
+        lab.node().kill();
+        lab.node().start();
+        lab.node().run("rabbitmqctl", "eval", "supervisor:terminate_child(rabbit_sup, rabbit_fifo_dlx_sup).");
+        Map<String, Object> atLeastOnce = Map.of(
+                "x-queue-type", "quorum",
+                "x-dead-letter-exchange", "",
+                "x-dead-letter-strategy", "at-least-once",
+                "x-overflow", "reject-publish");
+
+        try (Sandbox next = Sandbox.open(1)) {
+            assertThat(next.channel()
+                            .queueDeclare(QUEUE, true, false, false, atLeastOnce)
+                            .getQueue())
+                    .isEqualTo(QUEUE);
+        }
     }
 
     @Test
@@ -46,7 +65,7 @@ class FaultsTest {
 
         link.swallowReplies();
         channel.basicPublish("", QUEUE, null, new byte[] {'a'});
-        Wait.until("it arrives", () -> lab.ready(QUEUE) == 1);
+        Wait.until("it arrives", () -> lab.queues().ready(QUEUE) == 1);
         assertThatThrownBy(() -> channel.waitForConfirms(200)).isInstanceOf(TimeoutException.class);
         link.swallowRequests();
         channel.basicPublish("", QUEUE, null, new byte[] {'b'});
@@ -54,7 +73,7 @@ class FaultsTest {
         link.cut();
 
         Wait.until("the client notices", () -> !channel.isOpen());
-        assertThat(lab.drainTexts(QUEUE)).isEqualTo(List.of("a"));
+        assertThat(lab.queues().drainTexts(QUEUE)).isEqualTo(List.of("a"));
     }
 
     @Test

@@ -61,14 +61,25 @@ public final class Node extends Server {
         run("rabbitmqctl", "eval", "[dets:sync(Table) || Table <- dets:all()].");
     }
 
+    /**
+     * On RabbitMQ 4.2, one supervisor runs a node's workers for at-least-once dead-lettering. A worker whose queue is gone
+     * just as it starts crashes in a loop, and the supervisor then ends for good. From then on, declaring such a queue
+     * fails with {@code cluster_not_formed}. This starts the supervisor again, on each node of the cluster that has lost it.
+     */
+    public void reviveDeadLettering() {
+        run("rabbitmqctl", "eval", "rpc:multicall(supervisor, restart_child, [rabbit_sup, rabbit_fifo_dlx_sup]).");
+    }
+
     /** Blocks every connection that publishes. */
     public void raiseMemoryAlarm() {
         alarmed = true;
+        record("raises a memory alarm");
         run("rabbitmqctl", "set_vm_memory_high_watermark", "0");
     }
 
     public void clearMemoryAlarm() {
         if (alarmed) {
+            record("clears its memory alarm");
             run("rabbitmqctl", "set_vm_memory_high_watermark", "0.6");
             alarmed = false;
         }
@@ -76,12 +87,14 @@ public final class Node extends Server {
 
     /** Cuts it off from the other nodes, while clients still reach it. Containers only. */
     public void partition() {
+        record("is cut off from the other nodes");
         host.setPartitioned(true);
         partitioned = true;
     }
 
     public void rejoin() {
         if (partitioned) {
+            record("reaches the other nodes again");
             host.setPartitioned(false);
             partitioned = false;
         }

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import workshop.lab.Wait;
+import workshop.lab.journal.Journal;
 
 /** A real server, which a test can kill, stop or freeze. It keeps its port and its data across a restart. */
 public class Server {
@@ -15,7 +17,9 @@ public class Server {
     private final int port;
     private final String greeting;
     private final int firstByteWhenReady;
+    private final List<Journal> journals = new CopyOnWriteArrayList<>();
     private volatile boolean frozen;
+    private int launches;
 
     /** The server is ready once it answers the greeting with a reply that starts with that byte. */
     Server(String name, Host host, int port, String greeting, int firstByteWhenReady) {
@@ -58,6 +62,8 @@ public class Server {
     public synchronized void beginStart() {
         thaw();
         if (!host.isAlive()) {
+            record("starts");
+            launches++;
             host.launch();
         }
     }
@@ -75,6 +81,7 @@ public class Server {
     /** Suspends it. Its sockets stay open and nothing answers, as with a long pause or a dead switch. */
     public synchronized void freeze() {
         if (!frozen) {
+            record("freezes");
             host.setFrozen(true);
             frozen = true;
         }
@@ -82,9 +89,25 @@ public class Server {
 
     public synchronized void thaw() {
         if (frozen) {
+            record("thaws");
             host.setFrozen(false);
             frozen = false;
         }
+    }
+
+    /** How often it has been started. */
+    public synchronized int launches() {
+        return launches;
+    }
+
+    /** Writes its faults to the journal, until the result is closed. */
+    public AutoCloseable recordFaultsIn(Journal journal) {
+        journals.add(journal);
+        return () -> journals.remove(journal);
+    }
+
+    void record(String whatHappens) {
+        journals.forEach(journal -> journal.fault(name + " " + whatHappens));
     }
 
     /** What it has logged so far. */
@@ -95,6 +118,7 @@ public class Server {
     private synchronized void end(boolean cleanly) {
         thaw();
         if (host.isAlive()) {
+            record(cleanly ? "shuts down" : "is killed");
             host.end(cleanly);
         }
     }
