@@ -3,19 +3,21 @@ package workshop.pubsub;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
-import java.lang.reflect.Method;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
-import org.junit.platform.commons.support.ReflectionSupport;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
-import workshop.lab.Restart;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.pubsub.Checkout.Inbox;
 import workshop.pubsub.exercise.Loyalty;
 
 @ExerciseCheck
 class LoyaltyCheck {
+    interface Answer {
+        void subscribe(Channel channel, Consumer<String> handler) throws java.io.IOException;
+    }
+
     Class<?> answer() {
         return Loyalty.class;
     }
@@ -25,7 +27,7 @@ class LoyaltyCheck {
         Checkout checkout = new Checkout(lab);
         Inbox loyalty = new Inbox();
         Channel before = lab.channel();
-        start(before, loyalty);
+        start(lab, before, loyalty);
         checkout.place(2);
         assertThat(checkout.catchUp(loyalty))
                 .withFailMessage("The service hears nothing even while it is up.%n"
@@ -34,7 +36,7 @@ class LoyaltyCheck {
 
         before.getConnection().close();
         checkout.place(3);
-        start(lab.channel(), loyalty);
+        start(lab, lab.channel(), loyalty);
         checkout.place(1);
 
         checkout.catchUp(loyalty);
@@ -52,8 +54,7 @@ class LoyaltyCheck {
                 .isEmpty();
     }
 
-    private void start(Channel channel, Inbox inbox) throws Exception {
-        Method subscribe = Restart.of(answer()).getMethod("subscribe", Channel.class, Consumer.class);
-        Checkout.attempt(() -> ReflectionSupport.invokeMethod(subscribe, null, channel, inbox));
+    private void start(Sandbox lab, Channel channel, Inbox inbox) throws Exception {
+        Checkout.attempt(() -> new Life(lab).load(Answer.class, answer()).subscribe(channel, inbox));
     }
 }

@@ -3,13 +3,11 @@ package workshop.pubsub;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.platform.commons.support.ReflectionSupport.invokeMethod;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.http.client.domain.QueueInfo;
-import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -20,7 +18,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
-import workshop.lab.Restart;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.pubsub.Checkout.Inbox;
@@ -40,6 +38,12 @@ class RefundsCheck {
     private final String books = "books-" + UUID.randomUUID().toString().substring(0, 4);
     private Sandbox lab;
     private Checkout checkout;
+
+    interface Answer {
+        void subscribe(Channel channel, String service, Consumer<String> handler) throws java.io.IOException;
+
+        void watch(Channel channel, Consumer<String> handler) throws java.io.IOException;
+    }
 
     Class<?> answer() {
         return Refunds.class;
@@ -246,17 +250,15 @@ class RefundsCheck {
     /** Each instance and each screen starts as if in a new process. */
     private Channel subscribe(String service, Consumer<String> handler) throws Exception {
         Channel channel = lab.channel();
-        Method subscribe = Restart.of(answer()).getMethod("subscribe", Channel.class, String.class, Consumer.class);
-        Checkout.attempt(() -> invokeMethod(subscribe, null, channel, service, handler));
+        Checkout.attempt(() -> new Life(lab).load(Answer.class, answer()).subscribe(channel, service, handler));
         return channel;
     }
 
     private Inbox watch() throws Exception {
         Channel channel = lab.channel();
         Inbox screen = new Inbox();
-        Method watch = Restart.of(answer()).getMethod("watch", Channel.class, Consumer.class);
         Checkout.attempt(
-                () -> invokeMethod(watch, null, channel, screen),
+                () -> new Life(lab).load(Answer.class, answer()).watch(channel, screen),
                 "Two screens asked for the same name, but each screen needs a queue of its own. Let the broker name it.");
         return screen;
     }

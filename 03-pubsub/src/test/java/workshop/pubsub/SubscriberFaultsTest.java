@@ -6,18 +6,11 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.http.client.domain.QueueInfo;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -26,6 +19,7 @@ import workshop.common.Program;
 import workshop.common.Text;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.pubsub.Checkout.Inbox;
@@ -87,16 +81,15 @@ class SubscriberFaultsTest {
 
     @Test
     void theDashboardIsBackWhileTheBrokerStillHoldsItsOldConnection(Sandbox lab) throws Exception {
-        List<Socket> clients = new CopyOnWriteArrayList<>();
-        int port = relayThatNeverHangsUpOnTheBroker(lab, clients);
-        Connection connection = lab.closeLater(Broker.at(lab.url(port)).connectConsumer("dashboard"));
+        Link link = lab.link();
+        Connection connection = lab.closeLater(Broker.at(lab.url(link.port())).connectConsumer("dashboard"));
         Inbox dashboard = new Inbox();
         Dashboard.watch(connection.createChannel(), dashboard);
         Checkout checkout = new Checkout(lab);
 
-        clients.get(0).close();
+        link.cutClientSide();
 
-        Wait.until("it is back", () -> clients.size() == 2 && checkout.catchUp(dashboard));
+        Wait.until("it is back", () -> link.connections() == 2 && checkout.catchUp(dashboard));
         assertThat(lab.management().getQueues(lab.vhost()))
                 .as("its old queue and its new one")
                 .hasSize(2);
@@ -139,27 +132,6 @@ class SubscriberFaultsTest {
                 }
             });
         }
-    }
-
-    /** Returns its port, and adds the socket of each client to the list. */
-    private static int relayThatNeverHangsUpOnTheBroker(Sandbox lab, List<Socket> clients) throws IOException {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        ServerSocket listener = lab.closeLater(new ServerSocket(0, 0, loopback));
-        inBackground(() -> {
-            while (true) {
-                Socket client = lab.closeLater(listener.accept());
-                Socket broker = lab.closeLater(new Socket(loopback, lab.node().port()));
-                clients.add(client);
-                inBackground(() -> client.getInputStream().transferTo(broker.getOutputStream()));
-                inBackground(() -> broker.getInputStream().transferTo(client.getOutputStream()));
-            }
-        });
-        return listener.getLocalPort();
-    }
-
-    /** The job ends when its socket is closed. */
-    private static void inBackground(Callable<Long> job) {
-        new Thread(new FutureTask<>(job)).start();
     }
 
     private static void publish(Sandbox lab, byte[] body, int times) throws Exception {
