@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Command;
-import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.TrafficListener;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,7 +17,6 @@ import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
 import workshop.lab.Sandbox;
 
 /** What several of this lesson's tests need. */
@@ -82,13 +80,6 @@ public final class Fixtures {
 
     public static <T> Consumer<T> stuck(Sandbox lab) {
         return stuckUntil(lab, new CompletableFuture<>());
-    }
-
-    /** A factory whose connections go through the link, and count in {@code lab.journal()}. */
-    public static ConnectionFactory through(Sandbox lab, Link link) {
-        ConnectionFactory factory = lab.factory();
-        factory.setPort(link.port());
-        return factory;
     }
 
     /** For a factory: runs the step on the publishing thread, just before each message is written. */

@@ -1,9 +1,9 @@
 package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.ConnectionFactory;
 import org.junit.jupiter.api.Test;
 import workshop.durability.solution.OrderBook;
 import workshop.lab.Sandbox;
@@ -16,10 +16,8 @@ class OrderBookSolutionTest extends OrderBookCheck {
 
     @Test
     void recordThrowsIfTheQueueIsDeletedJustBeforeThePublish(Sandbox lab) throws Exception {
-        Channel other = lab.channel();
-        ConnectionFactory factory = lab.factory();
-        factory.setTrafficListener(Fixtures.beforeEachPublish(() -> other.queueDelete(OrderBook.QUEUE)));
-        Channel channel = factory.newConnection().createChannel();
+        Channel channel = lab.channel();
+        lab.network().before(PUBLISH, () -> lab.management().deleteQueue(lab.vhost(), OrderBook.QUEUE));
 
         assertThatThrownBy(() -> OrderBook.record(channel, "1", "order 1")).hasMessageContaining("came back");
     }

@@ -24,7 +24,7 @@ final class SilentBroker {
     SilentBroker(Sandbox lab, int answered) throws Exception {
         this.answered = answered;
         link = lab.link();
-        ConnectionFactory factory = Fixtures.through(lab, link);
+        ConnectionFactory factory = lab.factory(link.port());
         factory.setTrafficListener(Fixtures.beforeEachPublish(() -> {
             if (published.get() >= answered) {
                 link.swallowReplies();

@@ -32,7 +32,7 @@ class ConsumingTest {
     void autoAckLosesAllThatACrashedWorkerHeld(Sandbox lab) throws Exception {
         Ledger ledger = Fixtures.backlog(lab, 20);
         Link link = lab.link();
-        Channel channel = Fixtures.through(lab, link).newConnection().createChannel();
+        Channel channel = lab.factory(link.port()).newConnection().createChannel();
         Consumer<Object> work = Fixtures.stuck(lab);
         channel.basicQos(5); // has no say over a consumer that does not ack
         channel.basicConsume(
@@ -55,7 +55,7 @@ class ConsumingTest {
         Link link = lab.link();
         List<Order> begun = new CopyOnWriteArrayList<>();
         Consumer<Order> begin = begun::add;
-        Channel channel = Fixtures.through(lab, link).newConnection().createChannel();
+        Channel channel = lab.factory(link.port()).newConnection().createChannel();
         Worker.consume(channel, Shop.ORDERS, 20, begin.andThen(Fixtures.stuck(lab)));
         Wait.until(
                 "it holds every order, and works on one", () -> lab.journal().count(DELIVER) == 20 && !begun.isEmpty());
@@ -103,7 +103,7 @@ class ConsumingTest {
     void aWorkerWithItsPrefetchUsedUpIdlesUntilAnAckReachesTheBroker(Sandbox lab) throws Exception {
         Fixtures.backlog(lab, 0);
         Link link = lab.link();
-        Connection connection = Fixtures.through(lab, link).newConnection();
+        Connection connection = lab.factory(link.port()).newConnection();
         List<Order> withOne = new CopyOnWriteArrayList<>();
         List<Order> withTen = new CopyOnWriteArrayList<>();
         Worker.consume(connection.createChannel(), Shop.ORDERS, 1, withOne::add);
@@ -112,7 +112,9 @@ class ConsumingTest {
         link.swallowRequests(); // a round trip that never ends
         Fixtures.send(lab, Shop.ORDERS, 20);
 
-        Wait.until("both have done what they could", () -> lab.journal().count(ACK) >= 11);
+        Wait.until(
+                "both have done what they could",
+                () -> lab.journal().events(ACK).size() >= 11);
         assertThat(lab.queues().ready(Shop.ORDERS)).isEqualTo(9);
         assertThat(withOne).hasSize(1);
         assertThat(withTen).hasSize(10);

@@ -50,7 +50,7 @@ class ConfirmWindowTest {
         Fixtures.declareClassic(lab, QUEUE, 0);
         Link link = lab.link();
         ConfirmWindow window =
-                new ConfirmWindow(Fixtures.through(lab, link).newConnection().createChannel(), 2);
+                new ConfirmWindow(lab.factory(link.port()).newConnection().createChannel(), 2);
         link.swallowReplies();
         List<CompletableFuture<Outcome>> two = List.of(publish(window, "order 1"), publish(window, "order 2"));
         FutureTask<Outcome> third =

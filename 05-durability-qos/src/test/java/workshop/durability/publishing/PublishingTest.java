@@ -44,7 +44,7 @@ class PublishingTest {
     @Test
     void aPlainPublishIsLostWithTheConnectionAndNothingThrows(Sandbox lab) throws Exception {
         Link link = lab.link();
-        Channel channel = Fixtures.through(lab, link).newConnection().createChannel();
+        Channel channel = lab.factory(link.port()).newConnection().createChannel();
 
         link.swallowRequests();
         publishPlainly(channel);

@@ -76,7 +76,7 @@ class SpillTest {
         link.rewriteReplies("id-??", "id-\u00ff\u00fe"); // the client cannot send such an id, but others can
         Backlog backlog = lab.closeLater(new Backlog(file(lab)));
 
-        Spill.spill(Fixtures.through(lab, link).newConnection().createChannel(), backlog);
+        Spill.spill(lab.factory(link.port()).newConnection().createChannel(), backlog);
 
         Wait.until(
                 "one is parked, one stored",

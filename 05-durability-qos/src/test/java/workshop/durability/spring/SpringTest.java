@@ -187,8 +187,7 @@ class SpringTest {
         int before = lab.journal().count(DELIVER);
         Link link = lab.link();
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
-        SimpleMessageListenerContainer container =
-                container(lab, Fixtures.through(lab, link), 10, order -> gate.join());
+        SimpleMessageListenerContainer container = container(lab, lab.factory(link.port()), 10, order -> gate.join());
         lab.closeLater(() -> gate.complete(true));
         adjust.accept(container);
         container.start();
