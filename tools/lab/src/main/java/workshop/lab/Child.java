@@ -2,10 +2,7 @@ package workshop.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedReader;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -15,36 +12,37 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import workshop.lab.server.Leash;
+import workshop.lab.server.ProcessTree;
 
-/** A main running in its own JVM, so that it can really be killed. Its stdout and stderr are read as one. */
+/**
+ * A program under test: any command line, run so that it can really be killed. Its stdout and stderr are read as one.
+ * Whatever it starts ends when it ends, and when this JVM does.
+ */
 public final class Child implements AutoCloseable {
-    private final List<String> lines = new ArrayList<>();
+    private final Output output = new Output();
     private final String label;
+    private final ProcessTree tree;
     private final Process process;
     private final Thread reader;
 
-    Child(String label, Class<?> main, List<String> arguments, Map<String, String> settings, Path folder) {
+    /** Starts the command in that folder, with these environment variables on top of this JVM's. */
+    public Child(String label, List<String> command, Map<String, String> environment, Path folder) {
         this.label = label;
-        List<String> command = javaCommand(classPathOf(main));
-        settings.forEach((key, value) -> {
-            if (key.startsWith("-")) {
-                command.add(value.isEmpty() ? key : key + "=" + value);
-            }
-        });
-        command.add(main.getName());
-        command.addAll(arguments);
-        ProcessBuilder builder = Leash.command(command).directory(folder.toFile());
-        builder.environment().putAll(settings);
-        builder.environment().keySet().removeIf(key -> key.startsWith("-"));
-        try {
-            process = builder.start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        reader = new Thread(this::read, label + "-output");
+        tree = new ProcessTree(command, environment, folder);
+        process = tree.root();
+        reader = new Thread(
+                () -> output.read(process.inputReader(UTF_8), line -> Narration.echo(label, line)), label + "-output");
         reader.setDaemon(true);
         reader.start();
+    }
+
+    /** The command line that runs a main in a JVM of its own. */
+    public static List<String> javaCommand(Class<?> main, List<String> jvmOptions, List<String> arguments) {
+        List<String> command = javaCommand(classPathOf(main));
+        command.addAll(jvmOptions);
+        command.add(main.getName());
+        command.addAll(arguments);
+        return command;
     }
 
     /** The start of a command line for a JVM like this one, which starts quickly and prints UTF-8. */
@@ -63,8 +61,9 @@ public final class Child implements AutoCloseable {
                 classPath));
     }
 
-    public synchronized List<String> lines() {
-        return List.copyOf(lines);
+    /** What it has printed. Of a flood, the newest 16 million characters; of a line, the first 100,000. */
+    public List<String> lines() {
+        return output.lines();
     }
 
     public String output() {
@@ -72,8 +71,8 @@ public final class Child implements AutoCloseable {
     }
 
     /** How many lines so far contain the text. */
-    public synchronized long count(String text) {
-        return lines.stream().filter(line -> line.contains(text)).count();
+    public long count(String text) {
+        return output.count(text);
     }
 
     /** Waits for a line that contains the text. */
@@ -109,38 +108,30 @@ public final class Child implements AutoCloseable {
         return process.isAlive();
     }
 
+    /** The command's own process, without those that it has started. */
+    public ProcessHandle handle() {
+        return process.toHandle();
+    }
+
     /** Asks it to stop and waits. The signal is SIGTERM, which a JVM treats just like Ctrl-C. */
     public void ctrlC() {
         process.toHandle().destroy();
         awaitExit();
     }
 
-    /** A crash: {@code kill -9}. All that it printed before is in {@link #lines()} afterwards. */
+    /** A crash: {@code kill -9} for it and all that it has started. What it printed is in {@link #lines()} afterwards. */
     public void kill() {
-        process.toHandle().destroyForcibly();
+        tree.kill();
         awaitExit();
     }
 
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        tree.kill();
     }
 
     private static boolean await(Callable<Boolean> condition) {
         return Wait.upTo(Duration.ofMinutes(1), condition);
-    }
-
-    private void read() {
-        try (BufferedReader output = process.inputReader(UTF_8)) {
-            for (String line; (line = output.readLine()) != null; ) {
-                Narration.echo(label, line);
-                synchronized (this) {
-                    lines.add(line);
-                }
-            }
-        } catch (IOException closed) {
-            // close() ended the process and its pipe
-        }
     }
 
     /** Under ./workshop, a lesson's classes are in a loader of their own. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -178,12 +179,26 @@ public final class Sandbox implements AutoCloseable {
 
     /** The same, with further environment variables. A key that starts with "-" is a JVM option instead. */
     public Child launch(String label, Map<String, String> settings, Class<?> main, String... arguments) {
+        List<String> options = new ArrayList<>();
+        Map<String, String> variables = new HashMap<>();
+        settings.forEach((key, value) -> {
+            if (key.startsWith("-")) {
+                options.add(value.isEmpty() ? key : key + "=" + value);
+            } else {
+                variables.put(key, value);
+            }
+        });
+        return launch(label, variables, Child.javaCommand(main, options, List.of(arguments)));
+    }
+
+    /** Runs any command line against this sandbox, with further environment variables. */
+    public Child launch(String label, Map<String, String> settings, List<String> command) {
         Map<String, String> all = new HashMap<>();
         all.put("RABBITMQ_URL", url());
         all.put("RABBITMQ_MANAGEMENT_URL", node().managementUrl());
         all.put("REDIS_URL", stores.usesRedis() ? redisUrl() : "redis://call-redis-on-the-sandbox-first:0");
         all.putAll(settings);
-        return closeLater(new Child(label, main, List.of(arguments), all, folder()));
+        return closeLater(new Child(label, command, all, folder()));
     }
 
     public <T extends AutoCloseable> T closeLater(T resource) {

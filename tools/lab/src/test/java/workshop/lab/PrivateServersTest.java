@@ -36,18 +36,14 @@ class PrivateServersTest {
                         owner.output().replaceAll("(?s).*ports ", "").split(" "))
                 .map(Integer::valueOf)
                 .toList();
-        List<ProcessHandle> processes = ProcessHandle.current()
-                .children()
-                .filter(child -> child.info().command().orElse("").endsWith("java"))
-                .flatMap(ProcessHandle::descendants)
-                .toList();
+        List<ProcessHandle> processes = owner.handle().descendants().toList();
         assertThat(ports).hasSize(3).noneMatch(Ports::isFree);
 
         if (!Lab.usesContainers()) {
             assertThat(processes)
                     .anyMatch(process -> process.info().command().orElse("").contains("beam"))
                     .anyMatch(process -> process.info().command().orElse("").endsWith("postgres"));
-            owner.kill();
+            owner.handle().destroyForcibly();
         } else {
             owner.ctrlC(); // after kill -9, containers are left to Testcontainers' reaper
         }
