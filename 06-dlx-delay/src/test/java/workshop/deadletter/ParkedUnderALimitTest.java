@@ -27,6 +27,7 @@ import workshop.deadletter.parking.ParkingQueue;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 
 /** Another application's parking queue, whose delivery limit of -1 a policy overrides. */

@@ -30,6 +30,7 @@ import workshop.deadletter.retry.Retry;
 import workshop.deadletter.retry.Shipper;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 
 @LabTest

@@ -30,6 +30,7 @@ import workshop.deadletter.parcel.Courier;
 import workshop.deadletter.parcel.DemoCourier;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 

@@ -146,16 +146,18 @@ class DeadEndsTest {
     }
 
     @Test
-    void aBrokerThatIsTooOld(Sandbox lab) throws Exception {
-        String version = lab.channel()
-                .getConnection()
-                .getServerProperties()
-                .get("version")
-                .toString();
-        Link link = lab.link();
-        link.rewriteReplies(version, "3" + version.substring(1));
+    void aBrokerThatIsTooOld(Sandbox lab) {
+        // The node tells these properties to each new client, in place of its own.
+        setServerProperties(lab, "[{version, \"3.13.7\"}]");
+        try {
+            assertExplained(inEachRole(lab, lab.url(), "RabbitMQ 3.13.7", "too old"));
+        } finally {
+            setServerProperties(lab, "[]");
+        }
+    }
 
-        assertExplained(inEachRole(lab, lab.url(link.port()), "RabbitMQ 3.", "too old"));
+    private static void setServerProperties(Sandbox lab, String properties) {
+        lab.node().run("rabbitmqctl", "eval", "application:set_env(rabbit, server_properties, " + properties + ").");
     }
 
     @Test

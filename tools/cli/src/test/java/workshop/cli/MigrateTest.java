@@ -1,5 +1,6 @@
 package workshop.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +21,7 @@ import workshop.common.Broker;
 import workshop.common.Problem;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -122,11 +124,11 @@ class MigrateTest {
         channel.basicPublish("", "nowhere", headers("CC", List.of(FAILED)), "copied".getBytes(UTF_8));
         channel.basicPublish("", "tasks", headers("big", "x".repeat(130_900)), "huge".getBytes(UTF_8));
         Wait.until("both are there", () -> lab.queues().ready(FAILED) == 2);
-        lab.queues().publish("", FAILED, List.of("?".repeat(100)));
-        Link link = lab.link();
-        link.rewriteReplies("?".repeat(100), "\u00ff".repeat(100)); // an id that only other clients can send
+        byte[] notText = "\u00ff".repeat(100).getBytes(ISO_8859_1);
+        channel.basicPublish("", FAILED, new RawProperties(notText), "binary id".getBytes(UTF_8));
+        channel.waitForConfirmsOrDie(30_000);
 
-        migrate(lab, lab.url(link.port()));
+        migrate(lab, lab.url());
 
         List<GetResponse> messages = lab.queues().drain(FAILED);
         assertThat(messages).hasSize(3);
