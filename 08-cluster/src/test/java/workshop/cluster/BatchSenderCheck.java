@@ -3,6 +3,7 @@ package workshop.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import workshop.cluster.exercise.BatchSender;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
+import workshop.lab.Network;
 import workshop.lab.Sandbox;
 
 @ExerciseCheck(nodes = 3)
@@ -30,12 +31,15 @@ class BatchSenderCheck {
     @Order(1)
     void everyOrderArrivesThoughTwoNodesAreLostOnTheWay(Sandbox lab) throws Exception {
         Orders.declare(lab.channel());
-        List<Link> links = lab.nodes().stream().map(lab::link).toList();
+        Network network = lab.network();
         ConnectionFactory factory = lab.factory();
-        factory.setObservationCollector(new LostInFlight(links, List.of("order 15", "order 25"), Link::takeDown));
+        network.before(
+                PUBLISH.of("order 15"), () -> network.leaveOnly(lab.nodes().get(1)));
+        network.before(
+                PUBLISH.of("order 25"), () -> network.leaveOnly(lab.nodes().get(2)));
         List<String> orders = Ledger.ids("order ", 25);
 
-        Throwable thrown = catchThrowable(() -> answer().send(factory, Nodes.addresses(links), orders));
+        Throwable thrown = catchThrowable(() -> answer().send(factory, network.addresses(), orders));
 
         assertThat(thrown)
                 .withFailMessage("Its node was lost, another was up, and send gave up with: %s", thrown)
@@ -59,7 +63,7 @@ class BatchSenderCheck {
     @Test
     @Order(2)
     void stillThrowsWhenAnOrderCannotBeDelivered(Sandbox lab) {
-        List<Address> nodes = Nodes.addresses(List.of(lab.link()));
+        List<Address> nodes = lab.network().addresses();
 
         assertThat(catchThrowable(() -> answer().send(lab.factory(), nodes, List.of("order 1"))))
                 .withFailMessage("The queue did not exist and order 1 came back, yet send returned as if all was well.")

@@ -27,13 +27,12 @@ class ConnectorCheck {
 
     @Test
     void connectsAndRecoversThroughWhicheverNodeIsLeft(Sandbox lab) throws Exception {
-        List<Link> links = lab.nodes().stream().map(lab::link).toList();
-        connectWithOnly(0, links, lab).abort();
-        connectWithOnly(1, links, lab).abort();
-        Connection connection = connectWithOnly(2, links, lab);
+        connectWithOnly(0, lab).abort();
+        connectWithOnly(1, lab).abort();
+        Connection connection = connectWithOnly(2, lab);
 
         for (int node = 0; node < 3; node++) {
-            Link left = Nodes.leaveOnly(node, links);
+            Link left = lab.network().leaveOnly(lab.nodes().get(node));
             assertThat(Wait.upTo(
                             Duration.ofSeconds(3), () -> connection.isOpen() && connection.getPort() == left.port()))
                     .withFailMessage(
@@ -44,15 +43,14 @@ class ConnectorCheck {
         }
     }
 
-    private Connection connectWithOnly(int node, List<Link> links, Sandbox lab) throws Exception {
-        Link left = Nodes.leaveOnly(node, links);
+    private Connection connectWithOnly(int node, Sandbox lab) throws Exception {
+        Link left = lab.network().leaveOnly(lab.nodes().get(node));
         ConnectionFactory factory = lab.factory();
-        factory.setPort(links.get(0).port());
         factory.setAutomaticRecoveryEnabled(true);
         factory.setNetworkRecoveryInterval(10);
         Connection connection;
         try {
-            connection = answer().connect(factory, Nodes.addresses(links));
+            connection = answer().connect(factory, lab.network().addresses());
         } catch (IOException e) {
             throw new AssertionError(
                     "Only node " + (node + 1) + " of 3 could be reached, and connect failed without trying it.\n"

@@ -36,7 +36,7 @@ class FailoverTest {
     void heartbeatsGetClientsOffAFrozenLeader(Sandbox lab) throws Exception {
         Node leader = lab.node();
         OrderFlow orders = OrderFlow.on(leader, lab, "?heartbeat=1");
-        assertThat(Nodes.leader(leader, lab)).isEqualTo(leader.name());
+        assertThat(Leader.seenBy(leader, lab)).isEqualTo(leader.name());
 
         leader.freeze();
         orders.awaitFlow();

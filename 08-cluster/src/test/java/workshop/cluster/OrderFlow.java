@@ -17,6 +17,7 @@ import workshop.common.Outcome;
 import workshop.common.Subscription;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
+import workshop.lab.Network;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
@@ -26,15 +27,16 @@ final class OrderFlow implements AutoCloseable {
     private static final int SENDERS = 2;
 
     final Ledger ledger = new Ledger("orders");
+    private final Network network;
     private final Connection consumer;
     private final Subscription subscription;
     private final ConfirmedPublisher publisher;
     private final List<Outcome> failures = new CopyOnWriteArrayList<>();
     private final ScheduledExecutorService senders = Executors.newScheduledThreadPool(SENDERS);
     private final AtomicInteger numbers = new AtomicInteger();
-    private List<Link> links = List.of();
 
     OrderFlow(Sandbox lab, String url) throws IOException {
+        network = lab.network();
         Broker broker = Broker.at(url);
         consumer = lab.closeLater(broker.connectConsumer("consumer"));
         subscription = Consumer.consume(consumer, ledger::applied);
@@ -47,10 +49,10 @@ final class OrderFlow implements AutoCloseable {
 
     /** A flow that knows every node, and starts out with both of its connections on the given one. */
     static OrderFlow on(Node first, Sandbox lab, String options) throws IOException {
-        List<Link> links = Nodes.linksOpenOnlyTo(first, lab);
-        OrderFlow orders = new OrderFlow(lab, Nodes.url(lab, links) + options);
-        orders.links = links;
-        links.forEach(Link::restore);
+        Network network = lab.network();
+        network.leaveOnly(first);
+        OrderFlow orders = new OrderFlow(lab, lab.url(network) + options);
+        network.each(Link::restore);
         orders.awaitFlow();
         return orders;
     }
@@ -65,11 +67,11 @@ final class OrderFlow implements AutoCloseable {
         assertThat(subscription.ended()).as("the consumer").isNotDone();
     }
 
-    /** Breaks both connections, and waits until the consumer has a new one. */
+    /** Breaks both connections of a flow from {@link #on}, and waits until the consumer has a new one. */
     void cutAndAwaitReconnection() {
-        links.forEach(Link::takeDown);
+        network.each(Link::takeDown);
         Wait.until("the consumer has lost its connection", () -> !consumer.isOpen());
-        links.forEach(Link::restore);
+        network.each(Link::restore);
         Wait.until("the consumer has a new connection", consumer::isOpen);
     }
 

@@ -45,13 +45,13 @@ class OutageTest {
         first = lab.node();
         second = lab.nodes().get(1);
         last = lab.nodes().get(2);
-        Channel channel = Nodes.channelOn(first, lab);
+        Channel channel = channelOn(first);
         channel.exchangeDeclare("lesson08.shop", "fanout", /* durable= */ true);
         fill(channel, CLASSIC, Map.of("x-ha-policy", "all"));
         fill(channel, TWO_COPIES, Map.of("x-queue-type", "quorum", "x-quorum-initial-group-size", 2));
         fill(channel, THREE_COPIES, Map.of("x-queue-type", "quorum"));
         orders = OrderFlow.on(first, lab, "");
-        assertThat(Nodes.leader(first, lab)).isEqualTo(first.name());
+        assertThat(Leader.seenBy(first, lab)).isEqualTo(first.name());
     }
 
     @AfterAll
@@ -61,8 +61,8 @@ class OutageTest {
 
     @Test
     void anyNodeServesAnyQueue() throws Exception {
-        Wait.untilAsserted(() ->
-                assertThat(Nodes.channelOn(last, lab).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()));
+        Wait.untilAsserted(
+                () -> assertThat(channelOn(last).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()));
     }
 
     @Test
@@ -84,7 +84,7 @@ class OutageTest {
         void killTheLeader() throws Exception {
             alerts = lab.closeLater(new Alerts(Broker.at(lab.url()), last.managementUrl(), 100));
             Wait.until("the monitor sees a backlog", () -> alerts.find().contains(BACKLOG_ALERT));
-            Channel channel = Nodes.channelOn(last, lab);
+            Channel channel = channelOn(last);
             classicConsumer = new Subscription(channel, (consumerTag, delivery) -> {});
             channel.basicConsume(CLASSIC, /* autoAck= */ false, classicConsumer);
             first.saveNewQuorumQueues();
@@ -94,7 +94,7 @@ class OutageTest {
 
         @Test
         void theTopologyIsStillThere() throws Exception {
-            Nodes.channelOn(last, lab).exchangeDeclarePassive("lesson08.shop");
+            channelOn(last).exchangeDeclarePassive("lesson08.shop");
             assertThat(last.management().getBindingsBySource(lab.vhost(), "lesson08.shop"))
                     .hasSize(3);
         }
@@ -181,5 +181,9 @@ class OutageTest {
         try (ConfirmedPublisher publisher = new ConfirmedPublisher(broker, "probe", 1, Duration.ofSeconds(1))) {
             return publisher.publish("", queue, "probe", new byte[0]).join();
         }
+    }
+
+    private Channel channelOn(Node node) throws Exception {
+        return lab.factory(node.port()).newConnection().createChannel();
     }
 }

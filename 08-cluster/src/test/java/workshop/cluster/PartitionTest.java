@@ -21,10 +21,10 @@ class PartitionTest {
     void onlyTheMajoritySideOfAPartitionConfirms(Sandbox lab) throws Exception {
         Node leader = lab.node();
         Node follower = lab.nodes().get(1);
-        Orders.declare(Nodes.channelOn(leader, lab));
+        Leader.declareOrdersOn(leader, lab);
         OrderFlow majority = new OrderFlow(lab, lab.url(follower.port()));
         majority.awaitFlow();
-        assertThat(Nodes.leader(follower, lab)).isEqualTo(leader.name());
+        assertThat(Leader.seenBy(follower, lab)).isEqualTo(leader.name());
 
         leader.partition();
 
@@ -35,7 +35,7 @@ class PartitionTest {
         FutureTask<Outcome> stranded = new FutureTask<>(() -> Producer.send(minority, "stranded order"));
         new Thread(stranded).start();
         majority.awaitFlow();
-        Wait.untilAsserted(() -> assertThat(Nodes.leader(follower, lab)).isNotIn(null, leader.name()));
+        Wait.untilAsserted(() -> assertThat(Leader.seenBy(follower, lab)).isNotIn(null, leader.name()));
         assertThat(stranded).isNotDone();
 
         leader.rejoin();

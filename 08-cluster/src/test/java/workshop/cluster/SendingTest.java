@@ -2,6 +2,7 @@ package workshop.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import workshop.cluster.solution.BatchSender;
 import workshop.common.Broker;
@@ -59,18 +59,19 @@ class SendingTest {
 
     @Test
     void theBatchSenderOutlastsAnyNumberOfFailoversWhileItMakesProgress(Sandbox lab) throws Exception {
-        Orders.declare(lab.channel());
-        List<Link> links = List.of(lab.link());
+        Orders.declare(lab.queues().channel());
+        Link link = lab.network().link();
         List<String> orders = Ledger.ids("order ", 150);
-        List<String> oneOfEachBatch =
-                IntStream.range(0, 15).mapToObj(batch -> orders.get(batch * 10)).toList();
+        for (int firstOfBatch = 0; firstOfBatch < orders.size(); firstOfBatch += 10) {
+            link.before(PUBLISH.of(orders.get(firstOfBatch)), link::cut);
+        }
         ConnectionFactory factory = lab.factory();
         factory.setAutomaticRecoveryEnabled(true); // the client's default
         factory.setNetworkRecoveryInterval(1);
-        factory.setObservationCollector(new LostInFlight(links, oneOfEachBatch, Link::cut));
 
-        BatchSender.send(factory, Nodes.addresses(links), orders);
+        BatchSender.send(factory, lab.network().addresses(), orders);
 
+        assertThat(link.connections()).isGreaterThan(15);
         assertThat(lab.queues().drainTexts(Orders.QUEUE)).containsAll(orders);
     }
 
@@ -78,17 +79,18 @@ class SendingTest {
     void theBatchSenderGetsEveryOrderThroughAQueueThatIsOftenFull(Sandbox lab) throws Exception {
         // A classic queue keeps to its limit exactly, so it takes a part of each batch and refuses the rest.
         Map<String, Object> roomForThree = Map.of("x-max-length", 3, "x-overflow", "reject-publish");
-        lab.channel()
+        lab.queues()
+                .channel()
                 .queueDeclare(
                         Orders.QUEUE,
                         /* durable= */ true,
                         /* exclusive= */ false,
                         /* autoDelete= */ false,
                         roomForThree);
-        Link link = lab.link();
+        Link link = lab.network().link();
         List<String> orders = Ledger.ids("order ", 30);
         FutureTask<Boolean> sent = new FutureTask<>(() -> {
-            BatchSender.send(lab.factory(), Nodes.addresses(List.of(link)), orders);
+            BatchSender.send(lab.factory(), lab.network().addresses(), orders);
             return true;
         });
         new Thread(sent).start();
@@ -108,7 +110,7 @@ class SendingTest {
     @Test
     void theBatchSenderGivesUpOnAQueueThatStaysFullAndSaysHowFarItGot(Sandbox lab) throws Exception {
         declareOrdersWithRoomForOne(lab);
-        List<Address> nodes = Nodes.addresses(List.of(lab.link()));
+        List<Address> nodes = lab.network().addresses();
 
         assertThatThrownBy(() -> BatchSender.send(lab.factory(), nodes, Ledger.ids("order ", 100)))
                 .hasMessageContaining(" of 100 orders confirmed")

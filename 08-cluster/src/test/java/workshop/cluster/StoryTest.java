@@ -21,18 +21,18 @@ class StoryTest {
     void ordersFlowOnWhenTheLeaderIsKilled(Sandbox lab) throws Exception {
         Node leader = lab.node();
         Node survivor = lab.nodes().get(1);
-        Orders.declare(Nodes.channelOn(leader, lab));
-        assertThat(Nodes.leader(survivor, lab)).isEqualTo(leader.name());
+        Leader.declareOrdersOn(leader, lab);
+        assertThat(Leader.seenBy(survivor, lab)).isEqualTo(leader.name());
 
         say("Three nodes. " + leader + " leads " + Orders.QUEUE + ", and both programs connect to it.");
-        List<Link> links = Nodes.linksOpenOnlyTo(leader, lab);
+        lab.network().leaveOnly(leader);
         Map<String, String> urls =
-                Map.of("RABBITMQ_URL", Nodes.url(lab, links), "RABBITMQ_MANAGEMENT_URL", survivor.managementUrl());
+                Map.of("RABBITMQ_URL", lab.url(lab.network()), "RABBITMQ_MANAGEMENT_URL", survivor.managementUrl());
         Child monitor = lab.launch("monitor", urls, Monitor.class).awaitLine("Watching");
         Child consumer = lab.launch("consumer", urls, Consumer.class).awaitLine("Waiting for orders");
         Child producer = lab.launch("producer", urls, Producer.class).awaitLines("Sent", 3);
         consumer.awaitLines("Received", 3);
-        links.forEach(Link::restore);
+        lab.network().each(Link::restore);
 
         say("kill -9 " + leader);
         leader.kill();
@@ -46,8 +46,8 @@ class StoryTest {
         ledger.confirmed(orders(producer, "Sent: "));
         ledger.applied(orders(consumer, "Received: "));
         assertThat(producer.output()).doesNotContain("Not confirmed");
-        Wait.untilAsserted(() -> assertThat(Nodes.leader(survivor, lab)).isNotIn(null, leader.name()));
-        say(Nodes.leader(survivor, lab) + " is the new leader. " + ledger.report());
+        Wait.untilAsserted(() -> assertThat(Leader.seenBy(survivor, lab)).isNotIn(null, leader.name()));
+        say(Leader.seenBy(survivor, lab) + " is the new leader. " + ledger.report());
     }
 
     private static List<String> orders(Child program, String label) {

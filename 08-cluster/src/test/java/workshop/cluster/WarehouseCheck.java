@@ -26,7 +26,6 @@ import org.junit.jupiter.api.Test;
 import workshop.cluster.exercise.Warehouse;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -51,38 +50,36 @@ class WarehouseCheck {
 
     @Test
     void packsEveryOrderWhileNodesComeAndGo(Sandbox lab) throws Exception {
-        Channel shop = lab.channel();
+        Channel shop = lab.queues().channel();
         Orders.declare(shop);
         List<String> backlog = Ledger.ids(day + " order ", 3);
         lab.queues().publish("", Orders.QUEUE, backlog);
-        List<Link> links = Nodes.linksOpenOnlyTo(lab.nodes().get(2), lab);
+        lab.network().leaveOnly(lab.nodes().get(2));
 
-        AutoCloseable warehouse = start(links, lab);
+        AutoCloseable warehouse = start(lab);
         lab.closeLater(() -> cleanUp(warehouse));
 
         holdsOneOrderUntilItIsPacked(backlog, lab);
         parksAnOrderThatCannotBePacked(lab);
         parksBytesThatAreNotUtf8(shop, lab);
-        shop.getConnection().close();
         survivesAnyOtherException(lab);
-        failsOverTo(0, links, lab);
-        failsOverTo(1, links, lab);
+        failsOverTo(0, lab);
+        failsOverTo(1, lab);
         warehouse.close();
         expect(() -> lab.journal().openConnections() == 0, "The warehouse was closed, and its connection is open.");
     }
 
-    private AutoCloseable start(List<Link> links, Sandbox lab) throws Exception {
+    private AutoCloseable start(Sandbox lab) throws Exception {
         ConnectionFactory factory = lab.factory();
-        factory.setPort(links.get(0).port());
         factory.setRecoveryDelayHandler(attempt -> 10);
         AutoCloseable warehouse;
         try {
-            warehouse = answer().start(factory, Nodes.addresses(links), this::pack);
+            warehouse = answer().start(factory, lab.network().addresses(), this::pack);
         } catch (UnsupportedOperationException e) {
             throw new AssertionError("start is not written yet. Its comment says what it must do.", e);
         } catch (IOException e) {
             throw new AssertionError(
-                    links.get(2).connections() == 0
+                    lab.network().links().get(2).connections() == 0
                             ? "Only node 3 of 3 was up, and start failed without trying it."
                             : "RabbitMQ refused something that start asked for: " + e.getCause(),
                     e);
@@ -191,12 +188,12 @@ class WarehouseCheck {
     }
 
     /** The node is lost while an order is being packed, so the ack of that order fails. */
-    private void failsOverTo(int node, List<Link> links, Sandbox lab) throws Exception {
+    private void failsOverTo(int node, Sandbox lab) throws Exception {
         List<String> orders = Ledger.ids(day + " failover " + (node + 1) + " order ", 2);
         mayFinishPacking = new CompletableFuture<>();
         lab.queues().publish("", Orders.QUEUE, orders);
         expect(() -> offered.contains(orders.get(0)), "The warehouse stopped taking orders, though its node was up.");
-        Nodes.leaveOnly(node, links);
+        lab.network().leaveOnly(lab.nodes().get(node));
         mayFinishPacking.complete(true);
         expect(
                 () -> offered.containsAll(orders),
