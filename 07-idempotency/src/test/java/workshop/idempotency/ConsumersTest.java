@@ -17,6 +17,7 @@ import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -45,8 +46,8 @@ class ConsumersTest {
         channel.basicPublish("", bank.queue, Bank.withId(awkward.id()), awkward.body("茶\n".repeat(16_384)));
         channel.basicPublish("", bank.queue, Bank.withId("gbk-1"), "张三 100".getBytes(GBK));
         channel.basicPublish("", bank.queue, Bank.withId("gbk-2"), "李四 5000".getBytes(GBK));
-        channel.basicPublish("", bank.queue, Bank.withId("binary-é"), "binary 1".getBytes(UTF_8));
-        channel.basicPublish("", bank.queue, Bank.withId("binary-è"), "binary 2".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, new RawProperties((byte) 0xfe), "binary 1".getBytes(UTF_8));
+        channel.basicPublish("", bank.queue, new RawProperties((byte) 0xff), "binary 2".getBytes(UTF_8));
         AMQP.BasicProperties springBatch = Bank.withId("batch")
                 .builder()
                 .headers(Map.of("springBatchFormat", "lengthHeader4"))
@@ -55,11 +56,8 @@ class ConsumersTest {
         channel.basicPublish("", bank.queue, springBatch, "broken".getBytes(UTF_8));
         channel.waitForConfirmsOrDie(30_000);
         Bank.send(lab, bank.queue, List.of("after", "before"));
-        // The Java client can send only text as an id. The link turns two of them into bytes that are not UTF-8.
-        Link link = lab.link();
-        link.rewriteReplies("binary-\u00c3", "binary-\u00ff");
 
-        Child consumer = bank.launch(lab, lab.url(link.port()));
+        Child consumer = bank.launch(lab, lab.url());
         Wait.until("five reach the store", () -> Bank.handled(consumer) == 5);
         consumer.ctrlC();
 

@@ -2,16 +2,15 @@ package workshop.idempotency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.CONFIRM;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
-import workshop.common.Outcome;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
@@ -27,13 +26,10 @@ class DuplicatesTest {
         Link link = lab.link();
         ConfirmedPublisher publisher =
                 lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url(link.port())), "producer"));
-        publisher.publish("", QUEUE, "payment-1", new byte[0]).join().orThrow();
+        link.before(CONFIRM.of("payment-2"), link::cut);
 
-        link.swallowReplies();
-        CompletableFuture<Outcome> outcome = publisher.publish("", QUEUE, "payment-2", new byte[0]);
-        Wait.until("the broker has it", () -> lab.queues().ready(QUEUE) == 2);
-        link.cut();
-        outcome.join().orThrow();
+        publisher.publish("", QUEUE, "payment-1", new byte[0]).join().orThrow();
+        publisher.publish("", QUEUE, "payment-2", new byte[0]).join().orThrow();
 
         List<GetResponse> copies = lab.queues().drain(QUEUE);
         assertThat(copies)
@@ -46,19 +42,16 @@ class DuplicatesTest {
     void aCrashBeforeTheAckRepeatsAnAddButNotASet(Sandbox lab) throws Exception {
         Topology.declareQueue(lab.channel(), QUEUE);
         RedisClient redis = Bank.redis(lab);
-        Link link = lab.link();
         lab.queues().publish("", QUEUE, List.of("100"));
 
         for (boolean redelivered : List.of(false, true)) {
             Wait.until("it is in the queue", () -> lab.queues().ready(QUEUE) == 1);
-            Channel channel = lab.closeLater(
-                            Broker.at(lab.url(link.port())).factory().newConnection())
-                    .createChannel();
+            Channel channel = lab.channel();
             GetResponse message = channel.basicGet(QUEUE, /* autoAck= */ false);
             String cents = new String(message.getBody(), UTF_8);
             redis.set("lesson07.set", cents);
             redis.incrBy("lesson07.add", Long.parseLong(cents));
-            link.cut();
+            lab.network().link().cut();
             assertThat(message.getEnvelope().isRedeliver()).isEqualTo(redelivered);
         }
 
