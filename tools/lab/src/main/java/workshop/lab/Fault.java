@@ -9,8 +9,6 @@ import workshop.lab.server.Server;
  * fault::cause)}.
  */
 public final class Fault {
-    private static final Runnable NOTHING = () -> {};
-
     private final String description;
     private final Runnable cause;
     private final Runnable beginRepair;
@@ -35,17 +33,19 @@ public final class Fault {
 
     /** The server's sockets stay open, and nothing answers. */
     public static Fault freeze(Server server) {
-        return new Fault("freeze " + server, server::freeze, server::thaw, NOTHING);
+        return new Fault("freeze " + server, server::freeze, server::thaw, Fault::nothing);
     }
 
     /** The node blocks every connection that publishes. */
     public static Fault alarm(Node node) {
-        return new Fault("raise a memory alarm on " + node, node::raiseMemoryAlarm, node::clearMemoryAlarm, NOTHING);
+        return new Fault(
+                "raise a memory alarm on " + node, node::raiseMemoryAlarm, node::clearMemoryAlarm, Fault::nothing);
     }
 
     /** Drops every connection, and refuses new ones until the repair. {@code what} is a name, such as "the link". */
     public static Fault cut(String what, Network network) {
-        return new Fault("cut " + what, () -> network.each(Link::takeDown), () -> network.each(Link::restore), NOTHING);
+        return new Fault(
+                "cut " + what, () -> network.each(Link::takeDown), () -> network.each(Link::restore), Fault::nothing);
     }
 
     /** A real link goes quiet before anyone notices: what clients send is lost. The repair cuts, so they can reconnect. */
@@ -60,7 +60,7 @@ public final class Fault {
 
     /** A crash of a program, as by {@code kill -9}. The repair is to launch it again. */
     public static Fault kill(String what, Child program, Runnable launchAgain) {
-        return new Fault("kill " + what, program::kill, launchAgain, NOTHING);
+        return new Fault("kill " + what, program::kill, launchAgain, Fault::nothing);
     }
 
     private static Fault swallow(String what, Network network, String direction, Runnable cause) {
@@ -68,8 +68,10 @@ public final class Fault {
                 "cut " + what + ", losing what goes " + direction + " the broker",
                 cause,
                 () -> network.each(Link::cut),
-                NOTHING);
+                Fault::nothing);
     }
+
+    private static void nothing() {}
 
     /** The same fault in other words. */
     public Fault describedAs(String words) {
