@@ -121,11 +121,12 @@ class RequestReplyTest {
     @Test
     void theClientAsksAgainAfterALossThatOnlyItNoticed(Sandbox lab) throws Exception {
         StockRequests server = new StockRequests(lab);
-        OneSidedLink link = lab.closeLater(new OneSidedLink(lab));
-        Child client = lab.launch("client", Map.of("RABBITMQ_URL", link.url()), StockClient.class, "tea", "coffee");
+        Link link = lab.link();
+        String url = lab.url(link.port()) + "?heartbeat=600"; // so that the broker does not notice the loss
+        Child client = lab.launch("client", Map.of("RABBITMQ_URL", url), StockClient.class, "tea", "coffee");
         Delivery unanswered = server.take();
 
-        link.cutTheClients();
+        link.cutClientSide();
 
         while (client.count("Answer") < 2 && client.isAlive()) {
             Delivery request = server.poll(50, MILLISECONDS);

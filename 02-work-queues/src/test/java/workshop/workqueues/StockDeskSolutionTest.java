@@ -9,6 +9,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.workqueues.solution.StockDesk;
@@ -23,13 +24,13 @@ class StockDeskSolutionTest extends StockDeskCheck {
     void answersAgainAfterALossThatOnlyItNoticed(Sandbox lab) throws Exception {
         var replies = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "server"));
         StockServer.serve(lab.channel(), replies, item -> "about " + item);
-        OneSidedLink link = lab.closeLater(new OneSidedLink(lab));
-        Broker broker = Broker.at(link.url());
+        Link link = lab.link();
+        Broker broker = Broker.at(lab.url(link.port()) + "?heartbeat=600"); // the broker must not notice the loss
         Connection out = lab.closeLater(broker.connectPublisher("requests"));
         Connection in = lab.closeLater(broker.connectConsumer("replies"));
         StockDesk desk = new StockDesk(out.createChannel(), in.createChannel());
 
-        link.cutTheClients();
+        link.cutClientSide();
 
         Wait.until("the desk has reconnected", () -> !out.isOpen() && link.connections() > 2 && in.isOpen());
         assertThat(desk.ask("coffee", Duration.ofSeconds(20))).contains("about coffee");

@@ -2,6 +2,7 @@ package workshop.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -163,19 +164,18 @@ class OrderingTest {
         Link link = lab.link();
         Connection recovering = lab.closeLater(Broker.at(lab.url(link.port())).connectConsumer("cut off twice"));
         List<String> handled = new CopyOnWriteArrayList<>();
-        new PartitionConsumer(recovering.createChannel(), PARTITION, event -> {
+        Channel worker = recovering.createChannel();
+        new PartitionConsumer(worker, PARTITION, event -> {
             slowly(event);
             handled.add(event);
         });
         send(1);
         started.join();
 
-        for (int connections : List.of(2, 3)) { // each new connection is given "placed" again
+        for (int deliveries : List.of(2, 3)) { // each new connection is given "placed" again
             link.cut();
-            Wait.until(
-                    "it is back, and holds an event",
-                    () -> link.connections() == connections && recovering.isOpen() && isOneEventHeld());
-            Thread.sleep(100); // for that event to cross the link
+            Wait.until("it is back, and is sent the event", () -> lab.journal().count(DELIVER) == deliveries);
+            worker.messageCount(QUEUE); // the answer travels behind the event, so the client has that too
         }
         mayFinish.complete(true);
 
@@ -184,10 +184,6 @@ class OrderingTest {
                 .as("the event in hand, and then what the last connection delivers")
                 .map(event -> event.substring(ORDER.length() + 1))
                 .containsExactly("placed", "placed", "paid", "packed", "shipped");
-    }
-
-    private boolean isOneEventHeld() throws Exception {
-        return lab.queues().consumers(QUEUE) == 1 && lab.queues().ready(QUEUE) == OrderProducer.STEPS.size() - 1;
     }
 
     @Test
