@@ -4,7 +4,7 @@ import workshop.idempotency.solution.Bookkeeper;
 
 class BookkeeperSolutionTest extends BookkeeperCheck {
     @Override
-    Answer answer() {
-        return Bookkeeper::handle;
+    Class<?> answer() {
+        return Bookkeeper.class;
     }
 }

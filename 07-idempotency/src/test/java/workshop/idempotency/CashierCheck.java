@@ -1,94 +1,120 @@
 package workshop.idempotency;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static workshop.lab.journal.Kind.ACK;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static workshop.idempotency.Checks.expect;
+import static workshop.idempotency.Checks.thrownBy;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
-import com.rabbitmq.client.GetResponse;
-import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import workshop.idempotency.Checks.Downtime;
+import workshop.idempotency.PaymentQueue.Fate;
+import workshop.idempotency.PaymentQueue.InHand;
 import workshop.idempotency.Store.Result;
 import workshop.idempotency.exercise.Cashier;
+import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
-import workshop.lab.Sandbox;
-import workshop.lab.Wait;
+import workshop.lab.Life;
 
+/** Tries repeats, a restart and similar ids. Then bad messages, an outage of the store, and a crash at each moment. */
 @ExerciseCheck
-class CashierCheck {
-    private static final String QUEUE = Topology.FOR_SQL;
+class CashierCheck extends PaymentRules {
+    private final List<String> credits = new CopyOnWriteArrayList<>();
+    private Store store;
 
     interface Answer {
         void handle(Channel channel, Delivery delivery, Store store) throws Exception;
     }
 
-    Answer answer() {
-        return Cashier::handle;
+    Class<?> answer() {
+        return Cashier.class;
     }
 
     @Test
-    void booksEachPaymentOnceAcrossARestart(Sandbox lab) throws Exception {
-        // One customer pays the same amount six times, so only the ids differ.
-        Channel first = lab.channel();
-        first.queueDeclare(QUEUE, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, Map.of());
-        first.confirmSelect();
-        List<String> ids = Ledger.ids("payment ", 6);
-        for (String id : Stream.concat(ids.stream(), Stream.of("payment 2")).toList()) {
-            first.basicPublish("", QUEUE, Bank.withId(id), new Payment(id, "account-1", 100).body(""));
-        }
-        first.waitForConfirmsOrDie(10_000);
-        Ledger ledger = new Ledger("payments");
-        ledger.confirmed(ids);
-        Store store = Bank.SQL.store(lab, Store.WINDOW);
+    void booksEachPaymentOnce() throws Exception {
+        store = lab.closeLater(new SqlConsumer(Database.at("jdbc:sqlite::memory:"), Store.WINDOW));
 
-        handle(first, 3, store, ledger);
-        take(first); // in hand at the crash, so it comes back marked as redelivered
-        assertThat(lab.journal().count(ACK))
-                .withFailMessage(
-                        "Handled 3 payments and acknowledged %d. Keep the ack.",
-                        lab.journal().count(ACK))
-                .isEqualTo(3);
-        first.close();
-        Wait.upTo(Duration.ofSeconds(3), () -> lab.queues().ready(QUEUE) == 4);
-        handle(lab.channel(), 4, store, ledger);
-
-        assertThat(ledger.lost())
-                .withFailMessage(
-                        "%s%nThe consumer restarted after payment 3, and new payments were taken for repeats.%n"
-                                + "Delivery tags start again at 1 on each channel. Equal bodies or a redelivery prove nothing either.",
-                        ledger.report())
-                .isEmpty();
-        assertThat(ledger.duplicated())
-                .withFailMessage(
-                        "%s%nThe producer sent payment 2 twice, and the two copies got different keys.",
-                        ledger.report())
-                .isEmpty();
+        Life life = tellsRepeatsFromNewPayments();
+        settlesOnlyItsOwn(life);
+        survivesCrashes();
+        behindAnOpenDelivery(life, () -> parksWhatTheStoreRefuses(life));
+        behindAnOpenDelivery(life, () -> keepsWhatIsNoPayment(life, "garbled", "lots of money"));
+        outlastsAnOutage(life);
+        keepsWhatIsNoPayment(life, null, "nameless 100");
     }
 
-    private void handle(Channel channel, int count, Store store, Ledger ledger) throws Exception {
-        for (int i = 0; i < count; i++) {
-            GetResponse next = take(channel);
-            answer().handle(channel, new Delivery(next.getEnvelope(), next.getProps(), next.getBody()), batch -> {
-                List<Result> results = store.apply(batch);
-                if (results.contains(Result.APPLIED)) {
-                    ledger.applied(next.getProps().getMessageId());
-                }
-                return results;
-            });
-        }
+    private void parksWhatTheStoreRefuses(Life life) throws Exception {
+        store.apply(List.of(new Payment("savings", "full", Long.MAX_VALUE)));
+        InHand hand = queue.deliver(life, new Payment("one-too-many", "full", 1));
+        Exception thrown = thrownBy(() -> handle(hand));
+        expect(
+                queue.fateOf(hand) == Fate.PARKED && thrown == null,
+                "The store refused \"%s\", and %s.%nKeep rejecting such a payment, so that it is parked for a person.",
+                hand.name(),
+                thrown != null ? "handle threw " + thrown : "it was not rejected");
     }
 
-    private static GetResponse take(Channel channel) {
-        try {
-            return channel.basicGet(QUEUE, /* autoAck= */ false);
-        } catch (IOException | ShutdownSignalException e) {
-            throw new AssertionError("The channel was closed. Acknowledge each delivery once, by its own tag.", e);
+    /** The starter throws for it, and leaves it to the caller. To park it is right too. */
+    private void keepsWhatIsNoPayment(Life life, String id, String body) throws Exception {
+        int before = credits.size();
+        InHand hand = queue.deliver(life, id, body.getBytes(UTF_8));
+        Exception thrown = thrownBy(() -> handle(hand));
+        expect(
+                id != null || credits.size() == before,
+                "\"%s\" has no message id, yet it was booked.%n"
+                        + "A key that you make up cannot tell a repeat from a new payment. Reject such a message.",
+                body);
+        Fate fate = queue.fateOf(hand);
+        expect(
+                fate == Fate.PARKED || (fate == Fate.OPEN && thrown != null),
+                "Payment.from refuses \"%s\". It was %s.%nReject it without requeue, so that it is parked for a person.",
+                hand.name(),
+                fate == Fate.ACKED ? "acknowledged, so it is gone" : "left open, and nobody was told");
+        queue.discard(hand);
+    }
+
+    private void outlastsAnOutage(Life life) throws Exception {
+        Payment payment = newPayment();
+        InHand hand = queue.deliver(life, payment);
+        Downtime downtime = new Downtime();
+        Store down = batch -> {
+            if (downtime.refuses()) {
+                lab.journal().note(hand.name(), "the store is unavailable");
+                throw new Store.Unavailable(new IOException("the store is down"));
+            }
+            return apply(hand, batch);
+        };
+        recovers(hand, payment, thrownBy(() -> handle(hand, down)));
+    }
+
+    @Override
+    void handle(InHand hand) throws Exception {
+        handle(hand, batch -> apply(hand, batch));
+    }
+
+    @Override
+    List<String> credits() {
+        return credits;
+    }
+
+    private void handle(InHand hand, Store given) throws Exception {
+        hand.life().load(Answer.class, answer()).handle(hand.channel(), hand.delivery(), given);
+    }
+
+    private List<Result> apply(InHand hand, List<Payment> batch) throws Store.Unavailable {
+        hand.life().step("before the store has the payment");
+        List<Result> results = store.apply(batch);
+        for (int i = 0; i < batch.size(); i++) {
+            Payment payment = batch.get(i);
+            lab.journal().note(hand.name(), "the store gets the key \"" + payment.id() + "\": " + results.get(i));
+            if (results.get(i) == Result.APPLIED) {
+                credits.add(credit(payment.account(), payment.cents()));
+            }
         }
+        hand.life().step("after the store has the payment");
+        return results;
     }
 }

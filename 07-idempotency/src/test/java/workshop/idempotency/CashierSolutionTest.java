@@ -4,7 +4,7 @@ import workshop.idempotency.solution.Cashier;
 
 class CashierSolutionTest extends CashierCheck {
     @Override
-    Answer answer() {
-        return Cashier::handle;
+    Class<?> answer() {
+        return Cashier.class;
     }
 }

@@ -1,66 +1,197 @@
 package workshop.idempotency;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.idempotency.Checks.expect;
+import static workshop.idempotency.Checks.thrownBy;
+import static workshop.idempotency.OrderEvent.State.CREATED;
+import static workshop.idempotency.OrderEvent.State.PAID;
+import static workshop.idempotency.OrderEvent.State.SHIPPED;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
+import workshop.idempotency.Checks.Moment;
+import workshop.idempotency.OrderEvent.State;
+import workshop.idempotency.WatchedDatabase.Hook;
+import workshop.idempotency.WatchedDatabase.Race;
 import workshop.idempotency.exercise.Fulfilment;
+import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 
+/** Tries each event in each state. Then a failure, a rival consumer and a crash, at each statement and each commit. */
 @ExerciseCheck
 class FulfilmentCheck {
+    private static final List<State> STATES = List.of(CREATED, PAID, SHIPPED);
+
+    private Sandbox lab;
+    private WatchedDatabase database;
+    private Life life;
+    private int orders;
+
     interface Answer {
         void apply(Connection sql, OrderEvent event) throws SQLException;
     }
 
-    Answer answer() {
-        return Fulfilment::apply;
+    Class<?> answer() {
+        return Fulfilment.class;
     }
 
     @Test
-    void entersEachStateOnceWhateverIsRepeated(Sandbox lab) throws Exception {
-        Database database = Engine.SQLITE.open(lab, OrderTracker.TABLES);
-        Map<String, List<String>> arrivals = new LinkedHashMap<>();
-        arrivals.put("order-1", List.of("CREATED", "PAID", "PAID", "SHIPPED"));
-        arrivals.put("order-2", List.of("CREATED", "PAID", "SHIPPED", "PAID", "CREATED", "SHIPPED"));
+    void entersEachStateOnceAndInOrder(Sandbox lab) throws Exception {
+        this.lab = lab;
+        database = new WatchedDatabase(lab, OrderTracker.TABLES);
+        life = new Life(lab);
+        Life rival = new Life(lab);
 
-        for (Map.Entry<String, List<String>> order : arrivals.entrySet()) {
-            for (String state : order.getValue()) {
-                Throwable thrown = apply(database, order.getKey() + " " + state);
-                assertThat(thrown)
-                        .withFailMessage(
-                                "%s %s threw %s%nThat parks the event. A repeat is normal: return, so that it is acked.",
-                                order.getKey(), state, thrown)
-                        .isNull();
+        ignoresRepeats(life, newOrder(0), "");
+        ignoresRepeats(rival, newOrder(0), "\nIt came to another consumer, so only the database can tell.");
+        keepsOrdersApart();
+        keepsAnEarlyEvent(newOrder(0), 0, PAID);
+        keepsAnEarlyEvent(newOrder(0), 0, SHIPPED);
+        keepsAnEarlyEvent(newOrder(1), 1, SHIPPED);
+        for (State state : STATES) {
+            for (SQLException failure : WatchedDatabase.failures()) {
+                Checks.atEachMoment(chosen -> failsOnce(state, chosen, failure));
             }
-            List<String> history = Engine.SQLITE.history(database, order.getKey());
-            assertThat(history)
-                    .withFailMessage(
-                            "The events were %s, and the order went through %s.%n%s",
-                            order.getValue(),
-                            history,
-                            history.size() > 3
-                                    ? "A repeat entered its state again. Only the very next state may be entered."
-                                    : "Each state must still be entered, once.")
-                    .containsExactly("CREATED", "PAID", "SHIPPED");
+            Checks.atEachMoment(chosen -> races(state, rival, chosen));
         }
-
-        assertThat(apply(database, "order-3 SHIPPED"))
-                .withFailMessage(
-                        "SHIPPED came for an order that is not paid, and would have been acked.%nKeep throwing for that, so that it is parked.")
-                .isNotNull();
+        Crashes.atEveryMomentAndInTheRecovery(lab, this::survives);
     }
 
-    private Throwable apply(Database database, String text) {
-        return catchThrowable(() -> database.transaction(sql -> {
-            answer().apply(sql, OrderEvent.from(text));
-            return null;
-        }));
+    private void ignoresRepeats(Life consumer, String order, String advice) throws Exception {
+        for (int reached = 1; reached <= STATES.size(); reached++) {
+            accept(life, order, STATES.get(reached - 1));
+            expectHistory(order, reached, "Each state must still be entered, once.");
+            for (State repeat : STATES.subList(0, reached)) {
+                accept(consumer, order, repeat);
+                expectHistory(
+                        order,
+                        reached,
+                        "A repeat entered its state again. Only the very next state may be entered." + advice);
+            }
+        }
+    }
+
+    private void keepsOrdersApart() throws Exception {
+        for (int reached = 1; reached <= STATES.size(); reached++) {
+            for (String order : Checks.LOOK_ALIKE_IDS) {
+                accept(life, order, STATES.get(reached - 1));
+                expectHistory(order, reached, "Another order was in that state already. Each has a state of its own.");
+            }
+        }
+    }
+
+    /** The answer may throw, and the event is replayed later. Or it may save the event, as {@link OrderTracker} does. */
+    private void keepsAnEarlyEvent(String order, int reached, State early) throws Exception {
+        boolean parked = arrive(life, order, early, Hook.NONE) != null;
+        expectHistory(order, reached, early + " came early. Keep throwing for an event that skips a state.");
+        int place = STATES.indexOf(early);
+        for (State missing : STATES.subList(reached, parked ? place + 1 : place)) {
+            accept(life, order, missing);
+        }
+        expectHistory(
+                order,
+                place + 1,
+                parked
+                        ? early + " came early and was parked. When it was sent again, it was taken for a repeat."
+                        : early
+                                + " came early, and was acked and forgotten. Keep throwing for that, so that it is parked.");
+    }
+
+    private void failsOnce(State state, Moment chosen, SQLException failure) throws Exception {
+        int before = STATES.indexOf(state);
+        String order = newOrder(before);
+        if (arrive(life, order, state, database.failing(chosen, order, failure)) == null) {
+            expectHistory(
+                    order,
+                    before + 1,
+                    "The database failed, yet apply returned, so the event was acked. Let the exception out.");
+        }
+        accept(life, order, state);
+        expectHistory(
+                order,
+                before + 1,
+                "The database failed, and " + state + " was sent again.\n"
+                        + "A rollback undoes only what is in the transaction, so keep everything there.");
+    }
+
+    private void races(State state, Life rival, Moment chosen) throws Exception {
+        int before = STATES.indexOf(state);
+        String order = newOrder(before);
+        Race race = database.new Race(chosen, order, () -> accept(rival, order, state));
+        Exception thrown = arrive(life, order, state, race);
+        expect(
+                thrown == null,
+                "Two consumers each held %s %s, and one threw %s%nThat parks a repeat.",
+                order,
+                state,
+                thrown);
+        race.finish();
+        expectHistory(
+                order,
+                before + 1,
+                "Two consumers each held a copy of " + state + ", and both saw the old state.\n"
+                        + "Read the state with OrderTracker.lock, which makes the second wait.");
+    }
+
+    private void survives(Crashes crashes) throws Exception {
+        String order = newOrder(1);
+        crashes.run(consumer -> accept(consumer, order, PAID));
+        expectHistory(
+                order, 2, "The consumer crashed, and PAID came again. The state and its history must commit together.");
+    }
+
+    /** An order that has gone through so many states. The quote breaks SQL that is put together from text. */
+    private String newOrder(int reached) throws Exception {
+        String order = "o'hara-" + ++orders;
+        for (State state : STATES.subList(0, reached)) {
+            accept(life, order, state);
+        }
+        return order;
+    }
+
+    private void accept(Life consumer, String order, State state) throws Exception {
+        boolean isRepeat = history(order).contains(state.name());
+        Exception thrown = arrive(consumer, order, state, Hook.NONE);
+        expect(
+                thrown == null,
+                "%s got %s, and apply threw %s%nThat parks the event. %s",
+                order,
+                state,
+                thrown,
+                isRepeat
+                        ? "A repeat is normal: return, so that it is acked."
+                        : "It is the next one, so enter its state.");
+    }
+
+    /** Returns what the answer threw. The story of an order has one line for each event, and none for a statement. */
+    private Exception arrive(Life consumer, String order, State state, Hook hook) throws Exception {
+        Exception thrown =
+                thrownBy(() -> database.watched(consumer, "statements", hook).transaction(sql -> {
+                    consumer.load(Answer.class, answer()).apply(sql, new OrderEvent(order, state));
+                    return null;
+                }));
+        lab.journal()
+                .note(order, state + " is " + (thrown == null ? "acked" : "parked") + "; history: " + history(order));
+        return thrown;
+    }
+
+    private void expectHistory(String order, int reached, String why) throws SQLException {
+        List<String> due = STATES.subList(0, reached).stream().map(State::name).toList();
+        expect(history(order).equals(due), "%s went through %s, and not %s.%n%s", order, history(order), due, why);
+        List<String> state =
+                database.column("SELECT state FROM order_states WHERE order_id = ? AND state <> 'NEW'", order);
+        expect(
+                state.equals(due.subList(Math.max(0, reached - 1), reached)),
+                "%s went through %s, yet its state is %s.%nChange both together, with OrderTracker.enter, or neither.",
+                order,
+                due,
+                state.isEmpty() ? State.NEW : state.get(0));
+    }
+
+    private List<String> history(String order) throws SQLException {
+        return database.column("SELECT state FROM order_history WHERE order_id = ? ORDER BY rowid", order);
     }
 }

@@ -4,7 +4,7 @@ import workshop.idempotency.solution.Fulfilment;
 
 class FulfilmentSolutionTest extends FulfilmentCheck {
     @Override
-    Answer answer() {
-        return Fulfilment::apply;
+    Class<?> answer() {
+        return Fulfilment.class;
     }
 }

@@ -1,90 +1,219 @@
 package workshop.idempotency;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static workshop.idempotency.Checks.expect;
+import static workshop.idempotency.Checks.thrownBy;
 
+import com.rabbitmq.client.GetResponse;
 import java.sql.SQLException;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
+import workshop.idempotency.Checks.Downtime;
+import workshop.idempotency.Checks.Moment;
+import workshop.idempotency.OrderEvent.State;
+import workshop.idempotency.WatchedDatabase.Hook;
+import workshop.idempotency.WatchedDatabase.Race;
 import workshop.idempotency.exercise.OrderDesk;
 import workshop.idempotency.outbox.Outbox;
 import workshop.idempotency.outbox.Relay;
+import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 
+/** Tries a crash, a failure and a rival desk, at each statement and each commit. The relay runs after each. */
 @ExerciseCheck
 class OrderDeskCheck {
+    private static final String LAST = "the check's own last message";
+
+    /** What the warehouse has heard, by message id. It knows a copy with the same id for a repeat. */
+    private final Map<String, String> heard = new HashMap<>();
+
+    private final Set<String> rightEvents = ConcurrentHashMap.newKeySet();
+    private Sandbox lab;
+    private WatchedDatabase database;
+    private ConfirmedPublisher publisher;
+    private int orders;
+
     interface Answer {
         void place(Database database, ConfirmedPublisher publisher, String order) throws Exception;
     }
 
-    Answer answer() {
-        return OrderDesk::place;
+    Class<?> answer() {
+        return OrderDesk.class;
     }
 
     @Test
     void anOrderAndItsEventExistTogetherOrNotAtAll(Sandbox lab) throws Exception {
-        lab.channel()
+        this.lab = lab;
+        lab.queues()
+                .channel()
                 .queueDeclare(
                         Topology.ORDERS,
-                        /* durable= */ true,
-                        /* exclusive= */ false,
+                        /* durable= */ false,
+                        /* exclusive= */ true,
                         /* autoDelete= */ false,
                         Map.of());
-        Database database = Engine.SQLITE.open(lab, Shop.TABLES).withTables(Outbox.TABLES);
-        ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "desk"));
-        ConfirmedPublisher dead = new ConfirmedPublisher(Broker.at(lab.url()), "crashed desk");
-        dead.close();
+        database = new WatchedDatabase(
+                lab, Stream.concat(Shop.TABLES.stream(), Outbox.TABLES.stream()).toList());
+        Broker broker = Broker.at(lab.url(lab.network()));
+        publisher = lab.closeLater(new ConfirmedPublisher(broker, "the publisher"));
+        Life life = new Life(lab);
 
-        answer().place(database, publisher, "order-1");
-        var unused = catchThrowable(() -> answer().place(database, dead, "order-2"));
-        database.transaction(OrderDeskCheck::spoilTheCommit);
-        unused = catchThrowable(() -> answer().place(database, publisher, "order-3"));
-        database.transaction(sql -> Database.update(
-                sql, "CREATE TRIGGER crash BEFORE INSERT ON outbox BEGIN SELECT RAISE(ABORT, 'crash'); END"));
-        unused = catchThrowable(() -> answer().place(database, publisher, "order-4"));
-        Relay.relay(database, publisher, progress -> {});
-
-        List<String> saved = Bank.column(database, "SELECT id FROM orders ORDER BY id");
-        Ledger ledger = new Ledger("orders");
-        ledger.confirmed(saved);
-        lab.queues()
-                .drainTexts(Topology.ORDERS)
-                .forEach(text -> ledger.applied(OrderEvent.from(text).order()));
-        assertThat(saved)
-                .withFailMessage("Nothing went wrong for order-1, yet it is not in the database.")
-                .contains("order-1");
-        assertThat(ledger.lost())
-                .withFailMessage(
-                        "Saved %d orders. The warehouse never heard of %s.%n"
-                                + "The order was committed, and its event died with the process. One commit must hold both.",
-                        saved.size(), ledger.lost())
-                .isEmpty();
-        assertThat(ledger.unexpected())
-                .withFailMessage(
-                        "The warehouse heard of %s, whose commit failed.%n"
-                                + "A rollback cannot take back a publish, or an earlier commit. One commit must hold both.",
-                        ledger.unexpected())
-                .isEmpty();
-        assertThat(ledger.duplicated())
-                .withFailMessage(
-                        "The warehouse heard of %s twice, with no crash to excuse it.%nLeave the publishing to the relay.",
-                        ledger.duplicated())
-                .isEmpty();
+        placesTwice(life);
+        Crashes.atEveryMomentAndInTheRecovery(lab, this::survives);
+        for (SQLException failure : WatchedDatabase.failures()) {
+            Checks.atEachMoment(chosen -> failsOnce(life, chosen, failure));
+        }
+        Life rival = new Life(lab);
+        Checks.atEachMoment(chosen -> races(life, rival, chosen));
+        staysDown(life);
+        keepsOrdersApart(life);
+        publishesNothing(life, broker);
     }
 
-    /** Makes the transaction that saves order-3 fail at the last moment, in its commit. */
-    private static int spoilTheCommit(java.sql.Connection sql) throws SQLException {
-        sql.setAutoCommit(true);
-        Database.update(sql, "PRAGMA foreign_keys = ON");
-        sql.setAutoCommit(false);
-        Database.update(sql, "CREATE TABLE trap (id TEXT REFERENCES orders (id) DEFERRABLE INITIALLY DEFERRED)");
-        return Database.update(
-                sql,
-                "CREATE TRIGGER spoil AFTER INSERT ON orders WHEN new.id = 'order-3' BEGIN INSERT INTO trap VALUES ('missing'); END");
+    private void placesTwice(Life life) throws Exception {
+        String order = newOrder();
+        places(life, order, Hook.NONE);
+        expectBothOrNeither(order, /* returned= */ true, "Nothing went wrong, so it needs its event.");
+        places(life, order, Hook.NONE);
+        expectBothOrNeither(order, /* returned= */ true, "");
+    }
+
+    /** The relay is behind, so all of these events wait in the outbox together. */
+    private void keepsOrdersApart(Life life) throws Exception {
+        for (String order : Checks.LOOK_ALIKE_IDS) {
+            places(life, order, Hook.NONE);
+        }
+        for (String order : Checks.LOOK_ALIKE_IDS) {
+            expectBothOrNeither(
+                    order, /* returned= */ true, "Another order's event took its place, or has the same id.");
+        }
+    }
+
+    /** After a crash nobody need call again, so the rule must hold at once. Here the customer then does try again. */
+    private void survives(Crashes crashes) throws Exception {
+        String order = newOrder();
+        String why = "The order was committed, and its event died with the process. One commit must hold both.";
+        crashes.run(desk -> {
+            expectBothOrNeither(order, /* returned= */ false, why);
+            places(desk, order, Hook.NONE);
+        });
+        expectBothOrNeither(order, /* returned= */ true, why);
+    }
+
+    private void failsOnce(Life life, Moment chosen, SQLException failure) throws Exception {
+        String order = newOrder();
+        Hook failing = database.failing(chosen, eventOf(order), failure);
+        boolean returned = thrownBy(() -> place(life, publisher, order, failing)) == null;
+        String why = "The database failed, and the order was committed all the same. Let the exception roll it back.";
+        expectBothOrNeither(order, returned, why);
+        places(life, order, Hook.NONE);
+        expectBothOrNeither(order, /* returned= */ true, "The first try failed, and the second wrote no event.");
+    }
+
+    private void races(Life life, Life rival, Moment chosen) throws Exception {
+        String order = newOrder();
+        Race race = database.new Race(chosen, eventOf(order), () -> places(rival, order, Hook.NONE));
+        places(life, order, race);
+        race.finish();
+        expectBothOrNeither(
+                order, /* returned= */ true, "Two desks placed it at once, and each left the event to the other.");
+    }
+
+    private void staysDown(Life life) throws Exception {
+        String order = newOrder();
+        Downtime downtime = new Downtime();
+        Exception thrown = thrownBy(() -> place(life, publisher, order, moment -> {
+            if (downtime.refuses()) {
+                lab.journal().note(eventOf(order), "the database is down");
+                throw new SQLException("the database is down", "08001");
+            }
+        }));
+        expectBothOrNeither(order, thrown == null, "The database was down for a while. One commit must hold both.");
+    }
+
+    private void publishesNothing(Life life, Broker broker) throws Exception {
+        ConfirmedPublisher closed = new ConfirmedPublisher(broker, "a closed publisher");
+        closed.close();
+        String order = newOrder();
+        lab.journal().note(eventOf(order), "the desk's publisher refuses every message");
+        boolean returned = thrownBy(() -> place(life, closed, order, Hook.NONE)) == null;
+        expectBothOrNeither(
+                order, returned, "Its publish was not confirmed. Leave the event in the outbox, for the relay.");
+    }
+
+    private void expectBothOrNeither(String order, boolean returned, String whyUnheard) throws Exception {
+        runTheRelay();
+        String event = eventOf(order);
+        boolean saved = isSaved(order);
+        long times = heard.values().stream().filter(event::equals).count();
+        expect(
+                saved || times == 0,
+                "The warehouse heard \"%s\", but that order is not saved.%n"
+                        + "A rollback cannot take back a publish, or an earlier commit. One commit must hold both.",
+                event);
+        expect(
+                saved || !returned,
+                "place returned for \"%s\", but that order is not saved.%nIf it cannot be saved, let the exception out.",
+                event);
+        expect(!saved || times > 0, "The order is saved, but the warehouse never heard \"%s\".%n%s", event, whyUnheard);
+        expect(
+                times <= 1,
+                "The warehouse heard \"%s\" under %d message ids, so it cannot tell that they are one order.%n"
+                        + "Write one event, and commit it only if the insert of the order succeeds. Let the relay publish it.",
+                event,
+                times);
+    }
+
+    private void runTheRelay() throws Exception {
+        // If the answer has run a relay of its own, let that one's lease and pauses be over.
+        database.unwatched()
+                .transaction(sql -> Database.update(sql, "DELETE FROM outbox_lease")
+                        + Database.update(sql, "DELETE FROM outbox_retries"));
+        Relay.relay(database.unwatched(), publisher, progress -> {});
+        // The publisher keeps the order, so this comes behind whatever the answer did not wait for.
+        publisher.publish("", Topology.ORDERS, LAST, new byte[0]).join().orThrow();
+        for (GetResponse message : lab.queues().drain(Topology.ORDERS)) {
+            String id = message.getProps().getMessageId();
+            String text = new String(message.getBody(), UTF_8);
+            expect(
+                    id.equals(LAST) || rightEvents.contains(text),
+                    "The warehouse heard \"%s\", which is not the event of any order.%nSend the starter's event alone.",
+                    text);
+            heard.putIfAbsent(id, text);
+        }
+    }
+
+    /** The database works, so the answer may throw only if another call places the same order. */
+    private void places(Life life, String order, Hook hook) throws Exception {
+        boolean mayThrow = isSaved(order) || hook instanceof Race;
+        Exception thrown = thrownBy(() -> place(life, publisher, order, hook));
+        expect(thrown == null || mayThrow, "The database works, yet for \"%s\" place threw %s", eventOf(order), thrown);
+    }
+
+    private void place(Life life, ConfirmedPublisher given, String order, Hook hook) throws Exception {
+        rightEvents.add(eventOf(order));
+        lab.journal().note(eventOf(order), "place is called");
+        life.load(Answer.class, answer()).place(database.watched(life, eventOf(order), hook), given, order);
+    }
+
+    private boolean isSaved(String order) throws SQLException {
+        return database.column("SELECT id FROM orders").contains(order);
+    }
+
+    /** The quote breaks SQL that is put together from text. */
+    private String newOrder() {
+        return "o'hara-" + ++orders;
+    }
+
+    private static String eventOf(String order) {
+        return new OrderEvent(order, State.CREATED).text();
     }
 }

@@ -4,7 +4,7 @@ import workshop.idempotency.solution.OrderDesk;
 
 class OrderDeskSolutionTest extends OrderDeskCheck {
     @Override
-    Answer answer() {
-        return OrderDesk::place;
+    Class<?> answer() {
+        return OrderDesk.class;
     }
 }

@@ -1,170 +1,189 @@
 package workshop.idempotency;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static workshop.idempotency.Checks.expect;
+import static workshop.idempotency.Checks.thrownBy;
 
-import java.io.FilterOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntConsumer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import redis.clients.jedis.ConnectionFactory;
-import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.JedisSocketFactory;
 import redis.clients.jedis.RedisClient;
-import redis.clients.jedis.exceptions.JedisConnectionException;
-import redis.clients.jedis.providers.PooledConnectionProvider;
+import workshop.idempotency.Checks.Downtime;
+import workshop.idempotency.Checks.Moment;
+import workshop.idempotency.WatchedRedis.Hook;
 import workshop.idempotency.exercise.Wallet;
+import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
-import workshop.lab.server.Ports;
 
-/** Tries a crash, and then a rival consumer, before each request that the answer sends to Redis. */
+/** Tries repeats and similar ids. Then a crash, a rival consumer and a lost connection, at each request to Redis. */
 @ExerciseCheck
 class WalletCheck {
-    private static final int MOST_REQUESTS = 12;
+    /** For one call with a Redis that works. The starter's comment states it. */
+    private static final Duration LIMIT = Duration.ofSeconds(10);
+
+    private Sandbox lab;
+    private WatchedRedis redis;
+    private WalletAccounts accounts;
+    private Life life;
 
     interface Answer {
         void credit(RedisClient redis, Payment payment) throws Exception;
     }
 
-    Answer answer() {
-        return Wallet::credit;
+    Class<?> answer() {
+        return Wallet.class;
     }
 
     @Test
-    @Order(1)
-    void aCrashAtAnyMomentLeavesOneCredit(Sandbox lab) throws Exception {
-        RedisClient healthy = Bank.redis(lab);
-        List<String> ids = Ledger.ids("payment-", MOST_REQUESTS);
-        for (int i = 0; i < ids.size(); i++) {
-            int survives = i;
-            Payment payment = Bank.payment(ids.get(i));
-            try (RedisClient doomed = watched(lab, earlier -> {
-                if (earlier >= survives) {
-                    throw new JedisConnectionException("the process is dead");
-                }
-            })) {
-                var unused = catchThrowable(() -> answer().credit(doomed, payment));
-            }
-            credit(healthy, payment); // there was no ack, so it is delivered again
-        }
+    void creditsEachPaymentOnce(Sandbox lab) throws Exception {
+        this.lab = lab;
+        redis = new WatchedRedis(lab);
+        accounts = new WalletAccounts(redis.unwatched);
+        life = new Life(lab);
 
-        Ledger ledger = Bank.REDIS.ledger(lab, ids);
-        assertThat(ledger.lost())
-                .withFailMessage(
-                        "%s%nA consumer crashed between two requests to Redis, and the redelivery was taken for a repeat.%n"
-                                + "The claim outlived the crash, and the credit never came.",
-                        ledger.report())
-                .isEmpty();
-        assertThat(ledger.duplicated())
-                .withFailMessage(
-                        "%s%nA consumer crashed after the credit and left no marker, so the redelivery was credited too.",
-                        ledger.report())
-                .isEmpty();
+        tellsRepeatsFromNewPayments();
+        Crashes.atEveryMomentAndInTheRecovery(lab, this::survives);
+        Checks.atEachMoment(chosen -> races(chosen, /* samePayment= */ true));
+        Checks.atEachMoment(chosen -> races(chosen, /* samePayment= */ false));
+        Checks.atEachMoment(this::losesItsConnection);
+        staysDown();
+        mayNotCredit();
     }
 
-    @Test
-    @Order(2)
-    void twoConsumersWithTheSamePaymentGiveOneCredit(Sandbox lab) throws Exception {
-        RedisClient rival = Bank.redis(lab);
-        List<String> ids = Ledger.ids("payment-", MOST_REQUESTS);
-        for (int i = 0; i < ids.size(); i++) {
-            int overtakenAt = i;
-            Payment payment = Bank.payment(ids.get(i));
-            try (RedisClient slow = watched(lab, earlier -> {
-                if (earlier == overtakenAt) {
-                    credit(rival, payment);
-                }
-            })) {
-                credit(slow, payment);
-            }
+    private void tellsRepeatsFromNewPayments() throws Exception {
+        Payment first = accounts.startAfresh();
+        credit(life, first);
+        accounts.expectOnce(first, "Nothing went wrong, so credit it.", "Nothing went wrong, so credit it once.");
+        accounts.expectMarkersToExpire(first);
+        List<String> earlier = accounts.markers();
+        Payment second = new Payment("same-again", first.account(), first.cents());
+        credit(life, second);
+        accounts.expectOnce(second, "A customer paid the same amount again. Add each payment to the balance.", "");
+        accounts.expectANewMarker(second, earlier);
+        for (String id : Checks.LOOK_ALIKE_IDS) {
+            Payment payment = new Payment(id, "account-1", 100);
+            credit(life, payment);
+            accounts.expectOnce(
+                    payment, "It was taken for a payment with a similar id. Use the whole id, as it is.", "");
         }
-
-        Ledger ledger = Bank.REDIS.ledger(lab, ids);
-        assertThat(ledger.isExact())
-                .withFailMessage(
-                        "%s%nA second consumer got in between two requests of the first. The look-up must be in the same step.",
-                        ledger.report())
-                .isTrue();
+        credit(life, first);
+        accounts.expectOnce(first, "", "It came again after other payments, and looked new. Keep a marker for each.");
     }
 
-    @Test
-    @Order(3)
-    void theMarkerLastsForTheWindowAndThenExpires(Sandbox lab) {
-        RedisClient redis = Bank.redis(lab);
-        Set<String> before = redis.keys("*");
-
-        credit(redis, Bank.payment("payment-0"));
-
-        long window = Store.WINDOW.toSeconds();
-        for (String key : redis.keys("*")) {
-            if (!before.contains(key) && !key.equals(RedisConsumer.BALANCES)) {
-                long left = redis.ttl(key);
-                assertThat(left)
-                        .withFailMessage(
-                                "The marker %s %s.%nIt must last for Store.WINDOW, to stop a late repeat, and then expire, or Redis fills up.",
-                                key, left < 0 ? "never expires" : "expires in " + left + " seconds")
-                        .isGreaterThan(window - 60);
-            }
-        }
-    }
-
-    private void credit(RedisClient redis, Payment payment) {
-        FutureTask<Void> call = new FutureTask<>(() -> {
-            answer().credit(redis, payment);
-            return null;
+    private void survives(Crashes crashes) throws Exception {
+        Payment payment = accounts.startAfresh();
+        Life survivor = crashes.run(consumer -> {
+            credit(consumer, payment, command -> consumer.step("before it sends " + command));
+            consumer.step("before the ack");
         });
-        new Thread(call).start();
-        try {
-            call.get(4_000, MILLISECONDS);
-        } catch (TimeoutException | InterruptedException e) {
-            call.cancel(true);
-            throw new AssertionError(
-                    "credit did not return. It must not wait for another consumer: that one may be dead.", e);
-        } catch (ExecutionException e) {
-            throw new AssertionError("credit threw " + e.getCause(), e);
+        accounts.expectOnce(
+                payment,
+                "A consumer crashed between two requests to Redis, and the redelivery was taken for a repeat.\n"
+                        + "The claim outlived the crash, and the credit never came.",
+                "A consumer crashed after the credit and left no marker in Redis, so the redelivery was credited too.");
+        credit(survivor, payment);
+        accounts.expectOnce(payment, "", "It came once more after the recovery, and its marker was gone.");
+        accounts.expectMarkersToExpire(payment);
+    }
+
+    private void races(Moment chosen, boolean samePayment) throws Exception {
+        Payment mine = accounts.startAfresh();
+        Payment rivals = samePayment ? mine : new Payment("rival", mine.account(), 7);
+        Exception thrown = thrownBy(() -> call(life, mine, command -> {
+            if (chosen.isNow()) {
+                lab.journal().note(mine.id(), "a second consumer gets in, with \"" + rivals.id() + "\"");
+                credit(new Life(lab), rivals);
+                accounts.expectAlso(rivals);
+                lab.journal().note(mine.id(), "the first consumer goes on");
+            }
+        }));
+        if (thrown != null) {
+            credit(life, mine); // there was no ack, so it is delivered again
+        }
+        accounts.expectOnce(
+                mine,
+                "A second consumer credited the same account between two requests, and one credit was lost.",
+                "A second consumer got in between two requests of the first. The look-up must be in the same step.");
+    }
+
+    private void losesItsConnection(Moment chosen) throws Exception {
+        Payment payment = accounts.startAfresh();
+        recovers(payment, "The connection to Redis broke", new Hook() {
+            @Override
+            public void beforeRequest(String command) throws IOException {
+                breakIf(chosen.isNow(), payment, "before " + command + " reaches Redis");
+            }
+
+            @Override
+            public void beforeReply(String command) throws IOException {
+                breakIf(chosen.isNow(), payment, "after Redis has run " + command);
+            }
+        });
+    }
+
+    private void staysDown() throws Exception {
+        Payment payment = accounts.startAfresh();
+        Downtime downtime = new Downtime();
+        recovers(payment, "Redis was down", command -> breakIf(downtime.refuses(), payment, "as Redis is down"));
+    }
+
+    /** A missing permission fails the credit, and not the marker. */
+    private void mayNotCredit() throws Exception {
+        Payment payment = accounts.startAfresh();
+        lab.journal().note(payment.id(), "the consumer loses its permission to change the balances");
+        Downtime downtime = new Downtime();
+        Exception thrown = thrownBy(() -> call(life, payment, command -> redis.allowHashes(!downtime.refuses())));
+        redis.allowHashes(true);
+        expectAfterFailure(
+                payment,
+                thrown,
+                "Redis refused the credit",
+                "A script that fails undoes nothing. Put the credit before the marker, or delete the marker again.");
+    }
+
+    private void recovers(Payment payment, String failure, Hook hook) throws Exception {
+        Exception thrown = thrownBy(() -> call(life, payment, hook));
+        expectAfterFailure(payment, thrown, failure, "A marker may count only if it is written with the credit.");
+    }
+
+    private void expectAfterFailure(Payment payment, Exception thrown, String failure, String advice) {
+        String whyTwice =
+                failure + ", and the next try was credited too. The first had worked, so its marker must stay.";
+        if (thrown == null) {
+            accounts.expectOnce(
+                    payment, failure + ", yet credit returned, so it was acked. Let the exception out.", whyTwice);
+        }
+        lab.journal().note(payment.id(), "Redis works again, and the payment comes again");
+        credit(life, payment);
+        accounts.expectOnce(payment, failure + ", and the next try was taken for a repeat.\n" + advice, whyTwice);
+    }
+
+    private void breakIf(boolean now, Payment payment, String moment) throws IOException {
+        if (now) {
+            lab.journal().note(payment.id(), "the connection breaks " + moment);
+            throw new IOException("the connection is broken");
         }
     }
 
-    /** A client that calls the hook before each request, with the number of requests before it. */
-    private static RedisClient watched(Sandbox lab, IntConsumer hook) {
-        AtomicInteger requests = new AtomicInteger();
-        JedisSocketFactory sockets = () -> {
-            try {
-                return new Socket(Ports.HOST, lab.redis().port()) {
-                    @Override
-                    public OutputStream getOutputStream() throws IOException {
-                        return new FilterOutputStream(super.getOutputStream()) {
-                            @Override
-                            public void write(byte[] bytes, int from, int length) throws IOException {
-                                if (!new String(bytes, from, length, UTF_8).matches("(?s).*\r\n(HELLO|CLIENT)\r\n.*")) {
-                                    hook.accept(requests.getAndIncrement());
-                                }
-                                out.write(bytes, from, length);
-                            }
-                        };
-                    }
-                };
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        };
-        return RedisClient.builder()
-                .connectionProvider(new PooledConnectionProvider(new ConnectionFactory(
-                        sockets, DefaultJedisClientConfig.builder().build())))
-                .build();
+    private void credit(Life consumer, Payment payment) {
+        credit(consumer, payment, Hook.NONE);
+    }
+
+    /** Redis works, so the answer must return. */
+    private void credit(Life consumer, Payment payment, Hook hook) {
+        Exception thrown = assertTimeoutPreemptively(
+                LIMIT,
+                () -> thrownBy(() -> call(consumer, payment, hook)),
+                "credit did not return for \"%s\" within %d seconds.%nIt must not wait for another consumer: that one may be dead."
+                        .formatted(payment.id(), LIMIT.toSeconds()));
+        expect(thrown == null, "Redis works, yet for \"%s\" credit threw %s", payment.id(), thrown);
+    }
+
+    private void call(Life consumer, Payment payment, Hook hook) throws Exception {
+        consumer.load(Answer.class, answer()).credit(redis.client(payment.id(), hook), payment);
+        lab.journal().note(payment.id(), "credit returns");
     }
 }

@@ -4,7 +4,7 @@ import workshop.idempotency.solution.Wallet;
 
 class WalletSolutionTest extends WalletCheck {
     @Override
-    Answer answer() {
-        return Wallet::credit;
+    Class<?> answer() {
+        return Wallet.class;
     }
 }

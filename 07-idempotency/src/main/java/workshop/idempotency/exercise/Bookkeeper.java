@@ -29,6 +29,8 @@ public final class Bookkeeper {
      *   <li>If the database fails, even for one statement, the {@link SQLException} comes out, and the delivery is
      *       neither acknowledged nor handed back. The caller waits, and calls this again.
      * </ol>
+     *
+     * <p>The check runs on SQLite, but lets a second bookkeeper in wherever PostgreSQL would.
      */
     public static void handle(Channel channel, Delivery delivery, Database database) throws IOException, SQLException {
         // TODO: write this method.

@@ -11,7 +11,17 @@ import workshop.idempotency.Store;
 public final class Cashier {
     private Cashier() {}
 
-    /** The store applies a payment unless it has already applied one with the same key. */
+    /**
+     * The store applies a payment unless it has already applied one with the same key. What must hold:
+     *
+     * <ol>
+     *   <li>Each payment is booked once, whenever the consumer crashes.
+     *   <li>This delivery is settled before you return. Others may be open on the channel, and are left alone.
+     *   <li>A message that has no id, or is no payment, is neither booked nor acknowledged. Reject it, or throw.
+     *   <li>{@link Store.Unavailable} comes out, and the caller tries again. If you wait for the store yourself, pause
+     *       between tries. In the check it is back after 5 seconds.
+     * </ol>
+     */
     public static void handle(Channel channel, Delivery delivery, Store store) throws IOException, Store.Unavailable {
         long tag = delivery.getEnvelope().getDeliveryTag();
         // TODO: choose a key that is the same for every copy of a payment, and for no other payment.

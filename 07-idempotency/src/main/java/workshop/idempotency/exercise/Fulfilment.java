@@ -10,7 +10,13 @@ import workshop.idempotency.OrderTracker;
 public final class Fulfilment {
     private Fulfilment() {}
 
-    /** Runs in a transaction. The event is acked if this returns, and parked if it throws. */
+    /**
+     * Runs in a transaction, in several consumers at once. The event is acked if this returns, and parked if it
+     * throws. A parked event may be sent again later. So a repeat must not throw, and an early event or a failure of
+     * the database must not be forgotten.
+     *
+     * <p>The check runs on SQLite, but lets a second consumer in wherever PostgreSQL would.
+     */
     public static void apply(Connection sql, OrderEvent event) throws SQLException {
         State current = OrderTracker.lock(sql, event.order());
         int stepsAhead = event.state().stepsAfter(current);

@@ -13,7 +13,11 @@ import workshop.idempotency.Topology;
 public final class OrderDesk {
     private OrderDesk() {}
 
-    /** The order and its event must both exist in the end, or neither. The lesson's {@code Relay} is running. */
+    /**
+     * The order and its event must both exist in the end, or neither. If this returns, both must. An order that is
+     * placed twice, even at the same time, still has one event; the second call may throw. Copies of the event with
+     * the same message id count as one. The lesson's {@code Relay} is running, and the database is SQLite.
+     */
     public static void place(Database database, ConfirmedPublisher publisher, String order) throws SQLException {
         OrderEvent event = new OrderEvent(order, State.CREATED);
         // TODO: survive a crash between these two steps.

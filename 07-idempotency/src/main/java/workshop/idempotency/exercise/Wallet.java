@@ -10,7 +10,18 @@ import workshop.idempotency.Store;
 public final class Wallet {
     private Wallet() {}
 
-    /** Several consumers call this at once. Each acks the message when it returns. */
+    /**
+     * Several consumers call this at once. Each acks the message when it returns, and gets it again if it throws. What
+     * must hold:
+     *
+     * <ol>
+     *   <li>Each payment is added to its balance once, whenever a consumer crashes.
+     *   <li>Each payment's marker is a key of its own, which expires after {@link Store#WINDOW}.
+     *   <li>If the connection breaks, or Redis denies the permission for the credit, this throws. It never leaves a
+     *       marker without its credit.
+     *   <li>If Redis works, this returns within 10 seconds, even if another consumer has died.
+     * </ol>
+     */
     public static void credit(RedisClient redis, Payment payment) {
         String marker = RedisConsumer.MARKER + payment.id();
         long seconds = Store.WINDOW.toSeconds();

@@ -1,0 +1,93 @@
+package workshop.idempotency;
+
+import static workshop.idempotency.Checks.expect;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import redis.clients.jedis.Jedis;
+
+/** What Redis must hold in exercise 07.2: the right balances, and markers that last for the window. */
+final class WalletAccounts {
+    private static final long WINDOW = Store.WINDOW.toSeconds();
+    private static final long HOUR = 3_600;
+    /** The quotes break a script that is put together from text. */
+    private static final String ACCOUNT = "o'hara";
+
+    private static final long OPENING_BALANCE = 250;
+
+    private final Jedis redis;
+    private final Set<Payment> due = new HashSet<>();
+    private int rounds;
+
+    WalletAccounts(Jedis redis) {
+        this.redis = redis;
+    }
+
+    /** Leaves nothing in Redis but one balance. Returns a new payment to that account, too large for an int. */
+    Payment startAfresh() {
+        redis.flushAll();
+        redis.hset(RedisConsumer.BALANCES, ACCOUNT, Long.toString(OPENING_BALANCE));
+        due.clear();
+        return new Payment(ACCOUNT + "-" + ++rounds, ACCOUNT, 5_000_000_001L);
+    }
+
+    void expectAlso(Payment payment) {
+        due.add(payment);
+    }
+
+    void expectOnce(Payment payment, String whyLost, String whyTwice) {
+        due.add(payment);
+        Map<String, Long> sums = new HashMap<>(Map.of(ACCOUNT, OPENING_BALANCE));
+        due.forEach(each -> sums.merge(each.account(), each.cents(), Long::sum));
+        Map<String, String> balances = redis.hgetAll(RedisConsumer.BALANCES);
+        long right = sums.get(payment.account());
+        long found = Long.parseLong(balances.getOrDefault(payment.account(), "0"));
+        String why = "Add the payment's cents to what the account has already.";
+        if (found > right && (found - right) % payment.cents() == 0) {
+            why = whyTwice.isEmpty() ? "It was credited twice." : whyTwice;
+        } else if (!whyLost.isEmpty() && due.stream().anyMatch(each -> found == right - each.cents())) {
+            why = whyLost;
+        }
+        expect(
+                found == right,
+                "After \"%s\" the balance is %d, and should be %d.%n%s",
+                payment.id(),
+                found,
+                right,
+                why);
+        expect(
+                balances.keySet().equals(sums.keySet()) && redis.ttl(RedisConsumer.BALANCES) < 0,
+                "After \"%s\" the hash of balances holds more than accounts, or it expires.%n"
+                        + "Give each marker a key of its own, and let only that key expire.",
+                payment.id());
+    }
+
+    void expectMarkersToExpire(Payment payment) {
+        for (String key : markers()) {
+            long left = redis.ttl(key);
+            expect(
+                    left > WINDOW - HOUR && left < 10 * WINDOW,
+                    "The marker of \"%s\" %s.%n"
+                            + "It must last for Store.WINDOW, to stop a late repeat, and then expire, or Redis fills up.",
+                    payment.id(),
+                    left < 0 ? "never expires" : "expires in " + left + " seconds");
+        }
+    }
+
+    void expectANewMarker(Payment payment, List<String> earlier) {
+        expect(
+                !earlier.containsAll(markers()),
+                "\"%s\" has no marker with a key of its own.%n"
+                        + "Markers that share a key expire together: some too early, or none while payments keep coming.",
+                payment.id());
+    }
+
+    List<String> markers() {
+        return redis.keys("*").stream()
+                .filter(key -> !key.equals(RedisConsumer.BALANCES))
+                .toList();
+    }
+}
