@@ -1,5 +1,6 @@
 package workshop.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static workshop.lab.JournalTest.QUEUE;
@@ -15,6 +16,7 @@ import static workshop.lab.journal.Kind.UNDECODED;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -106,19 +108,29 @@ class LinkTest {
     }
 
     @Test
-    void anotherProtocolPassesUntouchedAndIsMarked(Sandbox lab) throws Exception {
+    void tlsPassesUntouchedAndIsMarked(Sandbox lab) throws Exception {
         byte[] bytes = new byte[20_000];
         new Random(1).nextBytes(bytes);
-        bytes[0] = 0x16;
+        bytes[0] = 0x16; // the start of every TLS handshake
         try (ServerSocket server = listen();
                 Socket client = Ports.connect(lab.link(server.getLocalPort()).port());
                 Socket accepted = server.accept()) {
+            client.setSoTimeout(30_000);
+            accepted.setSoTimeout(30_000);
             client.getOutputStream().write(bytes);
             assertThat(accepted.getInputStream().readNBytes(bytes.length)).isEqualTo(bytes);
             accepted.getOutputStream().write(1); // as the start of a frame, this would be held back
             assertThat(client.getInputStream().read()).isEqualTo(1);
         }
         assertThat(lab.journal().events(UNDECODED)).map(Event::text).containsExactly("TLS");
+    }
+
+    @Test
+    void amqp10PassesUntouchedAndIsMarked(Sandbox lab) throws Exception {
+        assertThat(answerToAmqp10(lab.network().link().port()))
+                .contains("PLAIN")
+                .isEqualTo(answerToAmqp10(lab.node().port()));
+        assertThat(lab.journal().events()).map(Event::text).containsExactly("AMQP 1.0");
     }
 
     @Test
@@ -145,7 +157,19 @@ class LinkTest {
         }
     }
 
-    private static ServerSocket listen() throws IOException {
+    /** RabbitMQ repeats the greeting, and then sends a frame that lists the ways to log in. */
+    private static String answerToAmqp10(int port) throws IOException {
+        byte[] greeting = "AMQP\3\1\0\0".getBytes(ISO_8859_1);
+        try (Socket client = Ports.connect(port)) {
+            client.setSoTimeout(30_000);
+            client.getOutputStream().write(greeting);
+            DataInputStream answer = new DataInputStream(client.getInputStream());
+            assertThat(answer.readNBytes(greeting.length)).isEqualTo(greeting);
+            return new String(answer.readNBytes(answer.readInt() - Integer.BYTES), ISO_8859_1);
+        }
+    }
+
+    static ServerSocket listen() throws IOException {
         ServerSocket server = new ServerSocket();
         server.bind(Ports.address(0));
         return server;

@@ -1,9 +1,7 @@
 package workshop.lab.server;
 
 import com.rabbitmq.http.client.Client;
-import com.rabbitmq.http.client.ClientParameters;
-import java.net.MalformedURLException;
-import java.net.URISyntaxException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +12,8 @@ public final class Node extends Server {
 
     static final String GREETING = "AMQP\0\0\11\1";
     static final int METHOD_FRAME = 1;
+    /** Generous, since a cluster that has just lost a node can take half a minute over a change. */
+    private static final Duration MANAGEMENT_LIMIT = Duration.ofMinutes(1);
 
     private final Ports ports;
     private @Nullable Client management;
@@ -36,14 +36,7 @@ public final class Node extends Server {
     /** The management API, as guest. Its statistics lag by a second or two. */
     public synchronized Client management() {
         if (management == null) {
-            try {
-                management = new Client(new ClientParameters()
-                        .url(managementUrl() + "/api/")
-                        .username("guest")
-                        .password("guest"));
-            } catch (MalformedURLException | URISyntaxException e) {
-                throw new IllegalStateException(e);
-            }
+            management = Management.client(managementUrl(), "guest", "guest", MANAGEMENT_LIMIT);
         }
         return management;
     }
