@@ -13,6 +13,7 @@ import picocli.CommandLine.Option;
 import workshop.cli.course.Course;
 import workshop.common.Broker;
 import workshop.common.Problem;
+import workshop.lab.Fault;
 import workshop.lab.server.Backend;
 import workshop.lab.server.LabException;
 import workshop.lab.server.Node;
@@ -59,8 +60,9 @@ final class Up implements Callable<Integer> {
             } else if (key == 'k' && !cluster) {
                 kill(nodes.get(0));
             } else if (key == 'r' && !cluster) {
-                nodes.get(0).stop();
-                start(nodes.get(0));
+                Fault restart = Fault.restart(nodes.get(0));
+                restart.cause();
+                repair(restart, nodes.get(0));
             }
         }
         return 0;
@@ -81,22 +83,22 @@ final class Up implements Callable<Integer> {
         if (server.isRunning()) {
             kill(server);
         } else {
-            start(server);
+            repair(Fault.kill(server), server);
         }
     }
 
     private static void kill(Server server) {
-        server.kill();
+        Fault.kill(server).cause();
         System.out.println(Terminal.red(server + " was killed."));
     }
 
     /** Waits in the background: a node may need the next key, for another node, before it can finish booting. */
-    private static void start(Server server) {
+    private static void repair(Fault fault, Server server) {
         Terminal.progress("Starting " + server);
-        server.beginStart();
+        fault.beginRepair();
         new Thread(() -> {
                     try {
-                        server.awaitReady();
+                        fault.awaitRepaired();
                         System.out.println(Terminal.green(server + " is up."));
                     } catch (LabException e) {
                         System.err.println(e.getMessage());
