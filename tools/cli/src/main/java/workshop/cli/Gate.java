@@ -1,19 +1,27 @@
 package workshop.cli;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
-import workshop.cli.course.KnownAnswers;
-import workshop.cli.course.KnownAnswers.Answer;
+import workshop.cli.course.Lesson;
 import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Judge;
-import workshop.cli.judge.Verdict;
-import workshop.cli.judge.Verdict.Kind;
+import workshop.common.Problem;
 
 @Command(
         name = "gate",
@@ -29,11 +37,14 @@ final class Gate implements Callable<Integer> {
     @Option(names = "--verbose", description = "Show each check's message.")
     boolean verbose;
 
-    private int passed;
-    private int failed;
+    @Option(names = "--jobs", paramLabel = "N", description = "How many lessons to judge side by side. Default: 2.")
+    int jobs = 2;
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() throws Exception {
+        if (jobs < 1) {
+            throw new Problem("--jobs is " + jobs + ".", "give it 1 or more");
+        }
         Course course = Course.find();
         List<Exercise> exercises = course.exercises(names);
         if (record) {
@@ -41,57 +52,49 @@ final class Gate implements Callable<Integer> {
             System.out.println("Recorded " + exercises.size() + " starters.");
             return 0;
         }
-        Judge judge = new Judge(course);
-        for (Exercise exercise : exercises) {
-            System.out.println(exercise);
-            expect(
-                    exercise.isUntouched(),
-                    "the starter is the recorded one",
-                    "If the change is meant for every learner: ./workshop gate --record " + exercise.id());
-            KnownAnswers known = KnownAnswers.of(exercise);
-            int hints = exercise.hints().size();
-            expect(hints == 2 || hints == 3, "has two or three hints", "It has " + hints + ".");
-            long right = known.answers().stream().filter(Answer::right).count();
-            expect(
-                    right >= 2 && right < known.answers().size(),
-                    "has another right answer, and wrong ones",
-                    exercise.knownAnswers().toString());
-
-            long start = System.nanoTime();
-            Verdict starter = judge.check(exercise, exercise.answer());
-            boolean intended = starter.kind() == Kind.WRONG && starter.message().contains(known.starterFailsWith());
-            expect(intended, "the starter fails with: " + known.starterFailsWith(), starter, start);
-            List<Answer> answers = new ArrayList<>(known.answers());
-            KnownAnswers.released(exercise)
-                    .ifPresent(source -> answers.add(Answer.accepted("the solution as first released", source)));
-            for (Answer answer : answers) {
-                start = System.nanoTime();
-                Verdict verdict = judge.check(exercise, answer.source());
-                boolean refused = (verdict.kind() == Kind.WRONG || verdict.kind() == Kind.CRASHED)
-                        && verdict.message().contains(answer.says());
-                expect(answer.right() ? verdict.isSolved() : refused, answer.name(), verdict, start);
-            }
+        int passed = 0;
+        int failed = 0;
+        for (FutureTask<GateReport> task : startJudging(course, exercises)) {
+            GateReport report = await(task);
+            System.out.print(report.text());
+            passed += report.passed();
+            failed += report.failed();
         }
         System.out.println("gate: " + passed + " passed, " + failed + " failed");
         return failed == 0 ? 0 : 1;
     }
 
-    private void expect(boolean holds, String claim, Verdict verdict, long start) {
-        expect(
-                holds,
-                claim + Terminal.faint(" (" + (System.nanoTime() - start) / 1_000_000 + " ms)"),
-                verdict.kind() + " " + verdict.message());
-        if (verbose && holds && !verdict.isSolved()) {
-            System.out.print(verdict.message().indent(6));
+    /** A task for each exercise, lesson by lesson. Each thread has a judge, and so servers, of its own. */
+    private List<FutureTask<GateReport>> startJudging(Course course, List<Exercise> exercises) {
+        ThreadLocal<Judge> judge = ThreadLocal.withInitial(() -> new Judge(course));
+        Map<Lesson, List<Exercise>> byLesson =
+                exercises.stream().collect(groupingBy(Exercise::lesson, LinkedHashMap::new, toList()));
+        List<FutureTask<GateReport>> all = new ArrayList<>();
+        List<Runnable> lessons = new ArrayList<>();
+        for (List<Exercise> ofOneLesson : byLesson.values()) {
+            List<FutureTask<GateReport>> tasks = ofOneLesson.stream()
+                    .map(exercise -> new FutureTask<>(() -> GateReport.of(exercise, judge.get(), verbose)))
+                    .toList();
+            all.addAll(tasks);
+            lessons.add(() -> {
+                Terminal.progress("Judging " + ofOneLesson.get(0).lesson().name());
+                tasks.forEach(FutureTask::run);
+            });
         }
+        if (jobs > 1) {
+            Collections.reverse(lessons); // the later lessons take longest, so none of them should start last
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(jobs);
+        lessons.forEach(threads::execute);
+        threads.shutdown();
+        return all;
     }
 
-    private void expect(boolean holds, String claim, String otherwise) {
-        passed += holds ? 1 : 0;
-        failed += holds ? 0 : 1;
-        System.out.print(
-                holds
-                        ? Terminal.green("  ✓ ") + claim + "\n"
-                        : Terminal.red("  ✗ ") + claim + "\n" + otherwise.indent(6));
+    private static GateReport await(FutureTask<GateReport> task) throws Exception {
+        try {
+            return task.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
     }
 }

@@ -34,6 +34,8 @@ final class Checker {
     /** After each verdict, the JVM sends a second reply: whether the answer left anything running. */
     private boolean secondReplyUnread;
 
+    private boolean clean = true;
+
     private volatile boolean serversHaveBooted;
     private volatile long runningSince;
 
@@ -89,9 +91,11 @@ final class Checker {
 
     /** Whether the last answer left nothing running, so that this JVM can take another. */
     boolean isReusable() throws InterruptedException {
-        boolean clean = process.isAlive() && (!secondReplyUnread || "true".equals(replies.poll(3, SECONDS)));
-        secondReplyUnread = false;
-        return clean;
+        if (secondReplyUnread) {
+            secondReplyUnread = false;
+            clean = process.isAlive() && "true".equals(replies.poll(3, SECONDS));
+        }
+        return clean && process.isAlive();
     }
 
     /** Asks the JVM to end, so that its shutdown hooks remove containers. Kills it if it is still there after 20 s. */

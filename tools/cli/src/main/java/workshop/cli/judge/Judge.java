@@ -73,6 +73,12 @@ public final class Judge {
         readyChecker(exercise);
     }
 
+    /** Whether the last answer left something running, so that the next check must wait for new servers. */
+    public boolean needsNewServers() throws InterruptedException {
+        Checker last = checker;
+        return last != null && !last.isReusable();
+    }
+
     private Checker readyChecker(Exercise exercise) throws InterruptedException {
         Checker last = checker;
         if (last != null && last.isReusable()) {
