@@ -9,7 +9,7 @@ import com.rabbitmq.client.Delivery;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import workshop.idempotency.Checks.Downtime;
+import workshop.idempotency.Checks.Attempt;
 import workshop.idempotency.Checks.Moment;
 import workshop.idempotency.PaymentQueue.Fate;
 import workshop.idempotency.PaymentQueue.InHand;
@@ -42,7 +42,6 @@ class BookkeeperCheck extends PaymentRules {
         books = new WatchedDatabase(lab, TABLES);
 
         Life life = tellsRepeatsFromNewPayments();
-        sharesItsMarkers();
         settlesOnlyItsOwn(life);
         behindAnOpenDelivery(life, () -> parks(life, "garbled", "lots of money"));
         behindAnOpenDelivery(life, () -> parks(life, null, "nameless 100"));
@@ -55,13 +54,14 @@ class BookkeeperCheck extends PaymentRules {
         Life rival = new Life(lab);
         Checks.atEachMoment(chosen -> races(life, rival, chosen));
         survivesCrashes();
+        sharesItsMarkers();
     }
 
     private void sharesItsMarkers() throws SQLException {
         expect(
                 books.column("SELECT id FROM booked").containsAll(bookedIds()),
                 "The table booked does not hold the id of each payment, so another bookkeeper would book them again.%n"
-                        + "They share only the database, and the marker is the message id as it is.");
+                        + "They share only the database, so keep each message id there, as it is.");
     }
 
     private void parks(Life life, String id, String body) throws Exception {
@@ -96,20 +96,21 @@ class BookkeeperCheck extends PaymentRules {
     private void staysDown(Life life) throws Exception {
         Payment payment = newPayment();
         InHand hand = queue.deliver(life, payment);
-        Downtime downtime = new Downtime();
-        Exception thrown = thrownBy(() -> handle(hand, moment -> {
-            if (downtime.refuses()) {
-                lab.journal().note(payment.id(), "the database is down");
-                throw new SQLException("the database is down", "08001");
-            }
-        }));
-        expect(
-                !downtime.wasWaitedOut(),
-                "The database was down, and handle was still trying \"%s\" after %d seconds.%n"
-                        + "Let the SQLException out: the caller does the waiting.",
-                payment.id(),
-                Checks.OUTAGE.toSeconds());
-        recovers(hand, payment, thrown);
+        Attempt attempt = downtime -> {
+            handle(hand, moment -> {
+                if (downtime.refuses()) {
+                    lab.journal().note(payment.id(), "the database is down");
+                    throw new SQLException("the database is down", "08001");
+                }
+            });
+            expect(
+                    !downtime.wasWaitedOut(),
+                    "The database was down, and handle was still trying \"%s\" after %d seconds.%n"
+                            + "Let the SQLException out: the caller does the waiting.",
+                    payment.id(),
+                    Checks.OUTAGE.toSeconds());
+        };
+        recovers(hand, payment, Checks.throughAnOutage(attempt, () -> queue.fateOf(hand) == Fate.OPEN));
     }
 
     private void races(Life life, Life rival, Moment chosen) throws Exception {

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import workshop.idempotency.Checks.Downtime;
+import workshop.idempotency.Checks.Attempt;
 import workshop.idempotency.PaymentQueue.Fate;
 import workshop.idempotency.PaymentQueue.InHand;
 import workshop.idempotency.Store.Result;
@@ -19,7 +19,7 @@ import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 
-/** Tries repeats, a restart and similar ids. Then bad messages, an outage of the store, and a crash at each moment. */
+/** Tries repeats, a restart and similar ids. Then a crash at each moment, an outage of the store, and bad messages. */
 @ExerciseCheck
 class CashierCheck extends PaymentRules {
     private final List<String> credits = new CopyOnWriteArrayList<>();
@@ -40,10 +40,12 @@ class CashierCheck extends PaymentRules {
         Life life = tellsRepeatsFromNewPayments();
         settlesOnlyItsOwn(life);
         survivesCrashes();
-        behindAnOpenDelivery(life, () -> parksWhatTheStoreRefuses(life));
-        behindAnOpenDelivery(life, () -> keepsWhatIsNoPayment(life, "garbled", "lots of money"));
         outlastsAnOutage(life);
+        behindAnOpenDelivery(life, () -> parksWhatTheStoreRefuses(life));
+        parksWhatTheStoreRefuses(life); // its repeat has no marker, and is refused too
+        behindAnOpenDelivery(life, () -> keepsWhatIsNoPayment(life, "garbled", "lots of money"));
         keepsWhatIsNoPayment(life, null, "nameless 100");
+        keepsWhatIsNoPayment(life, "", "blank 100");
     }
 
     private void parksWhatTheStoreRefuses(Life life) throws Exception {
@@ -63,7 +65,7 @@ class CashierCheck extends PaymentRules {
         InHand hand = queue.deliver(life, id, body.getBytes(UTF_8));
         Exception thrown = thrownBy(() -> handle(hand));
         expect(
-                id != null || credits.size() == before,
+                (id != null && !id.isEmpty()) || credits.size() == before,
                 "\"%s\" has no message id, yet it was booked.%n"
                         + "A key that you make up cannot tell a repeat from a new payment. Reject such a message.",
                 body);
@@ -79,15 +81,14 @@ class CashierCheck extends PaymentRules {
     private void outlastsAnOutage(Life life) throws Exception {
         Payment payment = newPayment();
         InHand hand = queue.deliver(life, payment);
-        Downtime downtime = new Downtime();
-        Store down = batch -> {
+        Attempt attempt = downtime -> handle(hand, batch -> {
             if (downtime.refuses()) {
                 lab.journal().note(hand.name(), "the store is unavailable");
                 throw new Store.Unavailable(new IOException("the store is down"));
             }
             return apply(hand, batch);
-        };
-        recovers(hand, payment, thrownBy(() -> handle(hand, down)));
+        });
+        recovers(hand, payment, Checks.throughAnOutage(attempt, () -> queue.fateOf(hand) == Fate.OPEN));
     }
 
     @Override

@@ -2,6 +2,7 @@ package workshop.idempotency;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What all five checks use. */
@@ -34,12 +35,19 @@ final class Checks {
     /** More than any answer makes during an outage if it pauses for a few milliseconds. */
     private static final int MOST_TRIES = 2_000;
 
+    private static final int FEWEST_CALLS = 3;
+    private static final int MOST_CALLS = 12;
+
     interface Action {
         void run() throws Exception;
     }
 
     interface Round {
         void play(Moment chosen) throws Exception;
+    }
+
+    interface Attempt {
+        void run(Downtime downtime) throws Exception;
     }
 
     private Checks() {}
@@ -70,6 +78,21 @@ final class Checks {
             round.play(chosen);
             if (chosen.passed.get() < number) {
                 return;
+            }
+        }
+    }
+
+    /**
+     * Calls the answer again and again while the store is down, as its caller would, to see whether it gives up. An
+     * answer that pauses by itself gets fewer calls. Returns what the last call threw.
+     */
+    static Exception throughAnOutage(Attempt attempt, Callable<Boolean> mayCallAgain) throws Exception {
+        long enough = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+        for (int calls = 1; ; calls++) {
+            Exception thrown = thrownBy(() -> attempt.run(new Downtime()));
+            boolean isLast = calls == MOST_CALLS || (calls >= FEWEST_CALLS && System.nanoTime() - enough > 0);
+            if (thrown == null || isLast || !mayCallAgain.call()) {
+                return thrown;
             }
         }
     }

@@ -8,6 +8,7 @@ import static workshop.idempotency.OrderEvent.State.SHIPPED;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import workshop.idempotency.Checks.Moment;
@@ -48,9 +49,10 @@ class FulfilmentCheck {
         ignoresRepeats(life, newOrder(0), "");
         ignoresRepeats(rival, newOrder(0), "\nIt came to another consumer, so only the database can tell.");
         keepsOrdersApart();
-        keepsAnEarlyEvent(newOrder(0), 0, PAID);
-        keepsAnEarlyEvent(newOrder(0), 0, SHIPPED);
-        keepsAnEarlyEvent(newOrder(1), 1, SHIPPED);
+        keepsEarlyEvents(rival, 0, List.of(PAID));
+        keepsEarlyEvents(rival, 0, List.of(SHIPPED));
+        keepsEarlyEvents(rival, 1, List.of(SHIPPED));
+        keepsEarlyEvents(rival, 0, List.of(SHIPPED, PAID));
         for (State state : STATES) {
             for (SQLException failure : WatchedDatabase.failures()) {
                 Checks.atEachMoment(chosen -> failsOnce(state, chosen, failure));
@@ -84,20 +86,30 @@ class FulfilmentCheck {
     }
 
     /** The answer may throw, and the event is replayed later. Or it may save the event, as {@link OrderTracker} does. */
-    private void keepsAnEarlyEvent(String order, int reached, State early) throws Exception {
-        boolean parked = arrive(life, order, early, Hook.NONE) != null;
-        expectHistory(order, reached, early + " came early. Keep throwing for an event that skips a state.");
-        int place = STATES.indexOf(early);
-        for (State missing : STATES.subList(reached, parked ? place + 1 : place)) {
-            accept(life, order, missing);
+    private void keepsEarlyEvents(Life rival, int reached, List<State> early) throws Exception {
+        String order = newOrder(reached);
+        List<State> acked = new ArrayList<>();
+        for (State state : early) {
+            if (arrive(life, order, state, Hook.NONE) == null) {
+                acked.add(state);
+            }
+            expectHistory(order, reached, state + " came early. Keep throwing for an event that skips a state.");
+        }
+        lab.journal().note(order, "another consumer gets what is missing or parked");
+        for (int next = reached; next < STATES.size(); next++) {
+            State state = STATES.get(next);
+            if (acked.contains(state)) {
+                expect(
+                        history(order).contains(state.name()),
+                        "%s never entered %s.%nThat event came early, and was acked and forgotten. Keep throwing for it, so that it is parked.",
+                        order,
+                        state);
+            } else {
+                accept(rival, order, state);
+            }
         }
         expectHistory(
-                order,
-                place + 1,
-                parked
-                        ? early + " came early and was parked. When it was sent again, it was taken for a repeat."
-                        : early
-                                + " came early, and was acked and forgotten. Keep throwing for that, so that it is parked.");
+                order, STATES.size(), "An early event was parked. When it was sent again, it was taken for a repeat.");
     }
 
     private void failsOnce(State state, Moment chosen, SQLException failure) throws Exception {

@@ -145,6 +145,7 @@ class OrderDeskCheck {
         String order = newOrder();
         lab.journal().note(eventOf(order), "the desk's publisher refuses every message");
         boolean returned = thrownBy(() -> place(life, closed, order, Hook.NONE)) == null;
+        places(life, newOrder(), Hook.NONE); // before the relay runs, and it must leave that event alone
         expectBothOrNeither(
                 order, returned, "Its publish was not confirmed. Leave the event in the outbox, for the relay.");
     }

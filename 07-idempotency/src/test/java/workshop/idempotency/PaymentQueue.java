@@ -71,10 +71,10 @@ final class PaymentQueue {
         return deliver(to, payment.id(), payment.body("a note"));
     }
 
-    /** Waits for the next message. */
+    /** Waits for the next message. Each life has a channel with another number. */
     InHand take(Life life) throws IOException, TimeoutException, InterruptedException {
         if (!channels.containsKey(life)) {
-            channels.put(life, life.channel());
+            channels.put(life, life.factory().newConnection("the program").createChannel(channels.size() + 1));
         }
         Channel channel = channels.get(life);
         GetResponse next;

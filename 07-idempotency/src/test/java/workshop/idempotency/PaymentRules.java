@@ -138,7 +138,8 @@ abstract class PaymentRules {
                     payment.id());
             expectOnce(
                     payment,
-                    "The store had failed. A failure is not a repeat: let the exception out.",
+                    "The store had failed. A failure is not a repeat, and neither is the next try after it.\n"
+                            + "Let the exception out, and keep no marker in memory.",
                     "The store failed after it had the payment, and the next try looked new.");
             return;
         }

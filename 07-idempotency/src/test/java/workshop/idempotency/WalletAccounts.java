@@ -13,8 +13,8 @@ import redis.clients.jedis.Jedis;
 final class WalletAccounts {
     private static final long WINDOW = Store.WINDOW.toSeconds();
     private static final long HOUR = 3_600;
-    /** The quotes break a script that is put together from text. */
-    private static final String ACCOUNT = "o'hara";
+    /** The quote breaks a script that is put together from text. */
+    private static final String ACCOUNT = "Zoë-O'Hara";
 
     private static final long OPENING_BALANCE = 250;
 
@@ -31,7 +31,7 @@ final class WalletAccounts {
         redis.flushAll();
         redis.hset(RedisConsumer.BALANCES, ACCOUNT, Long.toString(OPENING_BALANCE));
         due.clear();
-        return new Payment(ACCOUNT + "-" + ++rounds, ACCOUNT, 5_000_000_001L);
+        return new Payment("o'hara-" + ++rounds, ACCOUNT, 5_000_000_001L);
     }
 
     void expectAlso(Payment payment) {
@@ -44,7 +44,13 @@ final class WalletAccounts {
         due.forEach(each -> sums.merge(each.account(), each.cents(), Long::sum));
         Map<String, String> balances = redis.hgetAll(RedisConsumer.BALANCES);
         long right = sums.get(payment.account());
-        long found = Long.parseLong(balances.getOrDefault(payment.account(), "0"));
+        String text = balances.getOrDefault(payment.account(), "0");
+        expect(
+                text.matches("-?\\d{1,18}"),
+                "After \"%s\" the balance is %s.%nKeep it in whole cents.",
+                payment.id(),
+                text);
+        long found = Long.parseLong(text);
         String why = "Add the payment's cents to what the account has already.";
         if (found > right && (found - right) % payment.cents() == 0) {
             why = whyTwice.isEmpty() ? "It was credited twice." : whyTwice;

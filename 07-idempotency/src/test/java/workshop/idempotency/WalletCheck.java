@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.opentest4j.AssertionFailedError;
 import redis.clients.jedis.RedisClient;
 import workshop.idempotency.Checks.Downtime;
 import workshop.idempotency.Checks.Moment;
@@ -23,6 +24,8 @@ import workshop.lab.Sandbox;
 class WalletCheck {
     /** For one call with a Redis that works. The starter's comment states it. */
     private static final Duration LIMIT = Duration.ofSeconds(10);
+
+    private static final String WITH_THE_CREDIT = "A marker may count only if it is written with the credit.";
 
     private Sandbox lab;
     private WatchedRedis redis;
@@ -111,7 +114,7 @@ class WalletCheck {
 
     private void losesItsConnection(Moment chosen) throws Exception {
         Payment payment = accounts.startAfresh();
-        recovers(payment, "The connection to Redis broke", new Hook() {
+        Hook breaking = new Hook() {
             @Override
             public void beforeRequest(String command) throws IOException {
                 breakIf(chosen.isNow(), payment, "before " + command + " reaches Redis");
@@ -121,13 +124,17 @@ class WalletCheck {
             public void beforeReply(String command) throws IOException {
                 breakIf(chosen.isNow(), payment, "after Redis has run " + command);
             }
-        });
+        };
+        Exception thrown = thrownBy(() -> call(life, payment, breaking));
+        expectAfterFailure(payment, thrown, "The connection to Redis broke", WITH_THE_CREDIT);
     }
 
     private void staysDown() throws Exception {
         Payment payment = accounts.startAfresh();
-        Downtime downtime = new Downtime();
-        recovers(payment, "Redis was down", command -> breakIf(downtime.refuses(), payment, "as Redis is down"));
+        Exception thrown = Checks.throughAnOutage(
+                downtime -> call(life, payment, command -> breakIf(downtime.refuses(), payment, "as Redis is down")),
+                () -> true);
+        expectAfterFailure(payment, thrown, "Redis was down", WITH_THE_CREDIT);
     }
 
     /** A missing permission fails the credit, and not the marker. */
@@ -142,11 +149,6 @@ class WalletCheck {
                 thrown,
                 "Redis refused the credit",
                 "A script that fails undoes nothing. Put the credit before the marker, or delete the marker again.");
-    }
-
-    private void recovers(Payment payment, String failure, Hook hook) throws Exception {
-        Exception thrown = thrownBy(() -> call(life, payment, hook));
-        expectAfterFailure(payment, thrown, failure, "A marker may count only if it is written with the credit.");
     }
 
     private void expectAfterFailure(Payment payment, Exception thrown, String failure, String advice) {
@@ -174,12 +176,15 @@ class WalletCheck {
 
     /** Redis works, so the answer must return. */
     private void credit(Life consumer, Payment payment, Hook hook) {
-        Exception thrown = assertTimeoutPreemptively(
-                LIMIT,
-                () -> thrownBy(() -> call(consumer, payment, hook)),
-                "credit did not return for \"%s\" within %d seconds.%nIt must not wait for another consumer: that one may be dead."
-                        .formatted(payment.id(), LIMIT.toSeconds()));
-        expect(thrown == null, "Redis works, yet for \"%s\" credit threw %s", payment.id(), thrown);
+        try {
+            Exception thrown = assertTimeoutPreemptively(LIMIT, () -> thrownBy(() -> call(consumer, payment, hook)));
+            expect(thrown == null, "Redis works, yet for \"%s\" credit threw %s", payment.id(), thrown);
+        } catch (AssertionFailedError timeIsUp) {
+            throw new AssertionError(
+                    "credit did not return for \"%s\" within %d seconds.%nIt must not wait for another consumer: that one may be dead."
+                            .formatted(payment.id(), LIMIT.toSeconds()),
+                    timeIsUp);
+        }
     }
 
     private void call(Life consumer, Payment payment, Hook hook) throws Exception {

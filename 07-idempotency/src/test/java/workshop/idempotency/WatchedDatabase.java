@@ -209,8 +209,14 @@ final class WatchedDatabase {
         return arguments != null && arguments[0] instanceof String text ? text : otherwise;
     }
 
-    private static Database database(InvocationHandler connection) {
-        return Database.at(proxy(DataSource.class, (self, method, arguments) -> proxy(Connection.class, connection)));
+    private Database database(InvocationHandler connection) {
+        return Database.at(proxy(DataSource.class, (self, method, arguments) -> {
+            Checks.expect(
+                    changes() == changesAtLastCommit,
+                    "A second transaction began inside one that had written already.%n"
+                            + "With a pool, it gets another connection and commits alone. Use the first one's connection.");
+            return proxy(Connection.class, connection);
+        }));
     }
 
     private static Object call(Object target, Method method, Object[] arguments) throws Throwable {

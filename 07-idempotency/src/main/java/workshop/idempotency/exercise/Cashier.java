@@ -17,7 +17,8 @@ public final class Cashier {
      * <ol>
      *   <li>Each payment is booked once, whenever the consumer crashes.
      *   <li>This delivery is settled before you return. Others may be open on the channel, and are left alone.
-     *   <li>A message that has no id, or is no payment, is neither booked nor acknowledged. Reject it, or throw.
+     *   <li>A message whose id is missing or empty, or that is no payment, is neither booked nor acknowledged. Reject it,
+     *       or throw.
      *   <li>{@link Store.Unavailable} comes out, and the caller tries again. If you wait for the store yourself, pause
      *       between tries. In the check it is back after 5 seconds.
      * </ol>
