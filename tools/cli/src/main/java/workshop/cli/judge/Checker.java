@@ -43,6 +43,7 @@ final class Checker {
         List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
         command.addAll(List.of(
                 "-Xmx1g",
+                "-Dfile.encoding=ISO-8859-1", // so that an answer which names no charset fails on every machine
                 "-Duser.language=en",
                 "-Duser.country=US",
                 CheckerMain.class.getName(),

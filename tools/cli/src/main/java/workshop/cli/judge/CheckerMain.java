@@ -3,6 +3,8 @@ package workshop.cli.judge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
@@ -18,12 +20,15 @@ final class CheckerMain {
     /** Starts the lines that are for the Checker. Every other line is the learner's own output. */
     static final String MARK = "\1workshop\t";
 
-    private static final PrintStream out = System.out;
+    private static final PrintStream out =
+            new PrintStream(new FileOutputStream(FileDescriptor.out), /* autoFlush= */ true, UTF_8);
 
     private CheckerMain() {}
 
     /** Each line of input is a class name and its class path, separated by tabs. */
     public static void main(String[] args) throws IOException {
+        System.setOut(out);
+        System.setErr(out);
         TestRun.bootInBackground(Integer.parseInt(args[0]));
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String request; (request = requests.readLine()) != null; ) {
