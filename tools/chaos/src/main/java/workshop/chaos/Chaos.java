@@ -76,7 +76,7 @@ public final class Chaos implements Callable<Integer> {
         }
         System.err.println("Starting a private cluster of 3 nodes, and Redis ...");
         try (Sandbox lab = Sandbox.open(3)) {
-            Result result = new Experiment(lab, naive, orders, System.err::println).run(Fault.schedule(seed, faults));
+            Result result = new Experiment(lab, naive, orders, System.err::println).run(Slot.schedule(seed, faults));
             System.out.println(json ? result.json() : result.text());
             return result.ledger().isExact() ? 0 : 1;
         }

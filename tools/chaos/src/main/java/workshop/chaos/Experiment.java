@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import redis.clients.jedis.RedisClient;
 import workshop.common.Redis;
 import workshop.idempotency.RedisConsumer;
+import workshop.lab.Fault;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -41,7 +42,7 @@ final class Experiment {
         lab.closeLater(producer::shutdownNow);
     }
 
-    Result run(List<Fault> schedule) throws Exception {
+    Result run(List<Slot> schedule) throws Exception {
         SystemUnderTest system = new SystemUnderTest(lab, naive);
         ScheduledExecutorService sampler = Executors.newSingleThreadScheduledExecutor();
         try (Sender sender = naive
@@ -50,13 +51,12 @@ final class Experiment {
             start = System.nanoTime();
             var unused = sampler.scheduleWithFixedDelay(
                     () -> timeline.sample(now(), ledger.sentCount(), applied()), 0, 20, MILLISECONDS);
-            long total = schedule.stream()
-                    .mapToLong(fault -> fault.kind().slotMillis)
-                    .sum();
+            long total =
+                    schedule.stream().mapToLong(slot -> slot.kind().slotMillis).sum();
             long elapsed = 0;
-            for (Fault fault : schedule) {
-                elapsed += fault.kind().slotMillis;
-                String description = runSlot(system, fault, sender, (int) (orders * elapsed / total));
+            for (Slot slot : schedule) {
+                elapsed += slot.kind().slotMillis;
+                String description = runSlot(system, slot, sender, (int) (orders * elapsed / total));
                 progress.accept(timeline.marks().size() + "/" + schedule.size() + "  sent " + ledger.sentCount()
                         + ", applied " + applied() + "  after: " + description);
             }
@@ -76,8 +76,8 @@ final class Experiment {
     }
 
     /** Sends a quarter of the slot's orders as a burst, causes the fault inside it, and spreads the rest over the slot. */
-    private String runSlot(SystemUnderTest system, Fault fault, Sender sender, int lastOrder) throws Exception {
-        SystemUnderTest.PreparedFault prepared = system.prepare(fault);
+    private String runSlot(SystemUnderTest system, Slot slot, Sender sender, int lastOrder) throws Exception {
+        Fault fault = system.faultFor(slot);
         int first = ledger.sentCount() + 1;
         int burst = Math.min(2_000, (lastOrder - first + 1) / 4);
         CountDownLatch halfOfBurstSent = new CountDownLatch(1);
@@ -85,7 +85,7 @@ final class Experiment {
         Future<?> sending = producer.submit(() -> {
             for (int order = first; order <= lastOrder; order++) {
                 long due = slotStart
-                        + (long) fault.kind().slotMillis * (order - first - burst) / (lastOrder - first + 1 - burst);
+                        + (long) slot.kind().slotMillis * (order - first - burst) / (lastOrder - first + 1 - burst);
                 if (due > now()) {
                     MILLISECONDS.sleep(due - now());
                 }
@@ -100,12 +100,12 @@ final class Experiment {
         if (!halfOfBurstSent.await(5, MINUTES)) {
             throw new IllegalStateException("the producer is stuck");
         }
-        timeline.mark(new Timeline.Mark(now(), prepared.description()));
-        prepared.cause().run();
-        MILLISECONDS.sleep(fault.kind().lastsMillis);
-        prepared.repair().run();
+        timeline.mark(new Timeline.Mark(now(), fault.description()));
+        fault.cause();
+        MILLISECONDS.sleep(slot.kind().lastsMillis);
+        fault.repair();
         sending.get(30, MINUTES);
-        return prepared.description();
+        return fault.description();
     }
 
     /** Waits until every order is applied, or until none has been applied for a while. */

@@ -10,7 +10,8 @@ import workshop.common.Broker;
 import workshop.idempotency.RedisConsumer;
 import workshop.idempotency.Topology;
 import workshop.lab.Child;
-import workshop.lab.Link;
+import workshop.lab.Fault;
+import workshop.lab.Network;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
@@ -19,47 +20,44 @@ import workshop.lab.server.Node;
 final class SystemUnderTest {
     static final String QUEUE = Topology.FOR_REDIS;
 
-    /** A fault whose target is already looked up, so that causing it takes no further time. */
-    record PreparedFault(String description, Runnable cause, Runnable repair) {}
-
     private final Sandbox lab;
     private final Class<?> consumerMain;
-    private final List<Link> producerLinks;
-    private final List<Link> consumerLinks;
+    private final Network producerNetwork;
+    private final Network consumerNetwork;
     private final List<Child> consumers = new ArrayList<>();
 
     SystemUnderTest(Sandbox lab, boolean naive) throws IOException, TimeoutException {
         this.lab = lab;
         consumerMain = naive ? NaiveConsumer.class : RedisConsumer.class;
-        producerLinks = lab.nodes().stream().map(lab::link).toList();
-        consumerLinks = lab.nodes().stream().map(lab::link).toList();
+        producerNetwork = lab.newNetwork();
+        consumerNetwork = lab.newNetwork();
         lab.redis();
-        Topology.declarePayments(lab.channel());
+        Topology.declarePayments(lab.queues().channel());
         lab.nodes().forEach(Node::saveNewQuorumQueues);
         consumers.addAll(List.of(launchConsumer(), launchConsumer()));
         consumers.forEach(consumer -> consumer.awaitLine("Waiting for"));
     }
 
     Broker brokerForProducer() {
-        return Broker.at(url(producerLinks));
+        return Broker.at(url(producerNetwork));
     }
 
-    PreparedFault prepare(Fault fault) {
-        Node picked = lab.nodes().get(fault.target() % 3);
-        int oneOfTwo = fault.target() % 2;
-        return switch (fault.kind()) {
+    Fault faultFor(Slot slot) {
+        Node picked = lab.nodes().get(slot.target() % 3);
+        int oneOfTwo = slot.target() % 2;
+        return switch (slot.kind()) {
             case KILL_LEADER -> {
                 Node leader = leader();
-                yield new PreparedFault("kill the queue's leader, " + leader, leader::kill, leader::start);
+                yield Fault.kill(leader).describedAs("kill the queue's leader, " + leader);
             }
-            case KILL_NODE -> new PreparedFault("kill " + picked, picked::kill, picked::start);
-            case FREEZE_NODE -> new PreparedFault("freeze " + picked, picked::freeze, picked::thaw);
-            case CUT_PRODUCER -> cut("the producer's link", producerLinks, oneOfTwo == 0);
-            case CUT_CONSUMERS -> cut("the consumers' links", consumerLinks, oneOfTwo == 0);
+            case KILL_NODE -> Fault.kill(picked);
+            case FREEZE_NODE -> Fault.freeze(picked);
+            case CUT_PRODUCER -> swallow("the producer's link", producerNetwork, oneOfTwo == 0);
+            case CUT_CONSUMERS -> swallow("the consumers' links", consumerNetwork, oneOfTwo == 0);
             case KILL_CONSUMER ->
-                new PreparedFault(
-                        "kill consumer " + (oneOfTwo + 1),
-                        consumers.get(oneOfTwo)::kill,
+                Fault.kill(
+                        "consumer " + (oneOfTwo + 1),
+                        consumers.get(oneOfTwo),
                         () -> consumers.set(oneOfTwo, launchConsumer()));
         };
     }
@@ -85,12 +83,8 @@ final class SystemUnderTest {
                 .toList();
     }
 
-    /** A real link goes quiet before anyone notices, so traffic in one direction vanishes first. */
-    private static PreparedFault cut(String what, List<Link> links, boolean towardsTheBroker) {
-        return new PreparedFault(
-                "cut " + what + ", losing what goes " + (towardsTheBroker ? "to" : "from") + " the broker",
-                () -> links.forEach(towardsTheBroker ? Link::swallowRequests : Link::swallowReplies),
-                () -> links.forEach(Link::cut));
+    private static Fault swallow(String what, Network network, boolean towardsTheBroker) {
+        return towardsTheBroker ? Fault.swallowRequests(what, network) : Fault.swallowReplies(what, network);
     }
 
     private Node leader() {
@@ -102,10 +96,10 @@ final class SystemUnderTest {
     }
 
     private Child launchConsumer() {
-        return lab.launch("consumer", Map.of("RABBITMQ_URL", url(consumerLinks)), consumerMain);
+        return lab.launch("consumer", Map.of("RABBITMQ_URL", url(consumerNetwork)), consumerMain);
     }
 
-    private String url(List<Link> links) {
-        return lab.url(links.stream().mapToInt(Link::port).toArray()) + "?heartbeat=2";
+    private String url(Network network) {
+        return lab.url(network) + "?heartbeat=2";
     }
 }

@@ -4,23 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import workshop.chaos.Fault.Kind;
+import workshop.chaos.Slot.Kind;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
 
 @LabTest(nodes = 3)
 class ChaosTest {
-    private static final List<Fault> CLIENT_FAULTS =
-            List.of(new Fault(Kind.CUT_PRODUCER, 0), new Fault(Kind.CUT_CONSUMERS, 1));
+    private static final List<Slot> CLIENT_FAULTS =
+            List.of(new Slot(Kind.CUT_PRODUCER, 0), new Slot(Kind.CUT_CONSUMERS, 1));
 
     @Test
     void theCoursesCodeLosesNothingAndRepeatsNothing(Sandbox lab) throws Exception {
-        List<Fault> schedule = List.of(
+        List<Slot> schedule = List.of(
                 CLIENT_FAULTS.get(0),
                 CLIENT_FAULTS.get(1),
-                new Fault(Kind.KILL_LEADER, 0),
-                new Fault(Kind.CUT_PRODUCER, 1),
-                new Fault(Kind.KILL_CONSUMER, 0));
+                new Slot(Kind.KILL_LEADER, 0),
+                new Slot(Kind.CUT_PRODUCER, 1),
+                new Slot(Kind.KILL_CONSUMER, 0));
 
         Result result = new Experiment(lab, false, 5_000, line -> {}).run(schedule);
 

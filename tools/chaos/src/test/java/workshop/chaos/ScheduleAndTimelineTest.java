@@ -7,11 +7,11 @@ import org.junit.jupiter.api.Test;
 class ScheduleAndTimelineTest {
     @Test
     void aSeedFixesTheScheduleAndEveryKindIsInIt() {
-        assertThat(Fault.schedule(7, 20))
+        assertThat(Slot.schedule(7, 20))
                 .hasSize(20)
-                .isEqualTo(Fault.schedule(7, 20))
-                .isNotEqualTo(Fault.schedule(8, 20));
-        assertThat(Fault.schedule(7, 6)).map(Fault::kind).containsExactlyInAnyOrder(Fault.Kind.values());
+                .isEqualTo(Slot.schedule(7, 20))
+                .isNotEqualTo(Slot.schedule(8, 20));
+        assertThat(Slot.schedule(7, 6)).map(Slot::kind).containsExactlyInAnyOrder(Slot.Kind.values());
     }
 
     @Test

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * One entry of a schedule.
+ * One entry of a schedule: a kind of fault, with the time that it gets.
  *
  * @param target chooses the node, the consumer or the direction that the fault hits
  */
-record Fault(Kind kind, int target) {
+record Slot(Kind kind, int target) {
     /** Each with how long it lasts, and the time that it gets in the schedule, recovery included. */
     enum Kind {
         KILL_LEADER(1_500, 8_000),
@@ -30,14 +30,14 @@ record Fault(Kind kind, int target) {
     }
 
     /** The schedule is made of rounds. Each round has every kind of fault once, in a shuffled order. */
-    static List<Fault> schedule(long seed, int count) {
+    static List<Slot> schedule(long seed, int count) {
         Random random = new Random(seed);
-        List<Fault> faults = new ArrayList<>();
-        while (faults.size() < count) {
+        List<Slot> slots = new ArrayList<>();
+        while (slots.size() < count) {
             List<Kind> round = new ArrayList<>(List.of(Kind.values()));
             Collections.shuffle(round, random);
-            round.forEach(kind -> faults.add(new Fault(kind, random.nextInt(6))));
+            round.forEach(kind -> slots.add(new Slot(kind, random.nextInt(6))));
         }
-        return faults.subList(0, count);
+        return slots.subList(0, count);
     }
 }
