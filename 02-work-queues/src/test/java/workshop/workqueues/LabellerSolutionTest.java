@@ -4,7 +4,7 @@ import workshop.workqueues.solution.Labeller;
 
 class LabellerSolutionTest extends LabellerCheck {
     @Override
-    Answer answer() {
-        return Labeller::consume;
+    Class<?> answer() {
+        return Labeller.class;
     }
 }

@@ -1,13 +1,12 @@
 package workshop.workqueues;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static workshop.lab.journal.Kind.REJECT;
-
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import workshop.common.Subscription;
+import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -16,68 +15,54 @@ import workshop.workqueues.exercise.Packer;
 @ExerciseCheck
 class PackerCheck {
     interface Answer {
-        void consume(Channel channel, Consumer<Task> work) throws IOException;
+        Subscription consume(Channel channel, Consumer<Task> work) throws IOException;
     }
 
-    Answer answer() {
-        return Packer::consume;
+    Class<?> answer() {
+        return Packer.class;
     }
 
     @Test
-    void aCrashInTheMiddleOfATaskLosesNothing(Sandbox lab) throws Exception {
-        Depot depot = new Depot(lab);
-        depot.send(5);
-        Channel channel = lab.channel();
+    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // it may pause before each reject
+    void aCrashLosesNothing(Sandbox lab) throws Exception {
+        WorkerTrials trials = new WorkerTrials(
+                lab, (life, channel, work) -> life.load(Answer.class, answer()).consume(channel, work));
 
-        answer().consume(channel, depot.stuckOn("task 3"));
+        trials.twoCrashesDuringOneTask();
+        RunningWorker packer = trials.start();
+        trials.equalOrdersAreBothDone(packer);
+        packer.crash("between two tasks");
 
-        assertThat(depot.await(channel, () -> !depot.stuck.isEmpty()))
-                .withFailMessage(() -> depot.progress() + "\nThe packer stalled before task 3. "
-                        + "With a prefetch of 1, the next task comes only after the ack for the last.")
-                .isTrue();
-        depot.crash(channel);
-        depot.finishTheRest();
-        assertThat(depot.ledger.lost())
-                .withFailMessage(
-                        "%s%nThe packer crashed during task 3, and the broker had already forgotten it.%n"
-                                + "With autoAck, or an ack before the work, a task counts as done before it is.",
-                        depot.ledger.report())
-                .isEmpty();
-        assertThat(depot.ledger.duplicated())
-                .withFailMessage(
-                        "%s%nThe packer crashed during task 3, and tasks that it had finished came back too.%n"
-                                + "Acknowledge each task as soon as it is done.",
-                        depot.ledger.report())
-                .isEmpty();
-        assertThat(lab.journal().count(REJECT))
-                .withFailMessage("The packer rejected tasks that it had finished.%n"
-                        + "A reject says \"I could not do it\". Finished work takes an ack.")
-                .isZero();
-
-        anExceptionLosesNothingEither(lab.channel(), depot);
+        aCrashAtAnyMomentLosesNothing(lab, trials);
+        aFailureLosesNothing(trials);
     }
 
-    /** The packer may stop or try again. Either way the broker must still have the task. */
-    private void anExceptionLosesNothingEither(Channel channel, Depot depot) throws Exception {
-        depot.send(1);
-        answer().consume(channel, task -> {
-            if (!task.redelivered()) {
-                throw new IllegalStateException("the label printer is jammed");
-            }
-            depot.stuckOn("task 6").accept(task);
+    private static void aCrashAtAnyMomentLosesNothing(Sandbox lab, WorkerTrials trials) throws Exception {
+        Crashes.atEveryMomentAndInTheRecovery(lab, crashes -> {
+            String order = "order " + trials.orders.sent.size();
+            Wait.until("the last packer is gone", () -> lab.queues().consumers(Tasks.QUEUE) == 0);
+            trials.orders.send(order);
+            crashes.run(life -> trials.start(life).finishAll());
+            trials.orders.expectDone(order, "A task that comes back after a crash must still be packed.");
         });
+    }
 
-        Wait.upTo(Duration.ofSeconds(3), () -> !channel.isOpen() || depot.stuck.contains("task 6"));
-        depot.crash(channel);
-        Wait.upTo(Duration.ofSeconds(1), () -> {
-            depot.finishTheRest();
-            return depot.ledger.lost().isEmpty();
-        });
-        assertThat(depot.ledger.lost())
-                .withFailMessage(
-                        "%s%nThe work on task 6 threw, and the broker was told to forget it all the same.%n"
-                                + "Ack only when the work has returned: not in finally, and not after a catch.",
-                        depot.ledger.report())
-                .isEmpty();
+    /** The packer may stop, try again, or send the task to the failed ones. It must not ack it, or sit on it. */
+    private static void aFailureLosesNothing(WorkerTrials trials) throws Exception {
+        Orders orders = trials.orders;
+        RunningWorker packer = trials.start();
+        orders.failAlways("task 6", new IllegalStateException("the label printer is jammed"));
+        orders.send("task 6");
+        boolean unused = packer.awaitUnlessItStops(orders::allHaveEnded);
+        packer.crash("later");
+
+        orders.onEachTry("task 6", () -> {});
+        packer = trials.start();
+        trials.anErrorIsNotTakenForSuccess(packer);
+        packer.crash("later");
+
+        packer = trials.start();
+        orders.send(Orders.NOT_UTF_8);
+        unused = packer.awaitUnlessItStops(orders::allHaveEnded);
     }
 }

@@ -4,7 +4,7 @@ import workshop.workqueues.solution.Packer;
 
 class PackerSolutionTest extends PackerCheck {
     @Override
-    Answer answer() {
-        return Packer::consume;
+    Class<?> answer() {
+        return Packer.class;
     }
 }

@@ -2,66 +2,103 @@ package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
-import workshop.lab.Wait;
 import workshop.workqueues.exercise.PackingLine;
 
 @ExerciseCheck
 class PackingLineCheck {
+    /** No ack is demanded in this time: a right answer may hold it back until the earlier tasks are done. */
+    private static final Duration TO_GO_WRONG = Duration.ofSeconds(2);
+
+    private static final List<String> SLOW = List.of("task 1", "task 2", "task 3");
+
     interface Answer {
-        void consume(Channel channel, Executor pool, Consumer<Task> work) throws IOException;
+        Subscription consume(Channel channel, Executor pool, Consumer<Task> work) throws IOException;
     }
 
-    Answer answer() {
-        return PackingLine::consume;
+    Class<?> answer() {
+        return PackingLine.class;
     }
 
     @Test
-    void aQuickTaskDoesNotAcknowledgeTheSlowOnes(Sandbox lab) throws Exception {
-        Depot depot = new Depot(lab);
-        depot.send(4);
-        Channel channel = lab.channel();
-        ThreadPoolExecutor pool = pool(lab);
+    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // it may pause before each reject
+    void eachThreadSettlesOnlyItsOwnTask(Sandbox lab) throws Exception {
+        WorkerTrials trials = new WorkerTrials(
+                lab, (life, channel, work) -> life.load(Answer.class, answer()).consume(channel, pool(lab), work));
+        Orders orders = trials.orders;
+        List<CompletableFuture<Boolean>> slow =
+                SLOW.stream().map(orders::holdUp).toList();
 
-        answer().consume(channel, pool, depot.stuckOn("task 1", "task 2", "task 3"));
+        RunningWorker line = trials.start();
+        assertThat(line.prefetch)
+                .withFailMessage("With a prefetch of %d the line cannot pack four at once.", line.prefetch)
+                .isGreaterThanOrEqualTo(4);
+        orders.send("task 1", "task 2", "task 3", "task 4");
+        awaitTheSlowOnes(line, orders, 1);
+        line.allow(TO_GO_WRONG, () -> lab.journal().count(ACK) > 0);
+        line.crash("while three tasks are unfinished");
 
-        assertThat(depot.await(channel, () -> depot.stuck.size() + depot.ledger.distinctCount() == 4))
-                .withFailMessage(() -> "Only " + (depot.stuck.size() + depot.ledger.distinctCount())
-                        + " of 4 tasks began.\n"
-                        + "The line must still pack four at once: keep the pool, and a prefetch of at least 4.")
-                .isTrue();
-        // No ack is demanded yet: a right answer may hold it back until the earlier tasks are done.
-        Wait.upTo(Duration.ofSeconds(3), () -> lab.journal().count(ACK) > 0 || pool.getCompletedTaskCount() > 0);
-        depot.crash(channel);
-        depot.finishTheRest();
-        assertThat(depot.ledger.lost())
-                .withFailMessage(
-                        "%s%nThe line crashed when only task 4 was done, but unfinished tasks had been acknowledged.%n"
-                                + "Ack after the work. With multiple=true an ack also covers all earlier deliveries.",
-                        depot.ledger.report())
-                .isEmpty();
+        line = trials.start(); // the same three again, and this time their neighbour fails
+        orders.failOnce("task 5", new IllegalStateException("the label printer is jammed"));
+        orders.send("task 5");
+        awaitTheSlowOnes(line, orders, 2);
+        line.allow(
+                TO_GO_WRONG, () -> lab.journal().count(ACK) > 1 || lab.journal().count(REJECT) > 1);
+        line.crash("again");
 
-        int acked = lab.journal().count(ACK);
-        depot.send(4);
-        Channel restarted = lab.channel();
-        answer().consume(restarted, pool(lab), depot::finish);
-        assertThat(depot.await(restarted, () -> lab.journal().count(ACK) == acked + 4))
-                .withFailMessage("Finished tasks are never acknowledged, so the line stalls and the work is repeated.")
-                .isTrue();
+        line = trials.start();
+        awaitTheSlowOnes(line, orders, 3);
+        for (int task : List.of(1, 2, 0)) {
+            slow.get(task).complete(true);
+            line.allow(
+                    Duration.ofMillis(200),
+                    () -> !lab.journal().events(ACK.of(SLOW.get(task))).isEmpty());
+        }
+        line.finishAll();
+        orders.expectDone("task 5", "It threw once, and was rejected without requeue, so it had no second try.");
+
+        trials.equalOrdersAreBothDone(line);
+        trials.aFailedTaskIsTriedAgainButNotForEver(line);
+        trials.anErrorIsNotTakenForSuccess(line);
     }
 
-    private static ThreadPoolExecutor pool(Sandbox lab) {
-        ThreadPoolExecutor pool = (ThreadPoolExecutor) Executors.newFixedThreadPool(4);
+    /** Waits until all three have begun for that time, and the quick one behind them is done. */
+    private static void awaitTheSlowOnes(RunningWorker line, Orders orders, int time) throws Exception {
+        Callable<Boolean> allAtWork =
+                () -> SLOW.stream().allMatch(task -> orders.triesOf(task) >= time) && orders.done.contains("task 4");
+        line.await(() -> orders.triesOf("task 1") >= time || orders.allHaveEnded());
+        line.allow(Duration.ofSeconds(5), allAtWork);
+        if (!allAtWork.call()) {
+            line.crash("while it is stuck");
+            throw new AssertionError(
+                    time == 1
+                            ? "The line did not work on four tasks at once. Give each to the pool, and do not wait for it."
+                            : "Three tasks came back after a crash, and not all were begun again. Redelivered is not done.");
+        }
+    }
+
+    private static Executor pool(Sandbox lab) {
+        ExecutorService pool = Executors.newFixedThreadPool(4, job -> {
+            Thread thread = new Thread(job, "packer");
+            thread.setUncaughtExceptionHandler((ended, error) -> {}); // the verdict tells of it
+            return thread;
+        });
         lab.closeLater(pool::shutdownNow);
         return pool;
     }

@@ -14,8 +14,8 @@ import workshop.workqueues.solution.PackingLine;
 
 class PackingLineSolutionTest extends PackingLineCheck {
     @Override
-    Answer answer() {
-        return PackingLine::consume;
+    Class<?> answer() {
+        return PackingLine.class;
     }
 
     @Test

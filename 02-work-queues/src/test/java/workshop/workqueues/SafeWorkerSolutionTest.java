@@ -4,7 +4,7 @@ import workshop.workqueues.solution.SafeWorker;
 
 class SafeWorkerSolutionTest extends SafeWorkerCheck {
     @Override
-    Answer answer() {
-        return SafeWorker::consume;
+    Class<?> answer() {
+        return SafeWorker.class;
     }
 }

@@ -1,28 +1,33 @@
 package workshop.workqueues;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
+import static workshop.lab.journal.Kind.DELIVER;
+import static workshop.lab.journal.Kind.PUBLISH;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Delivery;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Message;
 import workshop.workqueues.exercise.StockDesk;
 
+/** The check plays the server. It reads the requests from the journal, where none can expire before it is seen. */
 @ExerciseCheck
 class StockDeskCheck {
-    private static final Duration BRIEF = Duration.ofMillis(30);
+    private static final Duration BRIEF = Duration.ofMillis(20);
     private static final Duration AMPLE = Duration.ofSeconds(20);
 
-    private StockRequests server;
+    private Sandbox lab;
 
     interface Desk {
         Optional<String> ask(String item, Duration timeout) throws Exception;
@@ -33,73 +38,191 @@ class StockDeskCheck {
     }
 
     @Test
-    void eachCustomerGetsTheAnswerToTheirOwnQuestion(Sandbox lab) throws Exception {
-        server = new StockRequests(lab);
+    void eachCustomerGetsTheAnswerToTheirOwnQuestion(Sandbox sandbox) throws Exception {
+        lab = sandbox;
         Desk desk = answer(lab.channel(), lab.channel());
 
-        Delivery tea = askUntilTimeout(lab, desk, "tea");
-        Delivery oldCoffee = askUntilTimeout(lab, desk, "coffee");
-        Future<Optional<String>> first = ask(lab, desk, "coffee", AMPLE);
-        Delivery newCoffee = nextRequest();
-        Future<Optional<String>> second = ask(lab, desk, "cocoa", AMPLE);
-        Delivery cocoa = server.poll(30, MILLISECONDS); // a desk may or may not have two questions out at once
-        server.reply(tea, "tea: 12 in stock");
-        server.reply(oldCoffee, "coffee: 9 in stock (out of date)");
-        if (cocoa != null) {
-            server.reply(cocoa, "cocoa: 5 in stock");
+        lateRepliesReachNobody(desk);
+        lateRepliesDoNotProlongTheWait(desk);
+        aRushOfQuestionsLeavesNoConfusion(desk);
+        customersAtTwoDesksAskAtOnce(desk, answer(lab.channel(), lab.channel()));
+        theRequestsAndQueuesDoNotPileUp();
+    }
+
+    private void lateRepliesReachNobody(Desk desk) throws Exception {
+        Message tea = requestOf(new Customer(lab, desk, "tea", BRIEF).expectNoAnswer());
+        Message coffee = requestOf(new Customer(lab, desk, "coffee", BRIEF).expectNoAnswer());
+
+        Customer customer = new Customer(lab, desk, "coffee", AMPLE);
+        Message request = requestOf(customer);
+        reply(tea, "tea: 12 in stock");
+        reply(coffee, "coffee: 9 in stock (out of date)");
+        reply(tea.properties().getReplyTo(), null, "tea: sold out");
+        reply(request, "coffee: 3 in stock");
+        reply(request, "coffee: 3 in stock"); // the server crashed before its ack, and so answered twice
+        customer.expectAnswer("coffee: 3 in stock");
+
+        Customer next = new Customer(lab, desk, "coffee", AMPLE);
+        reply(requestOf(next), "coffee: 2 in stock");
+        next.expectAnswer("coffee: 2 in stock");
+    }
+
+    /** A busy machine blurs a short wait. So a desk passes at the first timeout that shows it to be punctual. */
+    private void lateRepliesDoNotProlongTheWait(Desk desk) throws Exception {
+        Message old = requests().get(0);
+        for (int millis : List.of(80, 300, 2_000)) {
+            Duration timeout = Duration.ofMillis(millis);
+            int earlier = lab.journal().count(DELIVER);
+            Customer customer = new Customer(lab, desk, "sugar", timeout);
+            boolean returned = Wait.upTo(timeout.multipliedBy(7).dividedBy(4), () -> {
+                reply(old, "tea: 12 in stock");
+                return customer.hasLeft();
+            });
+            boolean manyCame = lab.journal().count(DELIVER) - earlier >= millis / 10;
+            assertThat(returned || millis < 2_000)
+                    .withFailMessage("With a timeout of 2 seconds, ask was still waiting after 3.5, while late replies "
+                            + "kept coming.\nWork out one deadline at the start, and after each reply wait only for "
+                            + "the time that is left.")
+                    .isTrue();
+            if (customer.expectNoAnswer().waited().toMillis() < millis * 5 / 4 && manyCame) {
+                return;
+            }
         }
-        server.reply(newCoffee, "coffee: 3 in stock");
+    }
 
-        expect(first, "coffee", "coffee: 3 in stock");
-        if (cocoa == null) {
-            server.reply(nextRequest(), "cocoa: 5 in stock");
+    /** An id from the clock, or from a small range, comes twice here. */
+    private void aRushOfQuestionsLeavesNoConfusion(Desk desk) throws Exception {
+        long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
+        for (int i = 0; i < 120 && System.nanoTime() - end < 0; i++) {
+            try {
+                assertThat(desk.ask("item " + i, Duration.ofNanos(1)))
+                        .withFailMessage("Nobody replied about item %d, and ask did not return empty.", i)
+                        .isEmpty();
+            } catch (IllegalArgumentException tooShort) {
+                break; // a desk may refuse such a timeout
+            }
         }
-        expect(second, "cocoa", "cocoa: 5 in stock");
+        List<Message> late = requests();
+        for (Message request : late) {
+            assertThat(late)
+                    .withFailMessage(
+                            "The question about %s has the same id as another, so a late reply to one passes for the "
+                                    + "other.%nThe clock and a small random number repeat. A counter or a UUID does not.",
+                            request.text())
+                    .noneMatch(other -> !other.text().equals(request.text())
+                            && address(other).equals(address(request)));
+        }
+
+        Customer customer = new Customer(lab, desk, "crème brûlée", AMPLE);
+        Message request = requestOf(customer);
+        for (Message each : late) {
+            reply(each, each.text() + ": sold out");
+        }
+        reply(request, "crème brûlée: 1 × 500 g");
+        customer.expectAnswer("crème brûlée: 1 × 500 g");
     }
 
-    /** Lets a question time out, and returns its request for a late reply. */
-    private Delivery askUntilTimeout(Sandbox lab, Desk desk, String item) throws Exception {
-        assertThat(endsEmpty(ask(lab, desk, item, BRIEF)))
-                .withFailMessage("The server did not reply, and ask did not return empty when its time was up.%n"
-                        + "A caller must never wait longer than its timeout.")
-                .isTrue();
-        return nextRequest();
+    /** A desk may have one question out at a time, or many. The newest is answered first. */
+    private void customersAtTwoDesksAskAtOnce(Desk desk, Desk otherDesk) throws Exception {
+        int answered = requests().size();
+        List<Customer> customers = new ArrayList<>();
+        for (String item : List.of("cocoa", "milk", "rice", "salt", "oats", "jam")) {
+            Customer customer = new Customer(lab, customers.size() % 2 == 0 ? desk : otherDesk, item, AMPLE);
+            Wait.until("the customer waits", customer::isIdle);
+            customers.add(customer);
+        }
+        for (int seen = answered; seen < answered + customers.size(); ) {
+            int known = seen;
+            if (!Wait.upTo(Customer.PATIENCE, () -> requests().size() > known)) {
+                break;
+            }
+            List<Message> all = requests();
+            for (int i = all.size() - 1; i >= known; i--) {
+                reply(all.get(i), all.get(i).text() + ": 5 in stock");
+            }
+            seen = all.size();
+        }
+        for (Customer customer : customers) {
+            customer.expectAnswer(customer.item + ": 5 in stock");
+        }
     }
 
-    private static boolean endsEmpty(Future<Optional<String>> answer) throws Exception {
-        return Wait.upTo(Duration.ofSeconds(3), answer::isDone) && answer.get().isEmpty();
+    private void theRequestsAndQueuesDoNotPileUp() {
+        assertThat(requests())
+                .withFailMessage("A request has no expiration. While the server is down, such requests pile up, and "
+                        + "nobody waits for their answers.")
+                .allMatch(request -> request.properties().getExpiration() != null);
+        for (Event event : lab.journal().events(DECLARE_QUEUE)) {
+            if (event.method() instanceof AMQP.Queue.Declare queue
+                    && !event.queue().equals(Stock.REQUESTS)) {
+                assertThat(queue.getPassive() || queue.getExclusive() || queue.getAutoDelete())
+                        .withFailMessage("The reply queue %s outlasts its desk. Make it exclusive.", event.queue())
+                        .isTrue();
+            }
+        }
+        if (lab.journal().count(DECLARE_QUEUE) > 20) {
+            assertThat(Wait.upTo(
+                            Customer.PATIENCE,
+                            () -> lab.management().getQueues(lab.vhost()).size() <= 20))
+                    .withFailMessage("Each question leaves a queue behind. Use one reply queue, or delete each.")
+                    .isTrue();
+        }
     }
 
-    private Delivery nextRequest() throws InterruptedException {
-        Delivery request = server.poll(3, SECONDS);
-        if (request == null || request.getProperties().getReplyTo() == null) {
-            throw new AssertionError("ask must send a request to " + Stock.REQUESTS + ", with replyTo set.");
+    private Message requestOf(Customer customer) throws Exception {
+        boolean sent = Wait.upTo(
+                Customer.PATIENCE, () -> customer.hasLeft() || requests().size() > customer.earlierRequests);
+        List<Message> all = requests();
+        if (!sent || all.size() == customer.earlierRequests) {
+            customer.rethrow();
+            throw new AssertionError("A customer asked about " + customer.item + ", and no request went to "
+                    + Stock.REQUESTS + ".\nAsk the server each time, because the stock changes.");
+        }
+        Message request = all.get(all.size() - 1);
+        assertThat(request.text())
+                .withFailMessage(
+                        "The request about %s reads \"%s\". Send the item as UTF-8.", customer.item, request.text())
+                .isEqualTo(customer.item);
+        assertThat(request.properties().getReplyTo())
+                .withFailMessage("The request has no replyTo, so the server cannot answer.")
+                .isNotNull();
+        assertThat(lab.journal().events(DECLARE_QUEUE))
+                .withFailMessage("Declare %s: the desk may start before the server.", Stock.REQUESTS)
+                .anyMatch(event -> event.queue().equals(Stock.REQUESTS));
+        String expiration = request.properties().getExpiration();
+        if (expiration != null) {
+            assertThat(Long.parseLong(expiration) - customer.timeout.toMillis())
+                    .withFailMessage(
+                            "With a timeout of %d ms, the request expires after %s ms. Let it last as long as the wait.",
+                            customer.timeout.toMillis(), expiration)
+                    .isBetween(-5_000L, 5_000L);
         }
         return request;
     }
 
-    private static void expect(Future<Optional<String>> answer, String item, String right) throws Exception {
-        Optional<String> told = Wait.upTo(Duration.ofSeconds(3), answer::isDone) ? answer.get() : Optional.empty();
-        assertThat(told)
-                .withFailMessage(
-                        "A customer asked about %s and got no answer, though the server replied in time.%n"
-                                + "After a reply that is meant for someone else, keep waiting for your own.",
-                        item)
-                .isPresent();
-        assertThat(told)
-                .withFailMessage(
-                        "A customer asked about %s and was told \"%s\".%nThat is the reply to another question. "
-                                + "Each request needs an id of its own, to recognise its reply by.",
-                        item, told.orElse(""))
-                .contains(right);
+    private List<Message> requests() {
+        return lab.journal().events(PUBLISH).stream()
+                .map(Event::message)
+                .filter(message ->
+                        message.exchange().isEmpty() && message.routingKey().equals(Stock.REQUESTS))
+                .toList();
     }
 
-    private static Future<Optional<String>> ask(Sandbox lab, Desk desk, String item, Duration timeout) {
-        FutureTask<Optional<String>> customer = new FutureTask<>(() -> desk.ask(item, timeout));
-        Thread thread = new Thread(customer, "customer");
-        thread.setDaemon(true);
-        thread.start();
-        lab.closeLater(() -> customer.cancel(/* mayInterruptIfRunning= */ true));
-        return customer;
+    private static String address(Message request) {
+        return request.properties().getReplyTo() + " " + request.properties().getCorrelationId();
+    }
+
+    private void reply(Message request, String answer) throws Exception {
+        reply(request.properties().getReplyTo(), request.properties().getCorrelationId(), answer);
+    }
+
+    private void reply(String queue, String id, String answer) throws Exception {
+        lab.journal()
+                .note(
+                        "",
+                        "the server replies \"" + answer + "\" "
+                                + (id == null ? "without an id" : "with the id " + id));
+        var properties = new AMQP.BasicProperties.Builder().correlationId(id).build();
+        lab.queues().channel().basicPublish("", queue, properties, answer.getBytes(UTF_8));
     }
 }

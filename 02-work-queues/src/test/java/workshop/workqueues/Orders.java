@@ -1,0 +1,133 @@
+package workshop.workqueues;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import workshop.lab.Life;
+import workshop.lab.Sandbox;
+import workshop.lab.journal.Event;
+
+/** The tasks that a check sends, and the work that it hands to the answer. The work writes what it does to the journal. */
+final class Orders {
+    static final String NOT_UTF_8 = "not UTF-8";
+    static final int MOST_TRIES = 100;
+
+    final List<String> sent = new CopyOnWriteArrayList<>();
+    final List<String> tried = new CopyOnWriteArrayList<>();
+    final List<String> done = new CopyOnWriteArrayList<>();
+
+    private final Map<String, Runnable> troubles = new ConcurrentHashMap<>();
+    private final List<CompletableFuture<Boolean>> holds = new CopyOnWriteArrayList<>();
+    private final Sandbox lab;
+
+    Orders(Sandbox lab) {
+        this.lab = lab;
+    }
+
+    /** They have no ids, since no producer has to set one. */
+    void send(String... tasks) throws Exception {
+        Channel channel = lab.queues().channel();
+        for (String task : tasks) {
+            sent.add(task);
+            if (task.equals(NOT_UTF_8)) {
+                var named = new AMQP.BasicProperties.Builder().messageId(task).build();
+                channel.basicPublish("", Tasks.QUEUE, named, "crème".getBytes(ISO_8859_1));
+            } else {
+                channel.basicPublish("", Tasks.QUEUE, null, task.getBytes(UTF_8));
+            }
+        }
+        channel.waitForConfirmsOrDie(30_000);
+    }
+
+    /** From now on, each try at this task begins with this. */
+    void onEachTry(String task, Runnable trouble) {
+        troubles.put(task, trouble);
+    }
+
+    void failAlways(String task, RuntimeException failure) {
+        onEachTry(task, () -> {
+            throw failure;
+        });
+    }
+
+    void failOnce(String task, RuntimeException failure) {
+        AtomicBoolean first = new AtomicBoolean(true);
+        onEachTry(task, () -> {
+            if (first.getAndSet(false)) {
+                throw failure;
+            }
+        });
+    }
+
+    /** Makes the work on this task last until the result is completed. */
+    CompletableFuture<Boolean> holdUp(String task) {
+        CompletableFuture<Boolean> mayFinish = new CompletableFuture<>();
+        lab.closeLater(() -> mayFinish.complete(true));
+        onEachTry(task, mayFinish::join);
+        holds.add(mayFinish);
+        return mayFinish;
+    }
+
+    boolean isHeldUp() {
+        return holds.stream().anyMatch(mayFinish -> !mayFinish.isDone());
+    }
+
+    void work(Life life, Task task) {
+        String text = task.text();
+        lab.journal().note(text, describe(text, "begins"));
+        Runnable trouble = troubles.getOrDefault(text, () -> {});
+        tried.add(text);
+        try {
+            if (triesOf(text) <= MOST_TRIES) { // then it gives in, which ends an endless loop
+                trouble.run();
+            }
+        } catch (RuntimeException | Error e) {
+            lab.journal().note(text, describe(text, "throws " + e));
+            throw e;
+        }
+        life.step("in the middle of the work");
+        lab.journal().note(text, describe(text, "is done"));
+        done.add(text);
+        life.step("after the work");
+    }
+
+    int triesOf(String task) {
+        return Collections.frequency(tried, task);
+    }
+
+    int timesDone(String task) {
+        return Collections.frequency(done, task);
+    }
+
+    /** Whether the event is this class's note that the work on a task begins, throws or is done. */
+    static boolean says(Event event, String task, String what) {
+        return event.text().startsWith(describe(task, what));
+    }
+
+    /** Whether each task has been acknowledged, or else is among the failed ones. */
+    boolean allHaveEnded() throws Exception {
+        return lab.journal().count(ACK) + lab.queues().ready(Tasks.FAILED) >= sent.size();
+    }
+
+    /** For when all have ended. A task that was not done is then among the failed ones, or it was skipped. */
+    void expectDone(String task, String otherwise) {
+        assertThat(timesDone(task))
+                .withFailMessage("\"%s\" was never done. %s", task, otherwise)
+                .isPositive();
+    }
+
+    private static String describe(String task, String what) {
+        return "the work on \"" + task + "\" " + what;
+    }
+}

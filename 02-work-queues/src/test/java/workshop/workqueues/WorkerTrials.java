@@ -1,0 +1,126 @@
+package workshop.workqueues;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.REJECT;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import workshop.common.Subscription;
+import workshop.lab.Life;
+import workshop.lab.Sandbox;
+
+/** What this lesson's workers must get through: crashes, equal orders and failures. */
+final class WorkerTrials {
+    final Orders orders;
+
+    private final Sandbox lab;
+    private final RunningWorker.Start start;
+
+    WorkerTrials(Sandbox lab, RunningWorker.Start start) {
+        this.lab = lab;
+        this.start = start;
+        orders = new Orders(lab);
+    }
+
+    /** As a new process, which remembers nothing. */
+    RunningWorker start() throws Exception {
+        return start(new Life(lab));
+    }
+
+    RunningWorker start(Life life) throws Exception {
+        return new RunningWorker(lab, orders, life, start);
+    }
+
+    /** A worker crashes in the middle of "task 3", and so does the next. The task then waits for a third. */
+    void twoCrashesDuringOneTask() throws Exception {
+        CompletableFuture<Boolean> mayFinish = orders.holdUp("task 3");
+        CompletableFuture<Boolean> isHandedOver = new CompletableFuture<>();
+        orders.onEachTry("task 3", () -> {
+            isHandedOver.complete(!isInsideTheCallback());
+            mayFinish.join();
+        });
+        for (int crashes = 0; crashes < 2; crashes++) {
+            int tries = orders.triesOf("task 3");
+            RunningWorker worker = start();
+            if (crashes == 0) {
+                orders.send("task 1", "task 2", "task 3");
+            }
+            worker.await(() -> orders.triesOf("task 3") > tries || (tries > 0 && orders.allHaveEnded()));
+            if (isHandedOver.join()) { // then the callback is free to ack meanwhile, perhaps after a timeout
+                worker.allow(Duration.ofSeconds(2), orders::allHaveEnded);
+            }
+            worker.crash("during task 3");
+            assertThat(orders.triesOf("task 3"))
+                    .withFailMessage("\"task 3\" came back after a crash, and was rejected without a try.\n"
+                            + "Redelivered does not mean that the task is bad. Do its work.")
+                    .isGreaterThan(tries);
+            assertThat(lab.journal().count(ACK))
+                    .withFailMessage("The worker crashed, and \"task 2\" or the one before came back, though it was "
+                            + "done.\nAcknowledge each task as soon as it is done.")
+                    .isEqualTo(2);
+        }
+        mayFinish.complete(true);
+    }
+
+    /** Finishes what is waiting too. */
+    void equalOrdersAreBothDone(RunningWorker worker) throws Exception {
+        String order = "1 × crème brûlée";
+        orders.send(order, order);
+        worker.finishAll();
+        orders.sent.forEach(
+                task -> orders.expectDone(task, "Do each task, also one that has come back after a crash."));
+        assertThat(orders.timesDone(order))
+                .withFailMessage(
+                        "Two customers each ordered \"%s\". Times done: %d.%nDo the work once for each delivery.",
+                        order, orders.timesDone(order))
+                .isEqualTo(2);
+        worker.expectItsSubscription();
+    }
+
+    void aFailedTaskIsTriedAgainButNotForEver(RunningWorker worker) throws Exception {
+        List<String> jamOnce = List.of("task 7", "task 8", "task 9");
+        orders.failOnce("task 7", new IllegalStateException("the label printer is jammed"));
+        orders.failOnce("task 8", new UncheckedIOException(new IOException("the label printer is off")));
+        orders.failOnce("task 9", new RuntimeException(new IllegalArgumentException("no such ink, for now")));
+        orders.failAlways("task 10", new IllegalStateException("the label never fits"));
+
+        orders.send("task 7", "task 10", "task 8", "task 9");
+        worker.finishAll();
+
+        jamOnce.forEach(task ->
+                orders.expectDone(task, "It threw once, and was rejected without requeue, so it had no second try."));
+
+        orders.send(Orders.NOT_UTF_8, "task 11");
+        worker.finishAll();
+        orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
+    }
+
+    /** The worker may catch the error, stop, or lose a thread. Whichever it does, the task must not count as done. */
+    void anErrorIsNotTakenForSuccess(RunningWorker worker) throws Exception {
+        CompletableFuture<Thread> struck = new CompletableFuture<>();
+        orders.onEachTry("task 20", () -> {
+            if (struck.complete(Thread.currentThread())) {
+                throw new NoClassDefFoundError("LabelPrinter");
+            }
+        });
+        orders.send("task 20");
+        if (worker.awaitUnlessItStops(struck::isDone)) {
+            worker.allow(
+                    Duration.ofSeconds(2),
+                    () -> !struck.join().isAlive()
+                            || !lab.journal()
+                                    .events(ACK.of("task 20").or(REJECT.of("task 20")))
+                                    .isEmpty());
+        }
+    }
+
+    private static boolean isInsideTheCallback() {
+        return Stream.of(new Throwable().getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(Subscription.class.getName()));
+    }
+}
