@@ -1,13 +1,10 @@
 package workshop.routing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.MessageProperties;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
@@ -15,27 +12,23 @@ import workshop.routing.exercise.Bindings;
 
 @ExerciseCheck
 class BindingsCheck {
-    private static final List<String> KEYS = List.of(
-            "order.paid",
+    private static final String WILDCARDS = " * stands for exactly one word, # for zero or more.";
+
+    /** These come first, so that a verdict names keys that are easy to read. */
+    private static final List<String> EVERYDAY_KEYS = List.of(
             "order.paid.eu",
-            "order",
-            "order.paid.card.us",
+            "order.paid",
             "orders.counted",
             "stock.order.eu",
-            "stock.eu",
-            "eu",
             "eu.vat.changed",
-            "payment.failed.eu.retried",
-            "parcel.sent.express.air.eu",
             "payment.failed.us",
-            "payment.refused.eu",
-            "order.failed",
-            "payment.refused",
+            "payment.failed.eu.retried",
             "parcel.refused.door.us",
-            "failed.login",
             "payment.retry.failed",
-            "payment.retry.refused.us",
-            "payment.taken.us");
+            "payment.taken.us",
+            "payment.failed|refused.us",
+            "Order.Failed.EU",
+            "");
 
     interface Answer {
         void bind(Channel channel) throws Exception;
@@ -47,42 +40,31 @@ class BindingsCheck {
 
     @Test
     void eachTeamGetsAllThatItWantsAndNothingElse(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        channel.exchangeDeclare(Bindings.EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true);
+        Channel own = lab.queues().channel();
+        own.exchangeDeclare(Bindings.EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true);
         for (String queue : List.of(Bindings.AUDIT, Bindings.CUSTOMS, Bindings.ALERTS)) {
-            Shop.declareQueue(channel, queue, Map.of());
+            Shop.declareQueue(own, queue, Map.of());
         }
-        answer().bind(channel);
 
-        channel.confirmSelect();
-        for (String key : KEYS) {
-            channel.basicPublish(Bindings.EXCHANGE, key, MessageProperties.TEXT_PLAIN, key.getBytes(UTF_8));
-        }
-        channel.waitForConfirmsOrDie(10_000);
+        Declarations.run(lab, lab.channel(), answer()::bind);
 
-        expect(lab, Bindings.AUDIT, "order(\\..*)?", "whose first word is \"order\"");
-        expect(lab, Bindings.CUSTOMS, "(.*\\.)?eu", "whose last word is \"eu\"");
-        expect(
-                lab,
+        Routes routes = new Routes(lab, Bindings.EXCHANGE);
+        String newWord = "till" + ThreadLocalRandom.current().nextInt(10, 100);
+        routes.send(EVERYDAY_KEYS.stream());
+        routes.send(Routes.shortKeys("order", "eu", "failed", "refused", newWord));
+        routes.send(Routes.longKeys("order...eu", "a.failed...z", "a.refused...z", "a.b...order.eu.failed.refused.z"));
+
+        routes.expect(
+                Bindings.AUDIT,
+                key -> key.matches("order(\\..*)?"),
+                "It wants just the keys whose first word is \"order\"." + WILDCARDS);
+        routes.expect(
+                Bindings.CUSTOMS,
+                key -> key.matches("(.*\\.)?eu"),
+                "It wants just the keys whose last word is \"eu\"." + WILDCARDS);
+        routes.expect(
                 Bindings.ALERTS,
-                "\\w+\\.(failed|refused)(\\..*)?",
-                "whose second word is \"failed\" or \"refused\"");
-    }
-
-    private static void expect(Sandbox lab, String queue, String regex, String wish) throws Exception {
-        List<String> got = lab.queues().drainTexts(queue);
-        List<String> missed = KEYS.stream()
-                .filter(key -> key.matches(regex) && !got.contains(key))
-                .toList();
-        List<String> unwanted = got.stream().filter(key -> !key.matches(regex)).toList();
-        assertThat(missed)
-                .withFailMessage(
-                        "%s missed: %s.%nIt wants every key %s. * stands for exactly one word, # for zero or more.",
-                        queue, String.join(", ", missed), wish)
-                .isEmpty();
-        assertThat(unwanted)
-                .withFailMessage(
-                        "%s should not have got: %s.%nIt wants only keys %s.", queue, String.join(", ", unwanted), wish)
-                .isEmpty();
+                key -> key.matches("\\w+\\.(failed|refused)(\\..*)?"),
+                "It wants just the keys whose second word is \"failed\" or \"refused\"." + WILDCARDS);
     }
 }

@@ -4,7 +4,7 @@ import workshop.routing.solution.Depots;
 
 class DepotsSolutionTest extends DepotsCheck {
     @Override
-    Answer answer() {
-        return Depots::declare;
+    Class<?> answer() {
+        return Depots.class;
     }
 }

@@ -1,21 +1,40 @@
 package workshop.routing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
+import workshop.lab.Wait;
 import workshop.routing.exercise.Dispatch;
 
 @ExerciseCheck
 class DispatchCheck {
-    private static final List<String> KEYS =
-            List.of("post.eu", "drone.eu", "post.us", "pigeon", "post.eu.fast", "post.eu");
+    private static final String DRONES = "lesson04.drones";
+    private static final String UNROUTABLE = "The broker confirms a message that reaches no queue. mandatory sends it "
+            + "back, but only a listener hears that.\nAn alternate exchange keeps it only if that exchange exists and "
+            + "routes it to a queue.";
+
+    private Sandbox lab;
+    private int parcels;
 
     interface Answer {
         void send(String key, String parcel) throws Exception;
@@ -26,50 +45,165 @@ class DispatchCheck {
     }
 
     @Test
-    void noParcelVanishes(Sandbox lab) throws Exception {
-        Answer answer = answer(lab.channel());
-        Ledger ledger = new Ledger("parcels");
-        List<String> forPost = new ArrayList<>();
-        for (int i = 0; i < KEYS.size(); i++) {
-            String key = KEYS.get(i);
-            String parcel = "parcel " + (i + 1) + " (" + key + ")";
-            Throwable thrown = catchThrowable(() -> answer.send(key, parcel));
-            if (key.matches("post\\.\\w+")) {
-                forPost.add(parcel);
-                assertThat(thrown)
-                        .withFailMessage("send threw for %s, which the post takes.%n%s", parcel, why(thrown))
-                        .isNull();
-            }
-            if (thrown == null) {
-                ledger.confirmed(parcel);
-            }
+    void noParcelVanishes(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        Shop.declareQueue(lab.queues().channel(), DRONES, Map.of());
+        Answer dispatch = start(lab.channel());
+
+        expectDelivered(dispatch, "post.eu", nextParcel(), Dispatch.POST);
+        for (String key : List.of("drone.eu", "drone.eu", "pigeon", "post", "post.eu.fast", "postal.eu", "")) {
+            List<String> places = expectKeptOrRefused(dispatch, key, UNROUTABLE);
+            assertThat(places.isEmpty() || places.equals(List.of(Dispatch.LOST_AND_FOUND)))
+                    .withFailMessage(
+                            "No carrier takes the key \"%s\", and parcel %d went to %s.%nIt belongs in the lost and found, once.",
+                            key, parcels, places)
+                    .isTrue();
+        }
+        for (int twice = 0; twice < 2; twice++) {
+            expectDelivered(dispatch, "post.us", "1 × crème brûlée", Dispatch.POST);
         }
 
-        List<String> post = lab.queues().drainTexts(Dispatch.POST);
-        List<String> found = lab.queues().drainTexts(Dispatch.LOST_AND_FOUND);
-        ledger.applied(post);
-        ledger.applied(found);
-        assertThat(ledger.lost())
-                .withFailMessage(
-                        "%s%nThe broker confirms a message that reaches no queue. mandatory sends it back, but only"
-                                + " a listener hears that.%nAn alternate exchange keeps it only if that exchange"
-                                + " exists and routes it to a queue.",
-                        ledger.report())
-                .isEmpty();
-        assertThat(ledger.duplicated())
-                .withFailMessage(
-                        "%s%nOnly parcels that no carrier takes belong in the lost and found.", ledger.report())
-                .isEmpty();
-        assertThat(post)
-                .withFailMessage(
-                        "The post got %s.%nIt takes the keys \"post.REGION\", all of them and no others.", post)
-                .isEqualTo(forPost);
+        theBindingsDecide(dispatch);
+        aLostConnectionIsReported(dispatch);
+        aConfirmThatDoesNotComeIsReported();
+        aRefusalIsReported();
     }
 
-    private static String why(Throwable thrown) {
+    /** Carriers come and go while the program runs. */
+    private void theBindingsDecide(Answer dispatch) throws Exception {
+        Channel sales = lab.queues().channel();
+        sales.queueBind(DRONES, Dispatch.EXCHANGE, "drone.*");
+        lab.journal().fault("sales binds " + DRONES + " with the key drone.*, and unbinds the post");
+        sales.queueUnbind(Dispatch.POST, Dispatch.EXCHANGE, "post.*");
+
+        expectDelivered(dispatch, "drone.eu", nextParcel(), DRONES);
+        expectKeptOrRefused(dispatch, "post.eu", "The post's binding was gone. Only the broker knows who takes a key.");
+    }
+
+    /** At each of its publishes: an answer may send a parcel that came back on to the lost and found. */
+    private void aLostConnectionIsReported(Answer dispatch) throws Exception {
+        int before = lab.journal().count(PUBLISH);
+        expectKeptOrRefused(dispatch, "pigeon", UNROUTABLE);
+        int publishes = lab.journal().count(PUBLISH) - before;
+        for (int nth = 1; nth <= publishes; nth++) {
+            Answer restarted = start(lab.channel());
+            Trap cut = lab.network().before(PUBLISH.number(nth), lab.network().link()::cut);
+            expectKeptOrRefused(
+                    restarted,
+                    "pigeon",
+                    "The connection broke. Wait for the confirm of each publish, and throw without one.");
+            cut.disarm();
+        }
+    }
+
+    /** The channel is a real one, except that the first wait for a confirm with a timeout runs out at once. */
+    private void aConfirmThatDoesNotComeIsReported() throws Exception {
+        Channel real = lab.channel();
+        AtomicBoolean timedOut = new AtomicBoolean();
+        AtomicInteger waits = new AtomicInteger();
+        Answer dispatch = start((Channel) Proxy.newProxyInstance(
+                Channel.class.getClassLoader(), new Class<?>[] {Channel.class}, (proxy, method, arguments) -> {
+                    if (method.getName().startsWith("waitForConfirms")) {
+                        timedOut.set(waits.incrementAndGet() == 1 && arguments != null);
+                        if (timedOut.get()) {
+                            lab.journal().fault("the wait for the confirm times out");
+                            throw new TimeoutException("no confirm came");
+                        }
+                    }
+                    try {
+                        return method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                }));
+        String parcel = nextParcel();
+        boolean threw = catchThrowable(() -> dispatch.send("post.eu", parcel)) != null;
+        assertThat(threw || !timedOut.get())
+                .withFailMessage(
+                        "The wait for the confirm of %s timed out, and send returned.%nThe parcel may be lost, so throw.",
+                        parcel)
+                .isTrue();
+    }
+
+    private void aRefusalIsReported() throws Exception {
+        lab.queues().policy("full", ".*", Map.of("max-length", 1, "overflow", "reject-publish"));
+        Channel filler = lab.queues().channel();
+        for (String key : List.of("post.eu", "pigeon")) {
+            Answer dispatch = start(lab.channel());
+            for (String queue : List.of(Dispatch.POST, Dispatch.LOST_AND_FOUND)) {
+                Wait.until(queue + " is full", () -> {
+                    filler.basicPublish("", queue, null, new byte[0]);
+                    return !filler.waitForConfirms(10_000);
+                });
+            }
+            // The client can miss a nack that arrives just as it starts to wait, so this one comes later.
+            Thread sender = Thread.currentThread();
+            Trap late = lab.network()
+                    .before(
+                            NACK,
+                            () -> Wait.upTo(Duration.ofSeconds(2), () -> sender.getState() != Thread.State.RUNNABLE));
+            expectKeptOrRefused(
+                    dispatch, key, "The queue was full, and the broker refused it with a nack. Then throw.");
+            late.disarm();
+        }
+    }
+
+    private Answer start(Channel channel) throws Exception {
+        AtomicReference<Answer> started = new AtomicReference<>();
+        Declarations.run(lab, channel, given -> started.set(answer(given)));
+        return started.get();
+    }
+
+    private void expectDelivered(Answer dispatch, String key, String parcel, String carrier) throws Exception {
+        Throwable thrown = catchThrowable(() -> dispatch.send(key, parcel));
+        assertThat(thrown)
+                .withFailMessage(
+                        "send threw for %s, though %s takes the key %s.%n%s", parcel, carrier, key, why(thrown))
+                .isNull();
+        List<String> places = placesOf(parcel);
+        assertThat(places)
+                .withFailMessage(
+                        "When send returned, %s was in %s.%nWith the key %s it belongs in %s, once, as UTF-8, and nowhere else.",
+                        parcel, places.isEmpty() ? "no queue" : String.join(" and ", places), key, carrier)
+                .containsExactly(carrier);
+    }
+
+    /** Returns the queues that it is in. */
+    private List<String> expectKeptOrRefused(Answer dispatch, String key, String ifLost) throws Exception {
+        String parcel = nextParcel();
+        boolean threw = catchThrowable(() -> dispatch.send(key, parcel)) != null;
+        List<String> places = placesOf(parcel);
+        assertThat(threw || !places.isEmpty())
+                .withFailMessage("Lost: %s (%s). send returned, and it is in no queue.%n%s", parcel, key, ifLost)
+                .isTrue();
+        return places;
+    }
+
+    /** Empties the queues, and names each that held the parcel, once for each copy. */
+    private List<String> placesOf(String parcel) throws Exception {
+        List<String> places = new ArrayList<>();
+        for (String queue : List.of(Dispatch.POST, DRONES, Dispatch.LOST_AND_FOUND)) {
+            for (GetResponse message : lab.queues().drain(queue)) {
+                if (new String(message.getBody(), UTF_8).equals(parcel)) {
+                    places.add(queue);
+                    assertThat(message.getProps().getDeliveryMode())
+                            .withFailMessage("%s is not persistent, so a restart of the broker can lose it.", parcel)
+                            .isEqualTo(2);
+                }
+            }
+        }
+        return places;
+    }
+
+    private String nextParcel() {
+        return "parcel " + ++parcels;
+    }
+
+    private static String why(@Nullable Throwable thrown) {
         return String.valueOf(thrown).contains("ReturnListener")
                 ? "The return listener threw, which closes the channel. It runs on the client's own thread,"
                         + " so let it set a flag, and throw from send."
-                : thrown + "\nIf a flag says that a parcel came back, clear it for the next one.";
+                : thrown
+                        + "\nLet the broker route each key. If a flag says that a parcel came back, clear it for the next.";
     }
 }

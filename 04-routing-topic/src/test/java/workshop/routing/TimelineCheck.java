@@ -2,131 +2,167 @@ package workshop.routing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.platform.commons.support.ReflectionSupport.invokeMethod;
+import static workshop.lab.journal.Kind.DELIVER;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
-import workshop.lab.Restart;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 import workshop.routing.exercise.Timeline;
 
 @ExerciseCheck
 class TimelineCheck {
-    /** Some of these have negative hash codes. */
-    private static final List<String> ORDERS = Ledger.ids("order-", 12);
+    private static final int PARTITIONS = 4;
+    private static final List<String> STEPS = List.of("placed", "paid", "packed", "shipped", "returned", "refunded");
+
+    /** A day's orders in shops that each make their ids in another way. Many have negative hash codes. */
+    private static final List<List<String>> DAYS = List.of(
+            orders(n -> "order-" + n),
+            orders(n -> "order-" + (73_058_200 + 20 * n)),
+            orders(n -> "2031-05-17/" + (4_100 + n) + "/web-shop"),
+            orders(n -> UUID.nameUUIDFromBytes(new byte[] {(byte) n}).toString()));
+
+    interface Answer {
+        int partitionOf(String orderId, String step);
+
+        void declare(Channel channel, String queue) throws IOException;
+    }
 
     Class<?> answer() {
         return Timeline.class;
     }
 
-    /** An event that a worker was given. The workers acknowledge nothing, so each still holds all that it got. */
-    private record Held(String worker, int partition, String event) {}
-
     @Test
     void oneWorkerAtATimeGetsTheEventsOfAnOrder(Sandbox lab) throws Exception {
-        Connection connection = lab.factory().newConnection();
-        Method declare = answer().getMethod("declare", Channel.class, String.class);
-        List<Held> held = new CopyOnWriteArrayList<>();
-        for (int partition = 0; partition < Timeline.PARTITIONS; partition++) {
-            invokeMethod(declare, null, connection.createChannel(), queue(partition));
-            startWorker(connection, partition, "A", held);
-            startWorker(connection, partition, "B", held);
+        Answer producer = new Life(lab).load(Answer.class, answer());
+        Map<String, Integer> partitions = new LinkedHashMap<>();
+        for (List<String> day : DAYS) {
+            day.forEach(order -> partitions.put(order, partitionOf(producer, order, "placed")));
         }
 
-        Ledger ledger = publish(connection.createChannel());
-        Wait.upTo(Duration.ofSeconds(4), () -> held.size() >= ledger.sentCount());
-        held.forEach(each -> ledger.applied(each.event));
-        assertThat(ledger.isExact())
-                .withFailMessage("%s%nEvery event must reach a worker.", ledger.report())
-                .isTrue();
-
-        for (String order : ORDERS) {
-            Held first = find(held, order + " placed");
-            for (String step : OrderProducer.STEPS) {
-                Held later = find(held, order + " " + step);
-                assertThat(later.worker)
-                        .withFailMessage(
-                                "Out of order: worker %s got \"%s\" while worker %s still held \"%s\".%n%s",
-                                later.worker,
-                                later.event,
-                                first.worker,
-                                first.event,
-                                later.partition == first.partition
-                                        ? "They shared a queue, but it deals its messages out to both of its consumers."
-                                        : "They went to different queues, and there is no order between queues.")
-                        .isEqualTo(first.worker);
-            }
+        partitions.forEach((order, partition) -> allStepsGoTo(partition, producer, order));
+        DAYS.forEach(day -> theOrdersAreSpread(day, partitions));
+        for (int restart = 0; restart < 8; restart++) { // one that chooses by chance agrees now and then
+            anotherProducerAgrees(new Life(lab).load(Answer.class, answer()), partitions);
         }
-        assertThat(held.stream().map(Held::partition).distinct().count())
+
+        Channel channel = lab.channel();
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            String queue = "lesson04.timeline." + partition;
+            Declarations.run(lab, channel, given -> producer.declare(given, queue));
+            Declarations.run(lab, channel, given -> producer.declare(given, queue)); // each worker declares it
+            oneOfTwoWorkersGetsAll(lab, channel, queue);
+        }
+    }
+
+    private static void allStepsGoTo(int partition, Answer producer, String order) {
+        for (String step : STEPS) {
+            int later = partitionOf(producer, order, step);
+            assertThat(later)
+                    .withFailMessage(
+                            "\"%s placed\" went to partition %d, and then \"%s %s\" to partition %d.%n"
+                                    + "One can overtake the other, because there is no order between queues.",
+                            order, partition, order, step, later)
+                    .isEqualTo(partition);
+        }
+    }
+
+    private static void theOrdersAreSpread(List<String> day, Map<String, Integer> partitions) {
+        List<Integer> chosen = day.stream().map(partitions::get).toList();
+        List<Integer> loads = IntStream.range(0, PARTITIONS)
+                .mapToObj(partition -> Collections.frequency(chosen, partition))
+                .toList();
+        assertThat(loads)
                 .withFailMessage(
-                        "All 12 orders went to one partition. That keeps order, but one worker does everything.")
-                .isGreaterThan(1);
+                        "Of the orders from %s to %s, the four partitions got %s.%nThat keeps the order, but some "
+                                + "workers are idle while others do the work. Use the whole id, and every partition.",
+                        day.get(0), day.get(day.size() - 1), loads)
+                .allMatch(load -> load >= day.size() / 10 && load <= day.size() / 2);
+    }
 
-        Class<?> restarted = Restart.of(answer());
-        for (int i = ORDERS.size() - 1; i >= 0; i--) {
-            String order = ORDERS.get(i);
+    /** It has static fields of its own, and meets the orders in another sequence and at a later step. */
+    private static void anotherProducerAgrees(Answer restarted, Map<String, Integer> partitions) {
+        for (String order : partitions.keySet().stream().sorted().toList()) {
             assertThat(partitionOf(restarted, order, "shipped"))
                     .withFailMessage(
                             "After a restart, the producer sent the events of %s to another partition.%n"
                                     + "Work the partition out from the order id: a new process remembers nothing.",
                             order)
-                    .isEqualTo(find(held, order + " placed").partition);
+                    .isEqualTo(partitions.get(order));
         }
     }
 
-    private static int partitionOf(Class<?> answer, String order, String step) throws NoSuchMethodException {
-        return (int) invokeMethod(answer.getMethod("partitionOf", String.class, String.class), null, order, step);
-    }
-
-    private Ledger publish(Channel channel) throws Exception {
-        Ledger ledger = new Ledger("events");
-        for (String order : ORDERS) {
-            for (String step : OrderProducer.STEPS) {
-                String event = order + " " + step;
-                int partition = partitionOf(answer(), order, step);
-                assertThat(partition)
-                        .withFailMessage(
-                                "\"%s\" went to partition %d, and there are only 0 to %d.%n"
-                                        + "A hash code can be negative, and then so is its remainder.",
-                                event, partition, Timeline.PARTITIONS - 1)
-                        .isBetween(0, Timeline.PARTITIONS - 1);
-                ledger.sent(event);
-                channel.basicPublish("", queue(partition), MessageProperties.TEXT_PLAIN, event.getBytes(UTF_8));
-            }
+    /** The workers acknowledge nothing, so each still holds all that it got. */
+    private static void oneOfTwoWorkersGetsAll(Sandbox lab, Channel declaring, String queue) throws Exception {
+        Channel channel = declaring.getConnection().createChannel();
+        for (String worker : List.of("A", "B")) {
+            channel.basicConsume(queue, /* autoAck= */ false, worker, (tag, event) -> {}, tag -> {});
         }
-        return ledger;
+        Predicate<Event> delivery = DELIVER.and(event -> event.queue().equals(queue));
+        List<String> events = List.of("order-1 placed", "order-1 paid");
+        lab.queues().publish("", queue, events);
+
+        assertThat(Wait.upTo(
+                        Duration.ofSeconds(10),
+                        () -> lab.journal().events(delivery).size() == events.size()))
+                .withFailMessage("Two events were sent to %s, and did not both reach a worker.", queue)
+                .isTrue();
+        for (Event each : lab.journal().events(delivery)) {
+            lab.journal()
+                    .note(
+                            "order-1 paid",
+                            "worker " + worker(each) + " holds "
+                                    + each.message().name());
+        }
+        assertThat(lab.journal().events(delivery).stream()
+                        .map(TimelineCheck::worker)
+                        .distinct())
+                .withFailMessage(
+                        "Out of order: one worker got \"order-1 paid\" while the other still held \"order-1 placed\".%n"
+                                + "They share the queue %s, which deals its messages out to both of its consumers.",
+                        queue)
+                .hasSize(1);
     }
 
-    private static void startWorker(Connection connection, int partition, String letter, List<Held> held)
-            throws IOException {
-        connection
-                .createChannel()
-                .basicConsume(
-                        queue(partition),
-                        /* autoAck= */ false,
-                        (tag, delivery) -> held.add(
-                                new Held(partition + letter, partition, new String(delivery.getBody(), UTF_8))),
-                        tag -> {});
+    private static String worker(Event delivery) {
+        return ((AMQP.Basic.Deliver) delivery.method()).getConsumerTag();
     }
 
-    private static Held find(List<Held> held, String event) {
-        return held.stream()
-                .filter(each -> each.event.equals(event))
-                .findFirst()
-                .orElseThrow();
+    private static int partitionOf(Answer producer, String order, String step) {
+        String idFromAMessage = new String(order.getBytes(UTF_8), UTF_8); // an equal text, and never the same object
+        int partition;
+        try {
+            partition = producer.partitionOf(idFromAMessage, step);
+        } catch (NumberFormatException e) {
+            throw new AssertionError("partitionOf took " + order + " for a number. An order id can be any text.", e);
+        }
+        assertThat(partition)
+                .withFailMessage(
+                        "\"%s %s\" went to partition %d, and there are only 0 to %d.%s",
+                        order,
+                        step,
+                        partition,
+                        PARTITIONS - 1,
+                        partition < 0 ? "\nA hash code can be negative, and then so is its remainder." : "")
+                .isBetween(0, PARTITIONS - 1);
+        return partition;
     }
 
-    private static String queue(int partition) {
-        return "lesson04.timeline." + partition;
+    private static List<String> orders(IntFunction<String> id) {
+        return IntStream.rangeClosed(1, 200).mapToObj(id).toList();
     }
 }

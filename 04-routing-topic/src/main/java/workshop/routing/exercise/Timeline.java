@@ -16,7 +16,10 @@ public final class Timeline {
 
     // TODO: keep each order's events in order, and still spread the orders over the partitions.
 
-    /** Which queue an event goes to, from 0 to PARTITIONS - 1. The step is "placed", "paid" and so on. */
+    /**
+     * Which queue an event goes to, from 0 to PARTITIONS - 1. The id is any text, such as "order-17" or a UUID. The step
+     * is "placed", "paid" and so on.
+     */
     public static int partitionOf(String orderId, String step) {
         return Math.floorMod((orderId + step).hashCode(), PARTITIONS);
     }

@@ -11,7 +11,10 @@ public final class Timeline {
 
     private Timeline() {}
 
-    /** Which queue an event goes to, from 0 to PARTITIONS - 1. The step is "placed", "paid" and so on. */
+    /**
+     * Which queue an event goes to, from 0 to PARTITIONS - 1. The id is any text, such as "order-17" or a UUID. The step
+     * is "placed", "paid" and so on.
+     */
     public static int partitionOf(String orderId, String step) {
         return Math.floorMod(orderId.hashCode(), PARTITIONS);
     }
