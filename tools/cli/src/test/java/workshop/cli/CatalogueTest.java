@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,7 +69,9 @@ class CatalogueTest {
         assertThat(listed).map(Exercise::solutionFile).hasSameElementsAs(classesIn(lesson, "solution"));
         assertThat(listed).map(Exercise::check).hasSameElementsAs(files(lesson, "src/test/java", "Check.java"));
         assertThat(listed).map(Exercise::starterFile).hasSameElementsAs(files(lesson, "src/test/starters", ".txt"));
-        assertThat(listed).map(Exercise::knownAnswers).hasSameElementsAs(files(lesson, "src/test/answers", ".txt"));
+        assertThat(listed)
+                .flatMap(CatalogueTest::knownAnswerFiles)
+                .hasSameElementsAs(files(lesson, "src/test/answers", ".txt"));
         for (Exercise exercise : listed) {
             assertThat(exercise.check().resolveSibling(exercise.className() + "SolutionTest.java"))
                     .exists();
@@ -171,6 +174,17 @@ class CatalogueTest {
 
     private static List<Path> files(Lesson lesson, String folder, String ending) {
         return TextFiles.below(lesson.folder().resolve(folder), ending);
+    }
+
+    /** The list of known answers, and each whole answer that it names. */
+    private static List<Path> knownAnswerFiles(Exercise exercise) {
+        Path list = exercise.knownAnswers();
+        Stream<Path> named = TextFiles.read(list)
+                .lines()
+                .filter(line -> line.startsWith("file: "))
+                .map(line ->
+                        list.resolveSibling(line.substring("file: ".length()).strip()));
+        return Stream.concat(Stream.of(list), named).toList();
     }
 
     /** The classes of the packages with this name. */
