@@ -28,6 +28,23 @@ import workshop.lab.Wait;
 
 @LabTest
 class CommandsTest {
+    /** Crashes a program while its main thread waits and its consumer is at work, and then fails. */
+    private static final String CRASHING_CHECK = """
+            import workshop.lab.*;
+            @ExerciseCheck
+            class %s {
+                @org.junit.jupiter.api.Test
+                void crashes(Sandbox lab) throws Exception {
+                    lab.queues().channel().queueDeclare("orders", true, false, false, null);
+                    lab.queues().publish("", "orders", java.util.List.of("order 7"));
+                    new Life(lab).run(life -> {
+                        life.channel().basicConsume("orders", true, (tag, order) -> life.crashHere("at work"), tag -> {});
+                        new java.util.concurrent.CountDownLatch(1).await();
+                    });
+                    throw new AssertionError("Lost order 7, in JVM " + ProcessHandle.current().pid() + ".");
+                }
+            }""";
+
     private Learner learner;
 
     @BeforeEach
@@ -58,6 +75,63 @@ class CommandsTest {
         assertThat(noBroker.awaitExit()).isEqualTo(2);
         assertThat(noBroker.output()).contains("could not be checked", "'clouds'");
         assertThat(learner.types("list").awaitSuccess().output()).contains("✓ 01.2");
+    }
+
+    @Test
+    void aVerdictShowsWhatHappenedAndACrashedAnswerCostsNoNewServers() {
+        learner.replaceCheck("1.2", CRASHING_CHECK);
+        learner.replaceCheck("1.3", CRASHING_CHECK);
+
+        Child check = learner.types("check", "1.2", "1.3");
+
+        assertThat(check.awaitExit()).isEqualTo(1);
+        assertThat(check.output())
+                .containsPattern("\\n  Lost order 7, in JVM \\d+\\.\\n  What happened:\\n(    .*\\n)+  Edit: ")
+                .containsSubsequence("✗ 01.2", "What happened:", "order 7", "the program crashes at work", "✗ 01.3");
+        List<String> causes =
+                check.lines().stream().filter(line -> line.contains("in JVM")).toList();
+        assertThat(causes).containsExactly(causes.get(0), causes.get(0));
+    }
+
+    @Test
+    void aCheckRunsWithADefaultCharsetThatIsNotUtf8AndItsWordsStayWhole() {
+        learner.replaceCheck("1.2", """
+                class %s {
+                    @org.junit.jupiter.api.Test
+                    void encodes() {
+                        System.out.println("Printed 张三");
+                        throw new AssertionError("é takes " + "é".getBytes().length + " byte.");
+                    }
+                }""");
+
+        Child check = learner.types("check", "1.2");
+
+        assertThat(check.awaitExit()).isEqualTo(1);
+        assertThat(check.output()).contains("é takes 1 byte.", "Printed 张三");
+    }
+
+    @Test
+    void theGatePrintsInOrderAndFailsIfOneClaimDoes() throws Exception {
+        learner.copy("02-work-queues");
+        TextFiles.write(learner.course.root().resolve("tools/cli/released/answers.txt"), "");
+        for (String id : List.of("1.2", "2.1")) {
+            Exercise exercise = learner.exercise(id);
+            learner.replaceCheck(id, "class %s { @org.junit.jupiter.api.Test void passesEverything() {} }");
+            TextFiles.write(exercise.knownAnswers(), "=== starter fails with: a loss\n");
+        }
+
+        Child gate = learner.types("gate", "1.2", "2.1");
+
+        assertThat(gate.awaitExit()).isEqualTo(1);
+        assertThat(gate.output())
+                .containsSubsequence(
+                        "\n01.2 ",
+                        "✗ the starter fails with: a loss",
+                        "✓ the solution",
+                        "\n02.1 ",
+                        "✗ the starter fails with: a loss",
+                        "✓ the solution",
+                        "gate: ");
     }
 
     @Test

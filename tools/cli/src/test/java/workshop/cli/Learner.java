@@ -45,7 +45,7 @@ final class Learner {
     }
 
     Exercise exercise(String id) {
-        return course.exercise(id);
+        return new Course(course.root()).exercise(id); // a course knows only the lessons that it first saw
     }
 
     /** The tally when this many exercises are unsolved. */
@@ -61,6 +61,14 @@ final class Learner {
                 checkout.solution()
                         .replace("try (Connection", statements + " try (Connection")
                         .getBytes(UTF_8));
+    }
+
+    /** Puts a class in the place of an exercise's check. In its source, %s stands for its name. */
+    void replaceCheck(String id, String source) {
+        Exercise exercise = exercise(id);
+        String packageLine =
+                TextFiles.read(exercise.check()).lines().findFirst().orElseThrow();
+        TextFiles.write(exercise.check(), packageLine + source.replace("%s", exercise.checkName()));
     }
 
     Child types(String... arguments) {
