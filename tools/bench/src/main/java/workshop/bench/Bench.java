@@ -142,6 +142,7 @@ public final class Bench implements Callable<Integer> {
                     switch (arena) {
                         case PUBLISH -> Publishing.near(shape);
                         case PUBLISH_FAR -> Publishing.far(shape);
+                        case TAP -> Publishing.tapped(shape);
                         case REDIS -> Consuming.intoRedis(shape);
                         case SQL -> Consuming.intoSql(shape);
                         case FAILOVER -> Failover.contenders();

@@ -15,7 +15,8 @@ record Comparison(String name, Arena arena, String alternative, double target) {
             new Comparison("redisVsSpringIntegration", Arena.REDIS, "Spring Integration", 3),
             new Comparison("sqlVsCommitEach", Arena.SQL, "a commit each", 5),
             new Comparison("failoverVsDefault", Arena.FAILOVER, "default recovery", 10),
-            new Comparison("watchVsMaven", Arena.VERDICT, "Maven", 8));
+            new Comparison("watchVsMaven", Arena.VERDICT, "Maven", 8),
+            new Comparison("tapVsDirect", Arena.TAP, "direct", 0.8));
 
     /** Comparisons in one arena share a race. */
     enum Arena {
@@ -24,7 +25,8 @@ record Comparison(String name, Arena arena, String alternative, double target) {
         REDIS,
         SQL,
         FAILOVER,
-        VERDICT;
+        VERDICT,
+        TAP;
 
         /** These measure a wait in milliseconds. The others measure messages a second. */
         boolean isAWait() {

@@ -4,7 +4,6 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import workshop.common.Broker;
@@ -61,12 +60,10 @@ final class Failover {
 
     private static double round(Client client) throws Exception {
         try (Sandbox lab = Sandbox.open(3)) {
-            SHAPE.declare(lab.channel()); // through the first node, which so becomes its leader
-            List<Link> links = lab.nodes().stream().map(lab::link).toList();
-            links.stream().skip(1).forEach(Link::takeDown);
-            Send send = client.connect(
-                    lab, Broker.at(lab.url(links.stream().mapToInt(Link::port).toArray())));
-            links.forEach(Link::restore);
+            SHAPE.declare(lab.queues().channel()); // through the first node, which so becomes its leader
+            lab.network().leaveOnly(lab.node());
+            Send send = client.connect(lab, Broker.at(lab.url(lab.network())));
+            lab.network().each(Link::restore);
             Ledger ledger = new Ledger("messages");
             for (int number = 0; number < 100; number++) {
                 sendUntilConfirmed(send, number, ledger);

@@ -44,7 +44,7 @@ final class Latency {
     private static double round(Shape shape, Where where, Consumers.Starter consumer, List<Double> p99s)
             throws Exception {
         try (Sandbox lab = Sandbox.open(1)) {
-            shape.declare(lab.channel());
+            shape.declare(lab.queues().channel());
             BlockingQueue<Long> effects = new LinkedBlockingQueue<>();
             consumer.start(lab, payment -> effects.add(System.nanoTime()));
             ConfirmedPublisher publisher = lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "latency"));

@@ -42,7 +42,7 @@ final class Million {
         System.err.println("  " + count + " messages with " + ids + " ids into " + where);
         try (Sandbox lab = Sandbox.open(1)) {
             lab.redis();
-            SHAPE.declare(lab.channel());
+            SHAPE.declare(lab.queues().channel());
             figures.putAll(run(lab, "publisher", ids, count));
             figures.putAll(run(lab, where.name(), ids, count));
             where.audit(lab, count);

@@ -7,9 +7,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
 import workshop.common.Broker;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
 import workshop.lab.Sandbox;
 
 /** Rounds of publishing: a fresh queue, timed from the first publish to the last confirm, then read back. */
@@ -25,27 +25,36 @@ final class Publishing {
         int count = shape.messages(100_000);
         return Map.of(
                 Comparison.OURS,
-                round(shape, count, Duration.ZERO, Publishers::ours),
+                round(shape, count, Sandbox::url, Publishers::ours),
                 "bare window, on a socket",
-                round(shape, count, Duration.ZERO, Publishers::bareOnASocket),
+                round(shape, count, Sandbox::url, Publishers::bareOnASocket),
                 "bare window, on Netty",
-                round(shape, count, Duration.ZERO, Publishers::bareOnNetty),
+                round(shape, count, Sandbox::url, Publishers::bareOnNetty),
                 "bare window, flushes merged",
-                round(shape, count, Duration.ZERO, Publishers::bareWithMergedFlushes),
+                round(shape, count, Sandbox::url, Publishers::bareWithMergedFlushes),
                 "PerfTest",
-                round(shape, count, Duration.ZERO, PeerPublishers::perfTest),
+                round(shape, count, Sandbox::url, PeerPublishers::perfTest),
                 "RabbitTemplate",
-                round(shape, count, Duration.ZERO, PeerPublishers::rabbitTemplate));
+                round(shape, count, Sandbox::url, PeerPublishers::rabbitTemplate));
     }
 
     static Map<String, Race.Contender> far(Shape shape) {
         int count = shape.messages(40_000);
-        Duration roundTrip = Duration.ofMillis(5);
         return Map.of(
                 Comparison.OURS,
-                round(shape, count, roundTrip, Publishers::ours),
+                round(shape, count, Publishing::farAway, Publishers::ours),
                 "batches of 100",
-                round(shape, count, roundTrip, Publishers::batches));
+                round(shape, count, Publishing::farAway, Publishers::batches));
+    }
+
+    /** Our publisher through a link that writes a journal, and straight to the node. */
+    static Map<String, Race.Contender> tapped(Shape shape) {
+        int count = shape.messages(100_000);
+        return Map.of(
+                Comparison.OURS,
+                round(shape, count, lab -> lab.url(lab.network()), Publishers::ours),
+                "direct",
+                round(shape, count, Sandbox::url, Publishers::ours));
     }
 
     /** Starts with its number, as PerfTest's bodies do. */
@@ -53,17 +62,16 @@ final class Publishing {
         return ByteBuffer.allocate(shape.bytes()).putInt(number).array();
     }
 
-    private static Race.Contender round(Shape shape, int count, Duration roundTrip, Publisher publisher) {
+    private static String farAway(Sandbox lab) {
+        lab.network().link().delay(Duration.ofMillis(5));
+        return lab.url(lab.network());
+    }
+
+    private static Race.Contender round(Shape shape, int count, Function<Sandbox, String> url, Publisher publisher) {
         return () -> {
             try (Sandbox lab = Sandbox.open(1)) {
-                shape.declare(lab.channel());
-                String url = lab.url();
-                if (!roundTrip.isZero()) {
-                    Link link = lab.link();
-                    link.delay(roundTrip);
-                    url = lab.url(link.port());
-                }
-                long nanos = publisher.publish(Broker.at(url), shape, count);
+                shape.declare(lab.queues().channel());
+                long nanos = publisher.publish(Broker.at(url.apply(lab)), shape, count);
                 Race.requireExact(readBack(lab, shape, count));
                 return Race.perSecond(count, nanos);
             }

@@ -47,7 +47,7 @@ record Shape(int bytes, String queueType, double scale) {
 
     /** Fills the queue with payments under random ids, and waits for the confirms. */
     void fill(Sandbox lab, int count) throws IOException, TimeoutException {
-        declare(lab.channel());
+        declare(lab.queues().channel());
         try (ConfirmedPublisher publisher = new ConfirmedPublisher(Broker.at(lab.url()), "filler")) {
             IntStream.range(0, count)
                     .mapToObj(number ->

@@ -20,12 +20,12 @@ import workshop.lab.Sandbox;
 class BenchTest {
     @Test
     void everyPublisherAndConsumerGetsItsWorkPastTheLedger() throws Exception {
-        List<String> names = Bench.chosen(List.of("PUBLISH,redis", "sqlVsCommitEach"));
+        List<String> names = Bench.chosen(List.of("PUBLISH,redis", "sqlVsCommitEach", "tap"));
 
         Report report = Bench.run(names, new Shape(16, "quorum", 0.002), 1);
 
         assertThat(JsonMapper.shared().readTree(report.json()).get("ratios").propertyNames())
-                .hasSize(7)
+                .hasSize(8)
                 .containsExactlyElementsOf(names);
         assertThat(report.text()).contains(names);
         assertThat(report.svg()).contains(names);
