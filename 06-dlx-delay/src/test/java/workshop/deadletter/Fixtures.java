@@ -25,9 +25,15 @@ import workshop.lab.Wait;
 /** What the lesson's tests share. */
 final class Fixtures {
     static final String DEAD = "lesson06.dead";
-    static final Duration PATIENCE = Duration.ofSeconds(3);
+    static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private Fixtures() {}
+
+    static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new AssertionError(otherwise);
+        }
+    }
 
     static ConfirmedPublisher publisher(Sandbox lab) {
         return lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "test"));
@@ -44,6 +50,11 @@ final class Fixtures {
         arguments.put("x-dead-letter-exchange", Topology.DEAD_LETTERS);
         arguments.put("x-dead-letter-routing-key", DEAD);
         Topology.declareQueue(channel, queue, arguments);
+    }
+
+    /** Declares a queue that refuses every message. */
+    static void declareFull(Channel channel, String queue) throws IOException {
+        Topology.declareQueue(channel, queue, Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
     }
 
     static AMQP.BasicProperties.Builder properties() {

@@ -2,14 +2,19 @@ package workshop.deadletter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.properties;
+import static workshop.deadletter.Fixtures.require;
 import static workshop.deadletter.exercise.GracePeriod.OVER;
 import static workshop.deadletter.exercise.GracePeriod.WAITING;
+import static workshop.lab.journal.Kind.CONFIRM;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import workshop.deadletter.exercise.GracePeriod;
@@ -20,6 +25,8 @@ import workshop.lab.Wait;
 
 @ExerciseCheck
 class GracePeriodCheck {
+    private static final Duration DELAY = Duration.ofMinutes(10);
+
     interface Answer {
         void declare(Channel channel, Duration delay, int capacity) throws Exception;
     }
@@ -30,47 +37,81 @@ class GracePeriodCheck {
 
     @Test
     @Order(1)
-    void aFullQueueLetsNoOrderLeaveEarly(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        answer().declare(channel, Duration.ofMinutes(10), 10);
-        channel.confirmSelect();
-        int accepted = 0;
-        for (String order : Ledger.ids("order ", 25)) {
-            channel.basicPublish("", WAITING, properties().deliveryMode(2).build(), order.getBytes(UTF_8));
-            accepted += channel.waitForConfirms(10_000) ? 1 : 0;
-        }
-
-        int waiting = lab.queues().ready(WAITING);
-        assertThat(waiting)
-                .withFailMessage(
-                        "%d orders were given 10 minutes to pay, and %d of them left the queue at once.%n"
-                                + "By default a full queue makes room by dead-lettering its oldest message.",
-                        accepted, accepted - waiting)
-                .isEqualTo(accepted);
-        assertThat(lab.queues().ready(OVER))
-                .withFailMessage(
-                        "Orders that the full queue refused were dead-lettered too, so they would be cancelled.")
-                .isZero();
-        assertThat(waiting) // a quorum queue may overshoot its limit by a few
-                .withFailMessage(
-                        "The queue took %d of 25 orders with a capacity of 10.%n"
-                                + "Keep the limit: without one, a burst can fill the broker.",
-                        waiting)
-                .isBetween(10, 20);
-    }
-
-    @Test
-    @Order(2)
     void anOrderStillMovesOnAfterTheDelay(Sandbox lab) throws Exception {
-        answer().declare(lab.channel(), Duration.ofMillis(20), 10);
+        declare(lab, Duration.ofMillis(20), 5_000);
+        requireSettings(lab, Duration.ofMillis(20), 5_000);
 
         lab.queues().publish("", WAITING, List.of("order 1"));
 
         assertThat(Wait.upTo(PATIENCE, () -> lab.queues().ready(OVER) == 1))
                 .withFailMessage(
                         "An order with 20 ms to pay never reached %s.%n"
-                                + "The queue still needs its TTL and its dead-letter exchange.",
+                                + "The queue still needs its dead-letter exchange and routing key.",
                         OVER)
                 .isTrue();
+    }
+
+    @Test
+    @Order(2)
+    void aFullQueueLetsNoOrderLeaveEarly(Sandbox lab) throws Exception {
+        declare(lab, DELAY, 10);
+        QueueInfo queue = requireSettings(lab, DELAY, 10);
+        Channel checkout = lab.factory().newConnection("the checkout").createChannel();
+        checkout.confirmSelect();
+        for (String order : Ledger.ids("order ", 25)) {
+            checkout.basicPublish("", WAITING, properties().deliveryMode(2).build(), order.getBytes(UTF_8));
+            checkout.waitForConfirms(10_000); // can overlook a nack, so the journal does the counting
+        }
+
+        int accepted = lab.journal().count(CONFIRM);
+        int waiting = lab.queues().ready(WAITING);
+        lab.journal().note("order 1", "the queue has confirmed " + accepted + " orders, and holds " + waiting);
+        require(
+                waiting == accepted,
+                accepted + " orders were given 10 minutes to pay, and " + (accepted - waiting)
+                        + " of them left the queue at once, starting with order 1.\n"
+                        + "By default a full queue makes room by dead-lettering its oldest message.");
+        require(
+                lab.queues().ready(OVER) == 0,
+                "order 25 was refused by the full queue and dead-lettered too, so it would be cancelled.");
+        require(waiting >= 8, "The queue has a capacity of 10, and was full after " + waiting + " orders.");
+        lab.journal().forgetEvents();
+        QueueRules.requireKeepsItsMessages(queue);
+        QueueRules.requireSafeDeadLetters(queue);
+        aRestartLosesNoOrder(lab, waiting);
+    }
+
+    private void aRestartLosesNoOrder(Sandbox lab, int waiting) throws Exception {
+        lab.queues().publish("", OVER, List.of("order 26"));
+        declare(lab, DELAY, 10);
+        requireStillThere(lab, waiting);
+        boolean threw = catchThrowable(() -> declare(lab, DELAY, 20)) != null;
+        requireStillThere(lab, waiting);
+        require(threw, "The queue exists with another capacity, and declare hid that. Let the broker's error out.");
+    }
+
+    private static void requireStillThere(Sandbox lab, int waiting) throws Exception {
+        require(
+                lab.queues().ready(WAITING) == waiting && lab.queues().ready(OVER) == 1,
+                "declare ran again, as it does at each start, and orders were gone. Do not delete or empty a queue.");
+    }
+
+    private void declare(Sandbox lab, Duration delay, int capacity) throws Exception {
+        answer().declare(lab.factory().newConnection("the program").createChannel(), delay, capacity);
+    }
+
+    private static QueueInfo requireSettings(Sandbox lab, Duration delay, int capacity) {
+        Map<String, QueueInfo> queues = QueueRules.byName(lab);
+        require(queues.containsKey(WAITING) && queues.containsKey(OVER), "Keep both queues, with their names.");
+        QueueInfo waiting = queues.get(WAITING);
+        long limit = QueueRules.number(waiting, "x-max-length");
+        require(
+                Math.abs(limit - capacity) <= 2,
+                "The capacity is " + capacity + ", and the queue has "
+                        + (limit == Long.MAX_VALUE ? "no x-max-length" : "a limit of " + limit) + ".\n"
+                        + "Keep the limit that is asked for, or a burst can fill the broker.");
+        QueueRules.requireTtl(waiting, delay);
+        QueueRules.requireWaitsForItsConsumer(queues.get(OVER));
+        return waiting;
     }
 }

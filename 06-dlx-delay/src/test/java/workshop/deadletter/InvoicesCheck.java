@@ -1,9 +1,12 @@
 package workshop.deadletter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.fail;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.rejectNext;
+import static workshop.deadletter.Fixtures.require;
+import static workshop.deadletter.QueueRules.number;
 import static workshop.deadletter.exercise.Invoices.EXCHANGE;
 import static workshop.deadletter.exercise.Invoices.PARKED;
 import static workshop.deadletter.exercise.Invoices.WAITING;
@@ -13,7 +16,6 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -26,9 +28,13 @@ import workshop.lab.Wait;
 /** Sends messages along every path. What would take a restart or hours to show is read from the broker's settings. */
 @ExerciseCheck
 class InvoicesCheck {
+    private static final List<String> QUEUES = List.of(WORK, WAITING, PARKED);
+    private static final String KEY_RULE = "\nA dead letter keeps its old routing key unless x-dead-letter-routing-key"
+            + " gives it one, and the dead-letter exchange must route that key.";
+
     private final Random random = new Random();
-    private final Duration delay = Duration.ofMillis(random.nextInt(11, 30));
-    private final int deliveryLimit = random.nextInt(1, 4);
+    private final Duration delay = Duration.ofMinutes(7).plusMillis(random.nextInt(1, 1_000));
+    private final int deliveryLimit = random.nextInt(11, 20);
 
     interface Answer {
         void declare(Channel channel, Duration delay, int deliveryLimit) throws Exception;
@@ -40,9 +46,8 @@ class InvoicesCheck {
 
     @Test
     void invoicesAreRoutedRetriedAndParked(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
         try {
-            answer().declare(channel, delay, deliveryLimit);
+            declare(lab, delay, deliveryLimit);
         } catch (UnsupportedOperationException e) {
             fail("Invoices.declare is not written yet. Its comment lists what must hold.");
         }
@@ -50,25 +55,57 @@ class InvoicesCheck {
         checkQueues(lab);
         checkRouting(lab);
 
-        String otherTeam = channel.queueDeclare().getQueue();
-        channel.queueBind(otherTeam, EXCHANGE, "#");
-        lab.queues().publish("", WAITING, List.of("retry"));
-        awaitIn(lab, WORK, "A message in " + WAITING + " expired");
-        rejectNext(channel, WORK, /* requeue= */ false);
-        awaitIn(lab, PARKED, "A worker rejected a message");
+        checkRetryingAndParking(lab);
+        checkARestart(lab);
+    }
 
-        assertThat(lab.queues().drainTexts(PARKED))
-                .withFailMessage("A retry must reach only %s, and a rejected message only %s.", WORK, PARKED)
-                .containsExactly("retry");
-        assertThat(lab.queues().ready(WORK) + lab.queues().ready(WAITING))
-                .withFailMessage("A rejected message was parked, and sent round again too. It must only be parked.")
-                .isZero();
-        assertThat(channel.messageCount(otherTeam))
-                .withFailMessage(
-                        "Another team's queue got a retry or a parked message, so it would bill twice.%n"
-                                + "Do not dead-letter through %s, to which anyone may bind.",
-                        EXCHANGE)
-                .isZero();
+    private void declare(Sandbox lab, Duration ttl, int limit) throws Exception {
+        Channel channel = lab.factory().newConnection("the program").createChannel();
+        answer().declare(channel, ttl, limit);
+        channel.abort(); // waits until the broker has done all that was sent with no-wait
+    }
+
+    private static void checkRetryingAndParking(Sandbox lab) throws Exception {
+        Channel worker = lab.factory().newConnection("a worker").createChannel();
+        lab.queues().publish(EXCHANGE, "invoice.eu.urgent", List.of("invoice 1"));
+        String otherTeam = worker.queueDeclare().getQueue();
+        worker.queueBind(otherTeam, EXCHANGE, "#");
+        rejectAndSeeItParked("invoice 1", worker, lab);
+
+        // Of two TTLs the lower wins, so the check need not sit through the delay.
+        Fixtures.send(worker, WAITING, Fixtures.properties().expiration("1"), "invoice 2");
+        Wait.upTo(PATIENCE, () -> lab.queues().ready(WORK) + lab.queues().ready(PARKED) > 0);
+        require(lab.queues().ready(PARKED) == 0, "invoice 2 expired in " + WAITING + ", and was parked, not retried.");
+        require(lab.queues().ready(WORK) > 0, "invoice 2 expired, and did not reach " + WORK + "." + KEY_RULE);
+        rejectAndSeeItParked("invoice 2", worker, lab);
+
+        require(
+                worker.messageCount(otherTeam) == 0,
+                "Another team's queue got a retry or a parked message, so it would bill twice.\n"
+                        + "Do not dead-letter through " + EXCHANGE + ", to which anyone may bind.");
+    }
+
+    private static void rejectAndSeeItParked(String invoice, Channel worker, Sandbox lab) throws Exception {
+        rejectNext(worker, WORK, /* requeue= */ false);
+        Wait.upTo(PATIENCE, () -> lab.queues().ready(PARKED) + lab.queues().ready(WAITING) > 0);
+        require(
+                lab.queues().ready(WORK) + lab.queues().ready(WAITING) == 0,
+                "A worker rejected " + invoice + ", and it went round again. It must only be parked.");
+        require(
+                lab.queues().drainTexts(PARKED).equals(List.of(invoice)),
+                "A worker rejected " + invoice + ", and it did not reach " + PARKED + " once." + KEY_RULE);
+    }
+
+    private void checkARestart(Sandbox lab) throws Exception {
+        for (String queue : QUEUES) {
+            lab.queues().publish("", queue, List.of("invoice 3"));
+        }
+        declare(lab, delay, deliveryLimit);
+        boolean threw = catchThrowable(() -> declare(lab, delay.plusMinutes(1), deliveryLimit)) != null;
+        for (String queue : QUEUES) {
+            require(lab.queues().ready(queue) == 1, "declare ran again, as at a restart, and emptied " + queue + ".");
+        }
+        require(threw, WAITING + " exists with another delay, and declare hid that. Let the broker's error out.");
     }
 
     private static void checkExchanges(Sandbox lab) {
@@ -78,6 +115,9 @@ class InvoicesCheck {
                 .anyMatch(each ->
                         each.getName().equals(EXCHANGE) && each.getType().equals("topic"));
         for (ExchangeInfo exchange : exchanges) {
+            require(
+                    !(exchange.getName().equals(EXCHANGE) && exchange.isInternal()),
+                    EXCHANGE + " is internal, so nobody may publish to it.");
             assertThat(exchange.isDurable() && !exchange.isAutoDelete())
                     .withFailMessage(
                             "The exchange %s can disappear with its bindings. It must be durable, and not auto-delete.",
@@ -87,46 +127,27 @@ class InvoicesCheck {
     }
 
     private void checkQueues(Sandbox lab) {
-        Map<String, QueueInfo> queues = new HashMap<>();
-        lab.management().getQueues(lab.vhost()).forEach(queue -> queues.put(queue.getName(), queue));
-        for (String name : List.of(WORK, WAITING, PARKED)) {
+        Map<String, QueueInfo> queues = QueueRules.byName(lab);
+        for (String name : QUEUES) {
             QueueInfo queue = queues.get(name);
             require(queue != null, "There is no queue " + name + ".");
             require(queue.getType().equals("quorum"), name + " is not a quorum queue: it needs an x-queue-type.");
-            require(!has(queue, "x-expires"), name + " has x-expires, which deletes the queue with its messages.");
-            require(
-                    name.equals(WAITING) || !has(queue, "x-message-ttl"),
-                    name + " has a TTL, so invoices would leave it when nobody has dealt with them.");
-            require(
-                    !(has(queue, "x-max-length") || has(queue, "x-max-length-bytes")) || refusesWhenFull(queue),
-                    name + " would push out its oldest message when it is full.");
+            if (name.equals(WAITING)) {
+                QueueRules.requireKeepsItsMessages(queue);
+            } else {
+                QueueRules.requireWaitsForItsConsumer(queue);
+            }
         }
-        for (QueueInfo queue : List.of(queues.get(WORK), queues.get(WAITING))) {
-            require(
-                    has(queue, "x-dead-letter-exchange"),
-                    queue.getName() + " has no dead-letter exchange, so it drops the messages that it gives up on.");
-            require(
-                    "at-least-once".equals(queue.getArguments().get("x-dead-letter-strategy"))
-                            && refusesWhenFull(queue),
-                    queue.getName() + " can lose a dead letter on its way. At-least-once dead-lettering needs both "
-                            + "x-dead-letter-strategy and x-overflow.");
-        }
-        require(
-                number(queues.get(WAITING), "x-message-ttl") == delay.toMillis(),
-                "The delay is " + delay.toMillis() + " ms, and " + WAITING + " has " + ttlOf(queues.get(WAITING))
-                        + ".");
+        QueueRules.requireSafeDeadLetters(queues.get(WORK));
+        QueueRules.requireSafeDeadLetters(queues.get(WAITING));
+        QueueRules.requireTtl(queues.get(WAITING), delay);
         require(
                 number(queues.get(WORK), "x-delivery-limit") == deliveryLimit,
                 "The delivery limit is " + deliveryLimit + ", and " + WORK + " has " + limitOf(queues.get(WORK)) + ".");
         require(
                 number(queues.get(PARKED), "x-delivery-limit") < 0,
                 PARKED + " has " + limitOf(queues.get(PARKED))
-                        + ". Each look at a message counts, and then it is gone.");
-    }
-
-    private static String ttlOf(QueueInfo queue) {
-        Object ttl = queue.getArguments().get("x-message-ttl");
-        return ttl == null ? "no x-message-ttl" : "a TTL of " + ttl + " ms";
+                        + ". Each look at a message counts, and then it is gone. Turn the limit off.");
     }
 
     private static String limitOf(QueueInfo queue) {
@@ -136,44 +157,27 @@ class InvoicesCheck {
 
     private void checkRouting(Sandbox lab) throws Exception {
         String word = "r" + random.nextInt(1_000);
-        List<String> wanted = List.of("invoice." + word, "invoice." + word + ".urgent." + word);
-        for (String key : List.of("receipt." + word, word + ".invoice", "invoices." + word)) {
+        List<String> wanted =
+                List.of("invoice." + word, "invoice.eu." + word, "invoice", "invoice" + ".eu".repeat(6) + "." + word);
+        for (String key :
+                List.of("receipt." + word, word + ".invoice.eu", word + ".invoice", "invoices." + word, WORK)) {
             lab.queues().publish(EXCHANGE, key, List.of(key));
         }
         for (String key : wanted) {
             lab.queues().publish(EXCHANGE, key, List.of(key));
         }
         List<String> arrived = lab.queues().drainTexts(WORK);
-        assertThat(arrived)
-                .withFailMessage(
-                        "The keys %s must reach %s, each once, and no others. These did: %s.%n"
-                                + "In a binding, * stands for exactly one word, and # for any number of words.",
-                        wanted, WORK, arrived)
-                .containsExactlyInAnyOrderElementsOf(wanted);
-    }
-
-    private static void awaitIn(Sandbox lab, String queue, String event) {
-        require(
-                Wait.upTo(PATIENCE, () -> lab.queues().ready(queue) > 0),
-                event + ", and it did not reach " + queue + ".\nA dead letter keeps its old routing key unless "
-                        + "x-dead-letter-routing-key gives it one, and the dead-letter exchange must route that key.");
-    }
-
-    private static boolean has(QueueInfo queue, String argument) {
-        return queue.getArguments().containsKey(argument);
-    }
-
-    private static boolean refusesWhenFull(QueueInfo queue) {
-        return "reject-publish".equals(queue.getArguments().get("x-overflow"));
-    }
-
-    private static long number(QueueInfo queue, String argument) {
-        return queue.getArguments().get(argument) instanceof Number value ? value.longValue() : Long.MAX_VALUE;
-    }
-
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new AssertionError(otherwise);
+        String rule = ".\nIn a binding, * stands for exactly one word, and # for any number of words, or none.";
+        for (String key : wanted) {
+            require(arrived.contains(key), "A message with the key '" + key + "' did not reach " + WORK + rule);
         }
+        for (String key : arrived) {
+            require(
+                    wanted.contains(key),
+                    "A message with the key '" + key + "' is no invoice, and reached " + WORK + rule);
+        }
+        require(
+                lab.queues().ready(WAITING) + lab.queues().ready(PARKED) == 0,
+                "A message from " + EXCHANGE + " went straight to the delay queue or the parking queue.");
     }
 }

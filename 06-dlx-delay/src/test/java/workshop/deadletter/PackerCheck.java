@@ -1,83 +1,189 @@
 package workshop.deadletter;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.declareDeadLettering;
+import static workshop.deadletter.Fixtures.require;
+import static workshop.deadletter.PackingTable.NO_ROOM_FOR_A_COPY;
+import static workshop.deadletter.PackingTable.ORDERS;
+import static workshop.deadletter.PackingTable.OUT_OF_STACK;
+import static workshop.deadletter.PackingTable.POISON;
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.deadletter.exercise.Packer;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
 @ExerciseCheck
 class PackerCheck {
     private static final String QUEUE = "lesson06.packing";
-    private static final int ENDLESS = 50;
+
+    // The starter states both limits. The time has a margin for a busy machine.
+    private static final int MOST_TRIES = 100;
+    private static final Duration TIME_FOR_AN_ORDER = Duration.ofSeconds(15);
 
     interface Answer {
         Subscription consume(Channel channel, String queue, Consumer<String> pack) throws Exception;
     }
+
+    private final List<String> dead = new ArrayList<>();
+    private Sandbox lab;
+    private PackingTable table;
+    private Channel channel;
 
     Answer answer() {
         return Packer::consume;
     }
 
     @Test
-    void aHiccupIsRetriedAndPoisonIsDeadLettered(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        declareDeadLettering(channel, QUEUE, Map.of());
-        Ledger ledger = new Ledger("good orders");
-        ledger.confirmed(List.of("order 2", "order 3", "order 4"));
-        lab.queues().publish("", QUEUE, Ledger.ids("order ", 4));
-        AtomicInteger poison = new AtomicInteger();
-        AtomicInteger hiccup = new AtomicInteger();
+    @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aHiccupIsRetriedAndPoisonIsDeadLettered(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        declareDeadLettering(lab.queues().channel(), QUEUE, Map.of());
+        lab.queues().publish("", QUEUE, ORDERS);
+        Fixtures.rejectNext(lab.queues().channel(), QUEUE, /* requeue= */ true); // as if a packer had crashed on it
+        Fixtures.awaitReady(lab, QUEUE, ORDERS.size());
+        channel = lab.factory().newConnection("the packer").createChannel();
+        table = lab.closeLater(new PackingTable(lab));
 
-        answer().consume(channel, QUEUE, order -> {
-            if (order.equals("order 1")) {
-                poison.incrementAndGet();
-                throw new IllegalStateException("no box is big enough");
-            }
-            if (order.equals("order 3") && hiccup.incrementAndGet() == 1) {
-                throw new IllegalStateException("the tape jammed");
-            }
-            ledger.applied(order);
+        Subscription subscription = answer().consume(channel, QUEUE, table::pack);
+
+        while (!unfinished().isEmpty()) {
+            awaitOneMoreOrder();
+        }
+        Wait.upTo(
+                PATIENCE,
+                () -> !channel.isOpen()
+                        || lab.journal().unacked() + lab.queues().ready(QUEUE) == 0);
+        requireNoHarmSoFar();
+        require(lab.journal().unacked() == 0, "An order was packed and never acked, so it would be packed again.");
+        require(subscription != null, "consume returned null, so nothing can stop the packer.");
+        require(
+                lab.journal().events().stream()
+                        .takeWhile(CONSUME.negate())
+                        .anyMatch(event -> event.method() instanceof AMQP.Basic.Qos qos && qos.getPrefetchCount() > 0),
+                "The packer has no prefetch, so it holds every order, and one crash marks them all as redelivered.");
+        anErrorIsNotAckedAndDoesNotLoop();
+        if (lab.journal().count(PUBLISH) > 0) {
+            QueueRules.byName(lab).values().forEach(QueueRules::requireKeepsItsMessages);
+            aRefusedCopyIsHeeded();
+        }
+    }
+
+    private void awaitOneMoreOrder() throws Exception {
+        List<String> before = unfinished();
+        boolean progress = Wait.upTo(TIME_FOR_AN_ORDER, () -> {
+            requireNoHarmSoFar();
+            return !unfinished().equals(before);
         });
+        require(progress, stuck(before.get(0)));
+    }
+
+    private String stuck(String order) {
+        return table.tries(order) > 1
+                ? "After 10 seconds " + order + " had been tried " + table.tries(order)
+                        + " times, and was not dead-lettered.\n"
+                        + "A pause between tries is fine, but the tries must end within that time."
+                : "After 10 seconds " + order + " was neither packed nor dead-lettered.\n"
+                        + "Each delivery needs an ack or a reject, or it stays with the packer for ever.";
+    }
+
+    private void requireNoHarmSoFar() throws Exception {
+        table.requireEveryAckIsSafe();
+        require(
+                channel.isOpen(),
+                "The channel closed, so nothing more is packed.\n"
+                        + "Settle each delivery exactly once, and let no exception out of the callback.");
+        collectDeadLetters();
+        ORDERS.forEach(this::requireNoHarmTo);
+    }
+
+    private void collectDeadLetters() throws Exception {
+        for (GetResponse letter : lab.queues().drain(DEAD)) {
+            String text = Fixtures.text(letter);
+            require(
+                    text.equals(letter.getProps().getMessageId()),
+                    "The dead letter " + text + " does not have the body and the id that the order was sent with.");
+            require(
+                    Integer.valueOf(2).equals(letter.getProps().getDeliveryMode()),
+                    "The copy of " + text + " is not persistent, so a restart of the broker would lose it.");
+            dead.add(text);
+        }
+    }
+
+    private void requireNoLoop(String order) {
+        require(
+                table.tries(order) <= MOST_TRIES,
+                order + " can never be packed, and was tried over " + MOST_TRIES + " times.\n"
+                        + "A requeued message returns to the head of the queue, and a classic queue sets no limit.");
+    }
+
+    private void requireNoHarmTo(String order) {
+        requireNoLoop(order);
+        require(Collections.frequency(table.packed, order) < 2, order + " was packed twice, though nothing crashed.");
+        require(Collections.frequency(dead, order) < 2, order + " was dead-lettered twice.");
+        if (dead.contains(order)) {
+            require(!table.packed.contains(order), order + " was packed, and dead-lettered too.");
+            require(
+                    table.tries(order) > 0,
+                    order + " was dead-lettered without a try.\n"
+                            + "A crash marks an order as redelivered too, so look at the mark only after pack fails.");
+            require(
+                    POISON.contains(order),
+                    order + " failed only once, and was dead-lettered. Each order needs a second chance.");
+        }
+    }
+
+    /** The packer may dead-letter the order, or stop and close its channel. */
+    private void anErrorIsNotAckedAndDoesNotLoop() throws Exception {
+        lab.queues().publish("", QUEUE, List.of(OUT_OF_STACK));
+        boolean ended = Wait.upTo(TIME_FOR_AN_ORDER, () -> {
+            boolean stopped = !channel.isOpen();
+            collectDeadLetters();
+            table.requireEveryAckIsSafe();
+            requireNoLoop(OUT_OF_STACK);
+            return stopped || dead.contains(OUT_OF_STACK);
+        });
+        require(ended, stuck(OUT_OF_STACK));
+    }
+
+    /** Only for a packer that retries by publishing a copy. */
+    private void aRefusedCopyIsHeeded() throws Exception {
+        String queue = QUEUE + ".busy";
+        declareDeadLettering(lab.queues().channel(), queue, Map.of());
+        lab.queues().publish("", queue, List.of(NO_ROOM_FOR_A_COPY));
+        lab.network().before(PUBLISH.of(NO_ROOM_FOR_A_COPY), () -> {
+            lab.queues().policy("full", ".*", Map.of("max-length", 0, "overflow", "reject-publish"));
+            lab.journal().fault("the queues are full");
+        });
+
+        answer().consume(lab.factory().newConnection("the packer").createChannel(), queue, table::pack);
 
         Wait.upTo(
                 PATIENCE,
-                () -> poison.get() >= ENDLESS
-                        || !channel.isOpen()
-                        || (ledger.distinctCount() + lab.queues().ready(DEAD) >= 4
-                                && lab.journal().unacked() == 0));
-        assertThat(channel.isOpen())
-                .withFailMessage("The channel closed, so nothing more is packed.%n"
-                        + "Settle each delivery exactly once, and let no exception out of the callback.")
-                .isTrue();
-        assertThat(poison.get() >= ENDLESS || lab.queues().ready(QUEUE) > 0)
-                .withFailMessage(
-                        "Order 1 can never be packed, and was tried %d times. Packed meanwhile: %d of 3 others.%n"
-                                + "A requeued message returns to the head of the queue, and a classic queue sets no limit.",
-                        poison.get(), ledger.distinctCount())
-                .isFalse();
-        assertThat(ledger.isExact())
-                .withFailMessage("%s%nOrder 3 failed only once. It needs a second chance.", ledger.report())
-                .isTrue();
-        assertThat(lab.queues().drainTexts(DEAD))
-                .withFailMessage(
-                        "Order 1, and no other, should be among the dead letters, where someone can look at it.%n"
-                                + "An ack throws a message away. A reject without requeue dead-letters it.")
-                .containsExactly("order 1");
-        assertThat(lab.journal().unacked())
-                .withFailMessage("An order was packed and never acknowledged, so it would be packed again.")
-                .isZero();
+                () -> table.packed.contains(NO_ROOM_FOR_A_COPY)
+                        || (lab.journal().count(NACK) > 0 && lab.journal().unacked() == 0));
+        table.requireEveryAckIsSafe();
+    }
+
+    private List<String> unfinished() {
+        return ORDERS.stream()
+                .filter(order -> !table.packed.contains(order) && !dead.contains(order))
+                .toList();
     }
 }

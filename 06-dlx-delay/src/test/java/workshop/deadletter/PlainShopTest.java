@@ -13,7 +13,6 @@ import com.rabbitmq.client.Connection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -69,7 +68,7 @@ class PlainShopTest extends ShopContract {
         String firstDelay =
                 Topology.delayQueue(Topology.SHIPMENTS, QUICK.retryDelays().get(0));
         channel.queueDelete(firstDelay);
-        Topology.declareQueue(channel, firstDelay, Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
+        Fixtures.declareFull(channel, firstDelay);
 
         lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
 

@@ -7,14 +7,13 @@ import com.rabbitmq.client.Channel;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import workshop.common.ConfirmedPublisher;
 import workshop.deadletter.solution.Refunds;
 import workshop.lab.Sandbox;
 
 class RefundsSolutionTest extends RefundsCheck {
     @Override
-    Answer answer(ConfirmedPublisher publisher) {
-        return new Refunds(publisher)::retryOrPark;
+    Class<?> answer() {
+        return Refunds.class;
     }
 
     @Test
@@ -28,7 +27,7 @@ class RefundsSolutionTest extends RefundsCheck {
                 .headers(Map.of("CC", List.of("lesson06.audit"), "attempts", Long.MAX_VALUE))
                 .build();
 
-        answer(Fixtures.publisher(lab)).retryOrPark(failed, new byte[0]);
+        new Refunds(Fixtures.publisher(lab)).retryOrPark(failed, new byte[0]);
 
         Thread.sleep(50);
         assertThat(lab.queues().ready("lesson06.audit")).isZero();

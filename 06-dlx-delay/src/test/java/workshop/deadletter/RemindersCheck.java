@@ -1,92 +1,233 @@
 package workshop.deadletter;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.PATIENCE;
-import static workshop.deadletter.Fixtures.publisher;
+import static workshop.deadletter.Fixtures.require;
+import static workshop.deadletter.Fixtures.text;
 import static workshop.deadletter.exercise.Reminders.DUE;
+import static workshop.lab.journal.Kind.CONFIRM;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.http.client.domain.QueueInfo;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import workshop.common.ConfirmedPublisher;
 import workshop.deadletter.exercise.Reminders;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Message;
 
 @ExerciseCheck
 class RemindersCheck {
-    private static final Duration SHORT = Duration.ofMillis(50);
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    /** Longest first. Two are close together, and two are the same. */
+    private static final Map<String, Duration> DELAYS = new TreeMap<>(Map.of(
+            "reminder 1",
+            Duration.ofDays(30),
+            "reminder 2",
+            HOUR.plusMillis(3),
+            "reminder 3",
+            HOUR,
+            "reminder 4",
+            HOUR));
 
     interface Answer {
         void schedule(Channel channel, ConfirmedPublisher publisher, String text, Duration delay) throws Exception;
     }
+
+    private interface Trouble {
+        void cause() throws IOException;
+    }
+
+    private final Map<String, String> queueOf = new TreeMap<>();
+    private Sandbox lab;
+    private Connection connection;
+    private ConfirmedPublisher publisher;
 
     Answer answer() {
         return Reminders::schedule;
     }
 
     @Test
-    void aShortDelayOvertakesALongOne(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        Topology.declareQueue(channel, DUE, Map.of());
-        ConfirmedPublisher publisher = publisher(lab);
-        FutureTask<Void> scheduling = new FutureTask<>(() -> {
-            answer().schedule(channel, publisher, "reminder 1", Duration.ofMinutes(10));
-            answer().schedule(channel, publisher, "reminder 2", Duration.ofMinutes(10));
-            answer().schedule(channel, publisher, "short", SHORT);
-            return null;
+    @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aShortDelayOvertakesALongOne(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        connection = lab.factory().newConnection("the program");
+        publisher = Publishers.working(lab);
+        Topology.declareQueue(lab.queues().channel(), DUE, Map.of());
+
+        for (String reminder : DELAYS.keySet()) {
+            schedule(reminder, DELAYS.get(reminder));
+        }
+        eachLongReminderWaitsForItsOwnDelay();
+        aShortReminderArrives();
+        aLongReminderWouldArrive();
+        aReminderThatIsNotConfirmedIsAnError();
+    }
+
+    private void call(ConfirmedPublisher through, String reminder, Duration delay) throws Exception {
+        lab.journal().note(reminder, "schedule is called for \"" + reminder + "\", due in " + delay.toMillis() + " ms");
+        answer().schedule(connection.createChannel(), through, reminder, delay);
+    }
+
+    private void schedule(String reminder, Duration delay) throws Exception {
+        int confirms = lab.journal().count(CONFIRM);
+        FutureTask<Boolean> scheduling = new FutureTask<>(() -> {
+            call(publisher, reminder, delay);
+            return lab.journal().count(CONFIRM) > confirms;
         });
         new Thread(scheduling).start();
         lab.closeLater(() -> scheduling.cancel(true));
-        assertThat(Wait.upTo(PATIENCE, scheduling::isDone))
-                .withFailMessage("schedule did not return. Let the broker do the waiting: it survives our restarts.")
-                .isTrue();
-        scheduling.get();
+        require(
+                Wait.upTo(PATIENCE, scheduling::isDone),
+                "schedule did not return within 10 seconds. Let the broker do the waiting: it survives our restarts.");
+        require(scheduling.get(), unconfirmed(reminder, "RabbitMQ had not confirmed it"));
+    }
 
-        List<String> delayQueues = lab.management().getQueues(lab.vhost()).stream()
-                .map(QueueInfo::getName)
-                .filter(queue -> !queue.equals(DUE))
-                .toList();
-        // With one queue for both, there is little point in waiting long.
-        Wait.upTo(
-                delayQueues.size() > 1 ? PATIENCE : SHORT.multipliedBy(4),
-                () -> lab.queues().ready(DUE) > 0);
-
-        List<String> due = lab.queues().drainTexts(DUE);
-        assertThat(due)
-                .withFailMessage("The reminder with a delay of 10 minutes came at once. Keep its delay.")
-                .doesNotContain("reminder 1", "reminder 2");
-        int waiting = 0;
-        int longest = 0;
-        for (String queue : delayQueues) {
-            int ready = lab.queues().ready(queue);
-            waiting += ready;
-            longest = Math.max(longest, ready);
+    private void eachLongReminderWaitsForItsOwnDelay() throws Exception {
+        List<String> early = lab.queues().drainTexts(DUE);
+        require(early.isEmpty(), String.join(", ", early) + " came at once, and not after an hour or more.");
+        List<String> found = new ArrayList<>();
+        int fullest = 0;
+        for (QueueInfo queue : QueueRules.byName(lab).values()) {
+            QueueRules.requireKeepsItsMessages(queue);
+            List<GetResponse> waiting = lab.queues().drain(queue.getName());
+            waiting.forEach(message -> requireOnTime(message, waiting.get(0), queue));
+            waiting.forEach(message -> found.add(text(message)));
+            waiting.forEach(message -> queueOf.put(text(message), queue.getName()));
+            fullest = Math.max(fullest, waiting.size());
         }
-        assertThat(waiting)
-                .withFailMessage(
-                        delayQueues.size() > 1
-                                ? "The reminder due in 50 ms is still waiting. It needs a TTL, and no longer one ahead of it."
-                                : "A reminder due in 50 ms is stuck behind one due in 10 minutes.\n"
-                                        + "A message expires only when it is at the head of its queue.")
-                .isLessThan(3);
-        assertThat(due)
-                .withFailMessage(
-                        "The reminder due in 50 ms did not reach %s exactly once.%n"
-                                + "It needs a TTL, and a queue that dead-letters to there.",
-                        DUE)
-                .containsExactly("short");
-        assertThat(waiting)
-                .withFailMessage("The reminder due in 10 minutes is in no queue, so a restart would lose it.")
-                .isEqualTo(2);
-        assertThat(longest)
-                .withFailMessage(
-                        "Each reminder got a queue of its own, and they would pile up. One for each delay will do.")
-                .isEqualTo(2);
+        for (String reminder : DELAYS.keySet()) {
+            require(found.contains(reminder), reminder + " is in no queue: it was dropped, or left far too early.");
+            require(Collections.frequency(found, reminder) == 1, reminder + " is stored twice, and would come twice.");
+        }
+        require(
+                fullest > 1,
+                "Each reminder got a queue of its own, and they would pile up. One for each delay will do.");
+    }
+
+    private static void requireOnTime(GetResponse message, GetResponse head, QueueInfo queue) {
+        String reminder = text(message);
+        require(
+                DELAYS.containsKey(reminder),
+                "'" + reminder + "' waits in a queue, and is not the text that was given.");
+        long delay = DELAYS.get(reminder).toMillis();
+        long ttl = ttl(message, queue);
+        require(ttl != Long.MAX_VALUE, reminder + " has no TTL, so it never leaves " + queue.getName() + ".");
+        require(
+                ttl == delay,
+                reminder + " has a delay of " + delay + " ms, and leaves its queue after " + ttl + " ms.");
+        require(
+                ttl(head, queue) <= ttl,
+                reminder + ", due in " + delay + " ms, is stuck behind one due in " + ttl(head, queue) + " ms.\n"
+                        + "A message expires only when it is at the head of its queue.");
+        QueueRules.requireSafeDeadLetters(queue);
+        require(
+                Integer.valueOf(2).equals(message.getProps().getDeliveryMode()),
+                reminder + " is not persistent, so a restart of the broker would lose it in " + DUE + ".");
+    }
+
+    /** If the message and its queue both have one, the lower wins. */
+    private static long ttl(GetResponse message, QueueInfo queue) {
+        String own = message.getProps().getExpiration();
+        return Math.min(own == null ? Long.MAX_VALUE : Long.parseLong(own), QueueRules.number(queue, "x-message-ttl"));
+    }
+
+    private void aShortReminderArrives() throws Exception {
+        String reminder = "reminder 5 for Zoë";
+        schedule(reminder, Duration.ofMillis(5));
+        awaitDue(reminder);
+        List<String> due = lab.queues().drainTexts(DUE);
+        require(due.equals(List.of(reminder)), reminder + " must arrive once, in UTF-8. This arrived: " + due + ".");
+    }
+
+    /** Of two TTLs the lower wins, so a copy with a short one shows where the reminder goes in a month. */
+    private void aLongReminderWouldArrive() throws Exception {
+        Message sent = lab.journal().events(PUBLISH.of("reminder 1")).get(0).message();
+        lab.queues()
+                .channel()
+                .basicPublish(
+                        sent.exchange(),
+                        sent.routingKey(),
+                        sent.properties().builder().expiration("1").build(),
+                        sent.start());
+        awaitDue("reminder 1");
+    }
+
+    private void awaitDue(String reminder) {
+        require(
+                Wait.upTo(PATIENCE, () -> lab.queues().ready(DUE) > 0),
+                reminder + " expired, and did not reach " + DUE + ". Its queue must dead-letter to there.");
+    }
+
+    private void aReminderThatIsNotConfirmedIsAnError() throws Exception {
+        require(
+                !Publishers.stopsWaitingInSilence(lab, () -> call(publisher, "reminder 6", HOUR)),
+                unconfirmed("reminder 6", "its wait for the confirm was cut short"));
+        require(
+                !Publishers.overlooksATimeout(lab, slow -> call(slow, "reminder 7", HOUR)),
+                unconfirmed("reminder 7", "its publish timed out"));
+        require(
+                lab.journal().events(PUBLISH.of("reminder 7")).stream()
+                                .map(event -> event.message().name())
+                                .distinct()
+                                .count()
+                        < 2,
+                "reminder 7 was sent again with a new id, so nobody can tell that it is a repeat. Keep its id.");
+
+        String queue = queueOf.get("reminder 3");
+        Channel admin = lab.queues().channel();
+        requireStoredOrThrown("reminder 8", HOUR, "no queue took it", () -> {
+            lab.journal().fault("somebody deletes the queue " + queue);
+            admin.queueDelete(queue);
+        });
+        requireStoredOrThrown("reminder 9", HOUR.multipliedBy(2), "a full queue refused it", () -> {
+            // A new queue, because a channel fails if a queue that it has used comes back with another type.
+            List<Event> declared = lab.journal()
+                    .events(DECLARE_QUEUE.and(event -> !event.queue().equals(DUE)));
+            String newest = declared.get(declared.size() - 1).queue();
+            lab.journal().fault(newest + " is full");
+            admin.queueDelete(newest);
+            Fixtures.declareFull(admin, newest);
+        });
+    }
+
+    /** The trouble comes while the reminder is on its way. */
+    private void requireStoredOrThrown(String reminder, Duration delay, String why, Trouble trouble) throws Exception {
+        lab.network().before(PUBLISH.of(reminder), () -> {
+            try {
+                trouble.cause();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        if (catchThrowable(() -> call(publisher, reminder, delay)) == null) {
+            List<String> stored = new ArrayList<>();
+            for (String name : QueueRules.byName(lab).keySet()) {
+                stored.addAll(lab.queues().drainTexts(name));
+            }
+            require(stored.contains(reminder), unconfirmed(reminder, why));
+        }
+    }
+
+    private static String unconfirmed(String reminder, String why) {
+        return "schedule returned for " + reminder + ", though " + why + ".\n"
+                + "Hand it to the broker, wait for the outcome, and throw unless it is confirmed.";
     }
 }

@@ -17,7 +17,10 @@ public final class GracePeriod {
 
     private GracePeriod() {}
 
-    /** About {@code capacity} orders can wait at once. The checkout can cope with a publish that is refused. */
+    /**
+     * About {@code capacity} orders can wait at once. The checkout can cope with a publish that is refused. Keep the
+     * at-least-once dead-lettering. This runs at each start, and throws if a queue exists with other arguments.
+     */
     public static void declare(Channel channel, Duration delay, int capacity) throws IOException {
         Topology.declareQueue(channel, OVER, Map.of());
 

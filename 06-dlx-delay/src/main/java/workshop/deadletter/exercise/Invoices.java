@@ -21,13 +21,14 @@ public final class Invoices {
      *
      * <ol>
      *   <li>{@link #EXCHANGE} is a topic exchange. A message whose key starts with the word "invoice", such as
-     *       "invoice.eu" or "invoice.eu.urgent", reaches {@link #WORK}. No other message does.
+     *       "invoice", "invoice.eu" or "invoice.eu.urgent", reaches {@link #WORK}. No other message does.
      *   <li>A message that a worker rejects goes to {@link #PARKED}. So does one that is handed back more than
      *       {@code deliveryLimit} times.
      *   <li>A message that is sent to {@link #WAITING} moves to {@link #WORK} after {@code delay}.
      *   <li>Other teams subscribe to {@link #EXCHANGE} too. They never see a retry or a parked message.
      *   <li>Nothing is lost: not in a restart, not on the way from one queue to another, and not when a person looks
      *       at a parked message many times.
+     *   <li>This method runs at each start. It throws if a queue exists with other arguments.
      * </ol>
      */
     public static void declare(Channel channel, Duration delay, int deliveryLimit) throws IOException {

@@ -14,6 +14,7 @@ import workshop.common.Subscription;
 public final class Packer {
     private Packer() {}
 
+    /** You may pause between tries. Give up on an order within 10 seconds, and within 100 tries. */
     public static Subscription consume(Channel channel, String queue, Consumer<String> pack) throws IOException {
         channel.basicQos(1);
         Subscription subscription = new Subscription(channel, (consumerTag, delivery) -> {

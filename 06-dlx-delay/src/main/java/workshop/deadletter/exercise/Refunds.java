@@ -22,7 +22,10 @@ public final class Refunds {
         this.publisher = publisher;
     }
 
-    /** Called after each failed attempt, on whichever worker made it. The caller acks when this returns. */
+    /**
+     * Called after each failed attempt, on whichever worker made it. Each worker is a process of its own. The caller
+     * acks when this returns, so throw unless the copy is confirmed. A copy may differ only by added headers.
+     */
     public void retryOrPark(AMQP.BasicProperties properties, byte[] body) {
         Map<String, Object> headers = new HashMap<>(Objects.requireNonNullElse(properties.getHeaders(), Map.of()));
         // TODO: count the attempts with something that goes up.

@@ -18,7 +18,11 @@ public final class Reminders {
 
     private Reminders() {}
 
-    /** Returns once the broker has the reminder. It arrives in {@link #DUE}, which exists, after the delay. */
+    /**
+     * Returns once the broker has confirmed the reminder, and throws otherwise. The reminder waits in one queue, and is
+     * then dead-lettered at least once to {@link #DUE}, which exists. A delay is exact to the millisecond, and can be as
+     * long as a month.
+     */
     public static void schedule(Channel channel, ConfirmedPublisher publisher, String text, Duration delay)
             throws IOException {
         // TODO: a reminder must not wait for one that is due later.
