@@ -45,9 +45,14 @@ public final class Network implements AutoCloseable {
 
     /** Cuts every connection, and lets new ones through to one node only. Returns the link to that node. */
     public Link leaveOnly(Node node) {
-        each(Link::takeDown);
-        linkTo(node).restore();
-        return linkTo(node);
+        Link left = linkTo(node);
+        List<Link> others = links.stream().filter(link -> !link.equals(left)).toList();
+        // In this order, a client that reconnects at once gets through, and is not cut a second time.
+        others.forEach(Link::refuseNewConnections);
+        left.cut();
+        left.restore();
+        others.forEach(Link::cut);
+        return left;
     }
 
     /** As {@link Link#before}, on whichever link sees the moment first. */
