@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
+import workshop.lab.Fault;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
 import workshop.lab.server.Node;
@@ -38,10 +39,11 @@ class FailoverTest {
         OrderFlow orders = OrderFlow.on(leader, lab, "?heartbeat=1");
         assertThat(Leader.seenBy(leader, lab)).isEqualTo(leader.name());
 
-        leader.freeze();
+        Fault freeze = Fault.freeze(leader);
+        freeze.cause();
         orders.awaitFlow();
 
-        leader.thaw();
+        freeze.repair();
         orders.awaitFlow();
         orders.assertNothingIsLost();
     }
@@ -52,9 +54,10 @@ class FailoverTest {
 
         for (Node node : lab.nodes()) {
             node.run("sh", "-ec", Lesson.commands("rabbitmq-upgrade"));
-            node.stop();
+            Fault restart = Fault.restart(node);
+            restart.cause();
             orders.awaitFlow();
-            node.start();
+            restart.repair();
         }
 
         orders.awaitFlow();

@@ -15,6 +15,7 @@ import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Outcome;
 import workshop.common.Subscription;
+import workshop.lab.Fault;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Network;
@@ -69,9 +70,10 @@ final class OrderFlow implements AutoCloseable {
 
     /** Breaks both connections of a flow from {@link #on}, and waits until the consumer has a new one. */
     void cutAndAwaitReconnection() {
-        network.each(Link::takeDown);
+        Fault cut = Fault.cut("every link", network);
+        cut.cause();
         Wait.until("the consumer has lost its connection", () -> !consumer.isOpen());
-        network.each(Link::restore);
+        cut.repair();
         Wait.until("the consumer has a new connection", consumer::isOpen);
     }
 
