@@ -5,36 +5,60 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import workshop.cluster.exercise.Payments;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 /** Asks the broker where the copies are. OutageTest shows what one, two and three copies are worth. */
 @ExerciseCheck(nodes = 3)
 class PaymentsCheck {
     private static final String QUEUE = "lesson08.payments";
+    private static final int DEFAULT_DELIVERY_LIMIT = 20;
 
     interface Answer {
         void declare(Channel channel) throws Exception;
     }
 
-    Answer answer() {
-        return Payments::declare;
+    Class<?> answer() {
+        return Payments.class;
     }
 
     @Test
-    void everyNodeHasACopyOfTheQueue(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        try {
-            answer().declare(channel);
-        } catch (IOException e) {
-            throw new AssertionError("RabbitMQ refused the declaration: " + channel.getCloseReason(), e);
-        }
+    void everyNodeHasACopyOfTheQueueAndItKeepsItsPayments(Sandbox lab) throws Exception {
+        startTheProgram("RabbitMQ refused the declaration: ", lab);
 
         QueueInfo queue = lab.management().getQueue(lab.vhost(), QUEUE);
+        hasThreeCopies(queue);
+        dropsNothingThatWaits(queue.getArguments());
+        keepsItsPaymentsAtTheNextStart(lab);
+        if (queue.getArguments().get("x-delivery-limit") instanceof Number limit
+                && limit.longValue() >= 0
+                && limit.longValue() < DEFAULT_DELIVERY_LIMIT) {
+            parksWhatItGivesUpOn(limit, lab);
+        }
+    }
+
+    private void startTheProgram(String ifRefused, Sandbox lab) throws Exception {
+        Life life = new Life(lab);
+        Channel channel = life.channel();
+        try {
+            life.load(Answer.class, answer()).declare(channel);
+        } catch (IOException e) {
+            throw new AssertionError(ifRefused + Objects.requireNonNullElse(e.getCause(), e), e);
+        }
+        assertThat(channel.isOpen())
+                .withFailMessage("declare returned, and its caller's channel is closed: %s", channel.getCloseReason())
+                .isTrue();
+    }
+
+    private static void hasThreeCopies(QueueInfo queue) {
         assertThat(queue)
                 .withFailMessage("declare returned, and there is no queue %s.", QUEUE)
                 .isNotNull();
@@ -57,5 +81,59 @@ class PaymentsCheck {
                                 + "A quorum queue needs more than half of its copies, so it takes 3 to outlive a node.",
                         QUEUE, members.size())
                 .hasSize(3);
+    }
+
+    /** No check can wait for a day or send a million payments, so this one reads the queue's settings. */
+    private static void dropsNothingThatWaits(Map<String, Object> arguments) {
+        assertThat(arguments)
+                .withFailMessage("With x-expires, RabbitMQ deletes the queue and its payments while nobody uses it.")
+                .doesNotContainKey("x-expires")
+                .withFailMessage("With x-message-ttl, a payment that waits too long leaves the queue unpaid.")
+                .doesNotContainKey("x-message-ttl");
+        if (arguments.containsKey("x-max-length") || arguments.containsKey("x-max-length-bytes")) {
+            assertThat(arguments)
+                    .withFailMessage(
+                            "The queue has a length limit, and pushes out its oldest payment when it is full.\n"
+                                    + "A quorum queue refuses new ones instead only if x-overflow is reject-publish.")
+                    .containsEntry("x-overflow", "reject-publish");
+        }
+    }
+
+    private void keepsItsPaymentsAtTheNextStart(Sandbox lab) throws Exception {
+        lab.queues().publish("", QUEUE, List.of("payment 1"));
+        lab.journal().fault("a payment arrives, and the program starts again");
+
+        startTheProgram("declare worked once, and failed at the program's next start: ", lab);
+
+        assertThat(lab.queues().ready(QUEUE))
+                .withFailMessage("A payment waited in the queue, and was gone after the program's next start.\n"
+                        + "declare runs at every start, so it must not delete or empty the queue.")
+                .isEqualTo(1);
+    }
+
+    private static void parksWhatItGivesUpOn(Number limit, Sandbox lab) throws Exception {
+        Channel channel = lab.channel();
+        long tag = channel.basicGet(QUEUE, /* autoAck= */ false).getEnvelope().getDeliveryTag();
+        channel.basicReject(tag, /* requeue= */ false);
+
+        List<String> others = lab.management().getQueues(lab.vhost()).stream()
+                .map(QueueInfo::getName)
+                .filter(name -> !name.equals(QUEUE))
+                .toList();
+        assertThat(!others.isEmpty() && Wait.upTo(Duration.ofSeconds(10), () -> anyHasAMessage(others, lab)))
+                .withFailMessage(
+                        "The queue has a delivery limit of %s, and no queue takes the payments that it gives up on.%n"
+                                + "Each lost connection counts toward that limit, so a failover could drop a payment.",
+                        limit)
+                .isTrue();
+    }
+
+    private static boolean anyHasAMessage(List<String> queues, Sandbox lab) throws Exception {
+        for (String queue : queues) {
+            if (lab.queues().ready(queue) > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 }

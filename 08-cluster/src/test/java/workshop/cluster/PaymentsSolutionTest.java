@@ -11,8 +11,8 @@ import workshop.lab.Wait;
 
 class PaymentsSolutionTest extends PaymentsCheck {
     @Override
-    Answer answer() {
-        return Payments::declare;
+    Class<?> answer() {
+        return Payments.class;
     }
 
     @Test
