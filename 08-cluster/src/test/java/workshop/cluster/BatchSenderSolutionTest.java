@@ -4,7 +4,7 @@ import workshop.cluster.solution.BatchSender;
 
 class BatchSenderSolutionTest extends BatchSenderCheck {
     @Override
-    Answer answer() {
-        return BatchSender::send;
+    Class<?> answer() {
+        return BatchSender.class;
     }
 }
