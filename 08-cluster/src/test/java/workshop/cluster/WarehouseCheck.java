@@ -4,214 +4,304 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
-import static workshop.lab.journal.Kind.REJECT;
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.GET;
 
 import com.rabbitmq.client.Address;
-import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.Warehouse;
+import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Fault;
 import workshop.lab.Ledger;
+import workshop.lab.Life;
+import workshop.lab.Link;
+import workshop.lab.Network;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
 import workshop.lab.Wait;
 
 /** One day in the warehouse, in several parts. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
 class WarehouseCheck {
-    private static final Duration PATIENCE = Duration.ofSeconds(4);
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(12);
+    private static final Duration RETRY_LIMIT = Duration.ofSeconds(30);
+    /** Long enough for many attempts to reconnect, which the factory puts 10 ms apart. */
+    private static final Duration A_WHILE = Duration.ofMillis(200);
+    /** One attempt tries every address that the client knows, so this many failures show that one is missing. */
+    private static final int MOST_ATTEMPTS = 30;
 
     interface Answer {
         AutoCloseable start(ConnectionFactory factory, List<Address> nodes, Consumer<String> pack) throws Exception;
     }
 
     private final String day = "café " + ThreadLocalRandom.current().nextInt(1_000, 10_000);
-    private final String unpackable = day + " damaged";
-    private final JammedOrder jammed = new JammedOrder(day + " jammed");
-    private final Queue<String> offered = new ConcurrentLinkedQueue<>();
-    private volatile CompletableFuture<Boolean> mayFinishPacking = new CompletableFuture<>();
+    private final AtomicInteger attemptsToReconnect = new AtomicInteger();
+    private final List<GetResponse> parked = new ArrayList<>();
+    private Sandbox lab;
+    private Packing packing;
+    private int rounds;
 
-    Answer answer() {
-        return Warehouse::start;
+    Class<?> answer() {
+        return Warehouse.class;
     }
 
     @Test
-    void packsEveryOrderWhileNodesComeAndGo(Sandbox lab) throws Exception {
-        Channel shop = lab.queues().channel();
-        Orders.declare(shop);
+    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // each step has its own limit
+    void packsEveryOrderWhileNodesComeAndGo(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        packing = new Packing(lab.journal());
+        Orders.declare(lab.queues().channel());
         List<String> backlog = Ledger.ids(day + " order ", 3);
         lab.queues().publish("", Orders.QUEUE, backlog);
-        lab.network().leaveOnly(lab.nodes().get(2));
+        Life life = new Life(lab);
+        Network network = life.network();
+        packing.pause();
 
-        AutoCloseable warehouse = start(lab);
-        lab.closeLater(() -> cleanUp(warehouse));
+        AutoCloseable warehouse = start(life, 2, packing);
 
-        holdsOneOrderUntilItIsPacked(backlog, lab);
-        parksAnOrderThatCannotBePacked(lab);
-        parksBytesThatAreNotUtf8(shop, lab);
-        survivesAnyOtherException(lab);
-        failsOverTo(0, lab);
-        failsOverTo(1, lab);
-        warehouse.close();
-        expect(() -> lab.journal().openConnections() == 0, "The warehouse was closed, and its connection is open.");
+        holdsOneOrderUntilItIsPacked(backlog);
+        packsOrdersThatLookAlike();
+        parks((day + Packing.DAMAGED).getBytes(UTF_8), "pack threw an IllegalArgumentException");
+        parks((day + Packing.GARBLED).getBytes(ISO_8859_1), "A body was not UTF-8");
+        packsOrParks(day + Packing.SHAKY, "pack threw once");
+        failsOverInTheMiddleOfAnOrder(0, network);
+        failsOverAgainAsItSubscribes(1, 2, network);
+        failsOverInTheMiddleOfAnOrder(1, network);
+        outlastsAMomentWithNoNode(network);
+        packsOrParks(day + Packing.JAMMED, "pack threw every time");
+        staysClosed(warehouse);
+        Crashes.atEveryMomentAndInTheRecovery(lab, this::losesNothingInACrash);
     }
 
-    private AutoCloseable start(Sandbox lab) throws Exception {
-        ConnectionFactory factory = lab.factory();
-        factory.setRecoveryDelayHandler(attempt -> 10);
-        AutoCloseable warehouse;
-        try {
-            warehouse = answer().start(factory, lab.network().addresses(), this::pack);
-        } catch (UnsupportedOperationException e) {
-            throw new AssertionError("start is not written yet. Its comment says what it must do.", e);
-        } catch (IOException e) {
-            throw new AssertionError(
-                    lab.network().links().get(2).connections() == 0
-                            ? "Only node 3 of 3 was up, and start failed without trying it."
-                            : "RabbitMQ refused something that start asked for: " + e.getCause(),
-                    e);
+    private AutoCloseable start(Life life, int node, Consumer<String> pack) throws Exception {
+        Network network = life.network();
+        Link left = network.leaveOnly(lab.nodes().get(node));
+        ConnectionFactory factory = life.factory();
+        factory.setRecoveryDelayHandler(attempt -> {
+            attemptsToReconnect.incrementAndGet();
+            return life.hasCrashed() ? 300 : 10; // a dead program should cost little
+        });
+        Answer answer = life.load(Answer.class, answer());
+        Call<AutoCloseable> call =
+                new Call<>(lab, () -> answer.start(factory, new ArrayList<>(network.addresses()), pack));
+        lab.closeLater(() -> cleanUp(life, call));
+        assertThat(life.await(TIME_LIMIT, call::hasEnded))
+                .withFailMessage(
+                        "start did not return within %d s. It must not wait for orders.", TIME_LIMIT.toSeconds())
+                .isTrue();
+        if (call.thrown() instanceof UnsupportedOperationException) {
+            throw new AssertionError("start is not written yet. Its comment says what it must do.", call.thrown());
         }
-        assertThat(warehouse)
+        assertThat(call.hasReturned())
+                .withFailMessage(
+                        left.connections() == 0
+                                ? "Only node %d of 3 was up, and start failed without trying it: %s"
+                                : "start reached node %d, which was up, and then threw: %s",
+                        node + 1,
+                        call.thrown())
+                .isTrue();
+        assertThat(call.result())
                 .withFailMessage("start returned null, so nothing can close the warehouse.")
                 .isNotNull();
-        return warehouse;
+        return call.result();
     }
 
-    /** After a failed check the warehouse may still be packing, or trying to reconnect. */
-    private void cleanUp(AutoCloseable warehouse) {
-        mayFinishPacking.complete(true);
-        try {
-            warehouse.close();
-        } catch (Exception alreadyClosed) {
-            // The verdict is in, and a connection that is closed already throws here.
+    /** After a crash or a failed check the warehouse may still be packing, or trying to reconnect. */
+    private void cleanUp(Life life, Call<AutoCloseable> start) {
+        packing.end();
+        life.close();
+        if (start.hasReturned() && start.result() != null) {
+            close(start.result()).endsWithin(Duration.ofSeconds(2));
         }
     }
 
-    private void pack(String order) {
-        offered.add(order);
-        mayFinishPacking.join();
-        if (order.equals(unpackable)) {
-            throw new IllegalArgumentException("The check sends this order to see it parked");
-        } else if (order.equals(jammed.text())) {
-            jammed.pack();
-        }
-    }
-
-    private void holdsOneOrderUntilItIsPacked(List<String> backlog, Sandbox lab) throws Exception {
-        expect(() -> !offered.isEmpty(), "Orders waited in " + Orders.QUEUE + ", and pack was never called.");
-        assertThat(offered.peek())
-                .withFailMessage("pack got '%s', which is not the UTF-8 text of an order.", offered.peek())
+    private void holdsOneOrderUntilItIsPacked(List<String> backlog) throws Exception {
+        expect(() -> !packing.offered.isEmpty(), "Orders waited in " + Orders.QUEUE + ", and pack was never called");
+        assertThat(packing.offered.get(0))
+                .withFailMessage("pack got '%s', which is not the UTF-8 text of an order.", packing.offered.get(0))
                 .isIn(backlog);
-        assertThat(lab.journal().count(ACK))
-                .withFailMessage("An order was acked while pack was still at work. A crash now would lose it.")
-                .isZero();
-        assertThat(lab.queues().ready(Orders.QUEUE))
-                .withFailMessage("The warehouse holds several orders at once. A crash counts as a failed delivery for"
-                        + " each,\nso one order that keeps crashing it would get the good ones parked too.")
-                .isEqualTo(backlog.size() - 1);
-        mayFinishPacking.complete(true);
+        int held = backlog.size() - lab.queues().ready(Orders.QUEUE);
+        packing.assertRules(lab.journal().events());
+        assertHoldsOne(held);
+        packing.resume();
         expect(
-                () -> offered.containsAll(backlog),
-                "The first order was packed, and the others never came. RabbitMQ waits for its ack.");
-        assertThat(lab.journal().count(REJECT))
-                .withFailMessage("An order was packed, and then rejected.")
-                .isZero();
+                () -> packing.packed.containsAll(backlog),
+                "The first order was packed, and the others never came. RabbitMQ waits for its ack");
     }
 
-    private void parksAnOrderThatCannotBePacked(Sandbox lab) throws Exception {
-        String next = day + " order after it";
-        lab.queues().publish("", Orders.QUEUE, List.of(unpackable, next));
-        expect(() -> offered.contains(next), "pack threw for one order, and the order behind it never came.");
-        assertThat(offered)
-                .withFailMessage("pack threw an IllegalArgumentException, and got the same order again.")
-                .containsOnlyOnce(unpackable);
-        String lost =
-                "pack threw for an order, and it is not in " + Orders.PARKED + ". An acked order is gone for good.";
-        assertThat(lab.journal().count(REJECT) + lab.queues().ready(Orders.PARKED))
-                .withFailMessage(lost)
-                .isPositive();
-        expect(() -> !lab.queues().drain(Orders.PARKED).isEmpty(), lost);
-    }
-
-    private void parksBytesThatAreNotUtf8(Channel shop, Sandbox lab) throws Exception {
-        byte[] garbled = (day + " garbled").getBytes(ISO_8859_1);
-        String next = day + " order after the bytes";
-        for (byte[] body : List.of(garbled, next.getBytes(UTF_8))) {
-            shop.basicPublish("", Orders.QUEUE, MessageProperties.PERSISTENT_BASIC, body);
+    /** No ids, two texts with the same hash code, one text twice, and signs that a careless decoder trips over. */
+    private void packsOrdersThatLookAlike() throws Exception {
+        List<String> orders = List.of(day + " Aa", day + " BB", day + " \uFFFD 张三", " " + day + "\n", "", day + " BB");
+        int before = packing.packed.size();
+        for (String order : orders) {
+            publishWithoutId(order.getBytes(UTF_8));
         }
-        expect(() -> offered.contains(next), "A body was not UTF-8, and the order behind it never came.");
-        assertThat(offered)
-                .withFailMessage("A body was not UTF-8, and pack got a changed text in its place.\n"
-                        + "new String(...) replaces the bytes that it cannot read, and throws nothing.")
-                .noneMatch(order -> order.endsWith("garbled"));
-        List<GetResponse> parked = new ArrayList<>();
-        expect(
-                () -> parked.addAll(lab.queues().drain(Orders.PARKED)),
-                "A body was not UTF-8, and it is not in " + Orders.PARKED + ". An acked order is gone for good.");
-        assertThat(parked)
-                .withFailMessage("A body was not UTF-8, and it was parked with other bytes than it came with.")
-                .anyMatch(message -> Arrays.equals(message.getBody(), garbled));
-    }
-
-    /** Trying again and parking are both right. */
-    private void survivesAnyOtherException(Sandbox lab) throws Exception {
-        String next = day + " order after the jam";
-        lab.queues().publish("", Orders.QUEUE, List.of(jammed.text(), next));
-        String event = "pack threw an IllegalStateException for one order, and ";
-        expectAfterPauses(
-                () -> offered.contains(next),
-                event + "the order behind it never came.\nAn exception that leaves the callback ends the consumer.",
-                lab);
-        assertThat(jammed.tries())
+        String last = day + " last";
+        lab.queues().publish("", Orders.QUEUE, List.of(last));
+        expect(() -> packing.packed.contains(last), "Orders came without an id, and the order behind them never came");
+        assertThat(packing.packed.subList(before, packing.packed.indexOf(last)))
                 .withFailMessage(
-                        "%sgot it %d times with no pause.%nAn order that always fails would hold up the others for ever.",
-                        event, jammed.tries())
-                .isLessThan(100);
-        expectAfterPauses(
-                () -> jammed.isPacked()
-                        || lab.queues().drainTexts(Orders.PARKED).contains(jammed.text()),
-                event + "that order is neither packed nor parked.\nAn acked order is gone for good.",
-                lab);
+                        "Nothing failed, so pack should get each order once, and unchanged. Sent: %s. Packed: %s.",
+                        orders, packing.packed.subList(before, packing.packed.indexOf(last)))
+                .containsExactlyInAnyOrderElementsOf(orders);
     }
 
-    /** The node is lost while an order is being packed, so the ack of that order fails. */
-    private void failsOverTo(int node, Sandbox lab) throws Exception {
-        List<String> orders = Ledger.ids(day + " failover " + (node + 1) + " order ", 2);
-        mayFinishPacking = new CompletableFuture<>();
-        lab.queues().publish("", Orders.QUEUE, orders);
-        expect(() -> offered.contains(orders.get(0)), "The warehouse stopped taking orders, though its node was up.");
-        lab.network().leaveOnly(lab.nodes().get(node));
-        mayFinishPacking.complete(true);
+    private void parks(byte[] body, String event) throws Exception {
+        publishWithoutId(body);
+        carriesOn(event + ", and the order behind it never came");
+        expect(() -> isParked(body), event + ", and those bytes are not in " + Orders.PARKED);
+    }
+
+    /** Trying again and parking are both right, as long as the tries end. */
+    private void packsOrParks(String order, String event) throws Exception {
+        lab.queues().publish("", Orders.QUEUE, List.of(order));
+        expect(() -> packing.offered.contains(order), "The warehouse stopped taking orders, though its node was up");
         expect(
-                () -> offered.containsAll(orders),
-                "The warehouse lost its node, and did not carry on with node " + (node + 1) + ", which was up.\n"
-                        + "It must reconnect and subscribe again, and it must still know every address then.");
+                RETRY_LIMIT,
+                () -> packing.packed.contains(order) || isParked(order.getBytes(UTF_8)),
+                event + " for " + order + ", and it was neither packed nor parked");
+        carriesOn(event + " for " + order + ", and the order behind it never came");
     }
 
-    /** A warehouse that still holds an order may be pausing between two tries, so it gets longer. */
-    private static void expectAfterPauses(Callable<Boolean> condition, String otherwise, Sandbox lab) {
-        if (!Wait.upTo(PATIENCE, condition)
-                && !(lab.journal().unacked() > 0 && Wait.upTo(Duration.ofSeconds(15), condition))) {
-            throw new AssertionError(otherwise);
-        }
+    /** The ack of that order fails, and it comes again. */
+    private void failsOverInTheMiddleOfAnOrder(int node, Network network) throws Exception {
+        List<String> orders = Ledger.ids(day + " round " + ++rounds + " order ", 2);
+        packing.pause();
+        lab.queues().publish("", Orders.QUEUE, orders);
+        expect(packing::isHoldingAnOrder, "The warehouse stopped taking orders, though its node was up");
+        assertHoldsOne(lab.journal().unacked());
+        leaveOnly(node, network);
+        packing.resume();
+        expectOn(node, () -> packing.packed.containsAll(orders));
     }
 
-    private static void expect(Callable<Boolean> condition, String otherwise) {
-        if (!Wait.upTo(PATIENCE, condition)) {
-            throw new AssertionError(otherwise);
-        }
+    private void failsOverAgainAsItSubscribes(int node, int nextNode, Network network) throws Exception {
+        Trap trap = network.linkTo(lab.nodes().get(node)).before(CONSUME.or(GET), () -> leaveOnly(nextNode, network));
+        leaveOnly(node, network);
+        expectOn(node, trap::hasStruck);
+        String order = publishAnOrder();
+        expectOn(nextNode, () -> packing.packed.contains(order));
+    }
+
+    private void outlastsAMomentWithNoNode(Network network) throws Exception {
+        Fault outage = Fault.cut("every node", network);
+        outage.cause();
+        Thread.sleep(A_WHILE.toMillis());
+        outage.repair();
+        carriesOn("For a moment no node could be reached, and the warehouse never came back");
+    }
+
+    private void staysClosed(AutoCloseable warehouse) {
+        Call<?> closing = close(warehouse);
+        expect(closing::hasEnded, "The warehouse had nothing to pack, and close did not return");
+        assertThat(Wait.upTo(Duration.ofSeconds(2), () -> lab.journal().openConnections() == 0))
+                .withFailMessage("The warehouse was closed, and its connection is open.")
+                .isTrue();
+        assertThat(Wait.upTo(A_WHILE, () -> lab.journal().openConnections() > 0))
+                .withFailMessage("The warehouse was closed, and then it connected again.")
+                .isFalse();
+    }
+
+    private void losesNothingInACrash(Crashes crashes) throws Exception {
+        String order = publishAnOrder();
+        crashes.run(life -> {
+            start(life, 0, text -> {
+                life.step("before pack");
+                packing.accept(text);
+                life.step("after pack");
+            });
+            boolean acked = life.await(TIME_LIMIT, () -> {
+                packing.assertRules(lab.journal().events());
+                return lab.journal().events(ACK.of(order)).stream().anyMatch(ack -> !ack.isSwallowed());
+            });
+            assertThat(acked)
+                    .withFailMessage(
+                            "%s waited as the warehouse started, and was not acked within %d s.",
+                            order, TIME_LIMIT.toSeconds())
+                    .isTrue();
+        });
+        assertThat(packing.packed)
+                .withFailMessage("The warehouse crashed and started again, and %s was never packed.", order)
+                .contains(order);
+    }
+
+    private void carriesOn(String otherwise) throws Exception {
+        String order = publishAnOrder();
+        expect(() -> packing.packed.contains(order), otherwise);
+    }
+
+    private void leaveOnly(int node, Network network) {
+        attemptsToReconnect.set(0);
+        network.leaveOnly(lab.nodes().get(node));
+    }
+
+    private void expectOn(int node, Callable<Boolean> carriedOn) throws Exception {
+        expect(
+                () -> carriedOn.call() || attemptsToReconnect.get() > MOST_ATTEMPTS,
+                "The warehouse lost its node, and did not reconnect and subscribe again on node " + (node + 1));
+        assertThat(carriedOn.call())
+                .withFailMessage(
+                        "The warehouse lost its node, and never tried node %d, which was up.%n"
+                                + "Recovery tries only the addresses that were given to newConnection.",
+                        node + 1)
+                .isTrue();
+    }
+
+    private void expect(Callable<Boolean> condition, String otherwise) {
+        expect(TIME_LIMIT, condition, otherwise);
+    }
+
+    private void expect(Duration limit, Callable<Boolean> condition, String otherwise) {
+        boolean cameTrue = Wait.upTo(limit, () -> {
+            boolean holds = condition.call();
+            packing.assertRules(lab.journal().events());
+            return holds;
+        });
+        assertThat(cameTrue)
+                .withFailMessage("%s. The time limit is %d s.", otherwise, limit.toSeconds())
+                .isTrue();
+    }
+
+    private static void assertHoldsOne(int held) {
+        assertThat(held)
+                .withFailMessage("The warehouse holds several orders at once. A crash counts as a failed delivery for"
+                        + " each,\nso one order that keeps crashing it would get the good ones parked too.\n"
+                        + "It needs one consumer with the right prefetch, after a failover too.")
+                .isLessThanOrEqualTo(1);
+    }
+
+    private boolean isParked(byte[] body) throws Exception {
+        parked.addAll(lab.queues().drain(Orders.PARKED));
+        return parked.stream().anyMatch(message -> Arrays.equals(message.getBody(), body));
+    }
+
+    private String publishAnOrder() throws Exception {
+        String order = day + " round " + ++rounds + " order";
+        lab.queues().publish("", Orders.QUEUE, List.of(order));
+        return order;
+    }
+
+    private void publishWithoutId(byte[] body) throws Exception {
+        lab.queues().channel().basicPublish("", Orders.QUEUE, MessageProperties.PERSISTENT_BASIC, body);
+    }
+
+    private Call<?> close(AutoCloseable warehouse) {
+        return new Call<>(lab, () -> {
+            warehouse.close();
+            return true;
+        });
     }
 }

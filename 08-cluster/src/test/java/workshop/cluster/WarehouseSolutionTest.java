@@ -4,7 +4,7 @@ import workshop.cluster.solution.Warehouse;
 
 class WarehouseSolutionTest extends WarehouseCheck {
     @Override
-    Answer answer() {
-        return Warehouse::start;
+    Class<?> answer() {
+        return Warehouse.class;
     }
 }
