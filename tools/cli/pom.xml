@@ -21,6 +21,11 @@
       <artifactId>lab</artifactId>
     </dependency>
     <dependency>
+      <groupId>workshop</groupId>
+      <artifactId>audit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -3,6 +3,7 @@ package workshop.cli;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
+import workshop.audit.AuditCommand;
 import workshop.cli.judge.Compiler;
 import workshop.common.Problem;
 import workshop.lab.server.LabException;
@@ -23,6 +24,7 @@ import workshop.lab.server.LabException;
             Reset.class,
             Migrate.class,
             Doctor.class,
+            AuditCommand.class,
             Tool.Chaos.class,
             Tool.Bench.class,
             Gate.class,
@@ -47,9 +49,9 @@ public final class Workshop {
                     return COULD_NOT_RUN;
                 });
         commands.getCommandSpec().addOption(helpOption());
-        // What follows "run LESSON" or a tool's name, --help included, is for that program to read.
+        // What follows "run LESSON", an audited program or a tool's name, --help included, is for that program to read.
         commands.getSubcommands().forEach((name, command) -> {
-            command.setStopAtPositional(command.getCommand() instanceof Run);
+            command.setStopAtPositional(command.getCommand() instanceof Run || command.getCommand() instanceof AuditCommand);
             if (command.getCommand() instanceof Tool) {
                 command.setStopAtUnmatched(true);
             } else if (!name.equals("help")) {

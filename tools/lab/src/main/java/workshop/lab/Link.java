@@ -170,7 +170,8 @@ public final class Link implements AutoCloseable {
         }
     }
 
-    private synchronized void admit(Socket client) {
+    /** Relays a connection, also one that was accepted on another port. */
+    public synchronized void admit(Socket client) {
         if (down) {
             Wire.closeQuietly(client);
             return;

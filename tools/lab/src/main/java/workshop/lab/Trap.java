@@ -12,6 +12,7 @@ public final class Trap {
     private final boolean letsItPass;
     private final Runnable fault;
     private boolean armed = true;
+    private volatile boolean sprung;
     private volatile @Nullable Event struckAt;
     private volatile @Nullable RuntimeException failure;
 
@@ -41,6 +42,20 @@ public final class Trap {
         return struckAt().isPresent();
     }
 
+    /** Whether its moment has come. The fault may still be under way. */
+    public boolean hasSprung() {
+        return sprung;
+    }
+
+    /** Disarms it. If it has sprung already, waits until the fault has been caused. */
+    public Optional<Event> awaitStruck() {
+        disarm();
+        if (sprung) {
+            Wait.until("the fault has been caused", this::hasStruck);
+        }
+        return struckAt();
+    }
+
     public synchronized void disarm() {
         armed = false;
     }
@@ -56,6 +71,7 @@ public final class Trap {
             for (Event event : events) {
                 if (moment.test(event)) {
                     armed = false;
+                    sprung = true;
                     return event;
                 }
             }

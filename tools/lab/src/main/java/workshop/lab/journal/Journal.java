@@ -3,6 +3,7 @@ package workshop.lab.journal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -15,9 +16,19 @@ public final class Journal {
     private final long began = System.nanoTime();
     private final Deque<Event> events = new ArrayDeque<>();
     private final long[] counts = new long[Kind.values().length];
+    private final Consumer<Event> listener;
     private long lastNumber;
     private long unacked;
     private int clients;
+
+    public Journal() {
+        this(event -> {});
+    }
+
+    /** The listener gets each event, in order, as it is recorded. It must be quick. */
+    public Journal(Consumer<Event> listener) {
+        this.listener = listener;
+    }
 
     /** Numbers an event from a {@link Conversation}. */
     @SuppressWarnings("EnumOrdinal") // an index that is never stored
@@ -36,6 +47,7 @@ public final class Journal {
             case ACK, REJECT, REQUEUE -> unacked -= arrived;
             default -> {}
         }
+        listener.accept(event);
     }
 
     /** Records a fault, in words such as "the link is cut". */

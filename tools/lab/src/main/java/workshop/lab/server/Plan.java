@@ -10,9 +10,19 @@ import org.jspecify.annotations.Nullable;
  * Which servers to make.
  *
  * @param dataFolder where data is kept between runs, on the standard ports; null for throwaway servers on free ports
+ * @param strict whether the broker refuses what RabbitMQ 4.3 refuses
  */
-public record Plan(int nodes, @Nullable Path dataFolder) {
+public record Plan(int nodes, @Nullable Path dataFolder, boolean strict) {
     static final String PLUGINS = "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing].";
+
+    public Plan(int nodes, @Nullable Path dataFolder) {
+        this(nodes, dataFolder, /* strict= */ true);
+    }
+
+    /** One throwaway node that treats clients as RabbitMQ does by default. */
+    public static Plan withDefaults() {
+        return new Plan(1, null, /* strict= */ false);
+    }
 
     public static Plan throwaway(int nodes) {
         return new Plan(nodes, null);
@@ -34,12 +44,13 @@ public record Plan(int nodes, @Nullable Path dataFolder) {
     /** The part of rabbitmq.conf that both back ends share. */
     List<String> config(IntFunction<String> nodeName) {
         List<String> lines = new ArrayList<>(List.of(
-                // RabbitMQ 4.3 refuses these, so the lessons must not use them.
-                "deprecated_features.permit.transient_nonexcl_queues = false",
-                "deprecated_features.permit.global_qos = false",
                 // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
-                "management.tcp.request_timeout = 3600000",
-                "collect_statistics_interval = 500"));
+                "management.tcp.request_timeout = 3600000", "collect_statistics_interval = 500"));
+        if (strict) {
+            // RabbitMQ 4.3 refuses these, so the lessons must not use them.
+            lines.add("deprecated_features.permit.transient_nonexcl_queues = false");
+            lines.add("deprecated_features.permit.global_qos = false");
+        }
         for (String section : List.of("global", "basic", "detailed")) {
             // The management API's figures are as fresh as its finest samples, by default 5 seconds.
             lines.add("management.sample_retention_policies." + section + ".minute = 1");

@@ -1,0 +1,99 @@
+package workshop.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import workshop.audit.learn.Learner;
+import workshop.audit.learn.Profile;
+import workshop.audit.report.Advice;
+import workshop.audit.report.Finding;
+import workshop.audit.report.Outcome;
+import workshop.audit.report.Outcome.Status;
+import workshop.audit.report.Report;
+import workshop.audit.report.Trial;
+import workshop.audit.scenario.Aim;
+import workshop.audit.scenario.Faults;
+import workshop.audit.scenario.Scenario;
+import workshop.audit.stage.CouldNotTell;
+import workshop.audit.stage.Options;
+import workshop.audit.stage.Run;
+import workshop.audit.stage.Stage;
+import workshop.lab.server.LabException;
+
+/**
+ * Learns a program, and then runs it under each fault.
+ *
+ * @param thorough whether a fault gets all its aims, also if it is slow or has a finding already
+ */
+record Audit(Options options, Set<Faults> faults, boolean thorough, Report report, Consumer<String> progress) {
+    /** Less than the 5 seconds after which most clients reconnect. */
+    private static final Duration SLOW = Duration.ofSeconds(4);
+
+    void run() {
+        progress.accept("Starting a private RabbitMQ on localhost:" + options.port() + " ...");
+        try (Stage stage = new Stage(options)) {
+            progress.accept("Running the program with no fault ...");
+            Profile profile = Learner.learn(stage);
+            progress.accept(profile.toString());
+            report.add(Advice.on(profile));
+            faults.forEach(fault -> tryOut(fault, profile));
+            profile.requireThatItTookItsFeed();
+            if (report.count(Status.PASSED) + report.count(Status.FINDING) == 0) {
+                throw new CouldNotTell("No fault led to a clear result.");
+            }
+        } catch (CouldNotTell e) {
+            report.couldNotTell(e);
+        } catch (LabException e) {
+            List<String> lines = String.valueOf(e.getMessage()).lines().toList();
+            report.couldNotTell(new CouldNotTell(lines.get(0), lines.subList(1, lines.size())));
+        }
+    }
+
+    private void tryOut(Faults fault, Profile profile) {
+        Scenario scenario = fault.scenarioFor(profile);
+        if (!scenario.concernsTheProgram()) {
+            return;
+        }
+        Optional<String> obstacle = scenario.obstacle();
+        if (obstacle.isPresent()) {
+            note(new Trial(fault.toString(), "", Outcome.notTried(obstacle.get())));
+            return;
+        }
+        List<Aim> left = distinctAims(scenario);
+        while (!left.isEmpty()) {
+            Aim aim = left.remove(0);
+            Outcome outcome;
+            boolean slow;
+            try (Run run = profile.newRun()) {
+                outcome = scenario.play(run, aim.among(scenario.messages()));
+                slow = scenario.isSlow() || run.sinceItConnected().compareTo(SLOW) > 0;
+            }
+            note(new Trial(fault.toString(), scenario.messages() == 1 ? "only" : aim.toString(), outcome));
+            Finding finding = outcome.finding();
+            if (!thorough && !left.isEmpty() && (slow || finding != null)) {
+                String aims = left.stream().sorted().map(Aim::toString).collect(joining(", "));
+                note(new Trial(fault.toString(), aims, Outcome.notTried("to save time; --thorough tries it")));
+                return;
+            }
+        }
+    }
+
+    /** With one or two messages, some aims are the same. */
+    private static List<Aim> distinctAims(Scenario scenario) {
+        List<Aim> aims = new ArrayList<>(scenario.aims());
+        if (scenario.messages() < 3) {
+            aims.remove(Aim.MIDDLE);
+        }
+        return new ArrayList<>(aims.subList(0, Math.min(aims.size(), scenario.messages())));
+    }
+
+    private void note(Trial trial) {
+        report.add(trial);
+        progress.accept(trial.toString());
+    }
+}

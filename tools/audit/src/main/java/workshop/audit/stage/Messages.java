@@ -1,0 +1,57 @@
+package workshop.audit.stage;
+
+import com.rabbitmq.client.AMQP;
+import java.util.Objects;
+import java.util.function.Predicate;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Kind;
+import workshop.lab.journal.Message;
+
+/** Questions about events and their messages. */
+public final class Messages {
+    /** A client asks for messages, in either way. */
+    public static final Predicate<Event> ASKS = Kind.CONSUME.or(Kind.GET);
+    /** A delivery is done with, and does not come again. */
+    public static final Predicate<Event> SETTLES = Kind.ACK.or(Kind.REJECT.and(event -> !event.isRequeue()));
+
+    private Messages() {}
+
+    /** Only for an event that has one. */
+    public static Message of(Event event) {
+        return Objects.requireNonNull(event.message());
+    }
+
+    public static boolean hasId(Message message) {
+        String id = message.properties().getMessageId();
+        return id != null && !id.isEmpty();
+    }
+
+    public static boolean isPersistent(Message message) {
+        return Objects.equals(message.properties().getDeliveryMode(), 2);
+    }
+
+    public static boolean isMandatory(Event publish) {
+        return publish.method() instanceof AMQP.Basic.Publish method && method.getMandatory();
+    }
+
+    /** Whether one could be the other, sent again. Without ids, that cannot be told from a second message like it. */
+    public static boolean areAlike(Message one, Message other) {
+        return (one.checksum() == other.checksum() && one.size() == other.size())
+                || (hasId(one)
+                        && Objects.equals(
+                                one.properties().getMessageId(),
+                                other.properties().getMessageId()));
+    }
+
+    public static Predicate<Event> like(Message message) {
+        return event -> event.message() != null && areAlike(of(event), message);
+    }
+
+    public static Predicate<Event> on(String queue) {
+        return event -> event.queue().equals(queue);
+    }
+
+    public static Predicate<Event> onChannelOf(Event other) {
+        return event -> event.channel() == other.channel() && Objects.equals(event.client(), other.client());
+    }
+}
