@@ -61,7 +61,7 @@ exercises:
       - |
         In `send`, call `queueDeclare`, `confirmSelect` and `addReturnListener`. Then `basicPublish` to
         the exchange `""`, with `mandatory` and `MessageProperties.PERSISTENT_BASIC`. Throw if
-        `waitForConfirms` returns false, or if the listener was called.
+        `waitForConfirms(10_000)` returns false, or if the listener was called.
       - |
         In `receive`, call `queueDeclare`, `basicQos(1)`, and `basicConsume` with `autoAck` off and three
         callbacks. The first calls `work` and then `basicAck`. The other two call `onStop`.

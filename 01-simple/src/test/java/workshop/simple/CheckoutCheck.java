@@ -1,22 +1,29 @@
 package workshop.simple;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.CONNECT;
 import static workshop.lab.journal.Kind.OPEN_CHANNEL;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.journal.Journal;
 import workshop.simple.exercise.Checkout;
 
 @ExerciseCheck
 class CheckoutCheck {
+    /** Not sorted, and with two customers who order the same. */
+    private static final List<String> ORDERS =
+            List.of("tea", "crème brûlée", "coffee", "tea", "绿茶", " two scones\n", "order 10", "order 9", "Tea", "");
+
     interface Answer {
         void send(ConnectionFactory factory, List<String> orders) throws Exception;
     }
@@ -25,46 +32,78 @@ class CheckoutCheck {
         return Checkout::send;
     }
 
+    /** One test, since each new sandbox would make the verdict slower. */
     @Test
-    @Order(1)
-    void sendsEveryOrderOverOneConnection(Sandbox lab) throws Exception {
-        Ledger ledger = new Ledger("orders");
-        List<String> orders = Ledger.ids("order ", 10);
-        orders.forEach(ledger::sent);
+    void sendsEveryOrderOverOneConnectionOrThrows(Sandbox lab) throws Exception {
+        answer().send(lab.factory(), ORDERS);
 
-        answer().send(lab.factory(), orders);
+        expectOneConnection(lab.journal());
+        expectInTheQueue(lab, ORDERS);
+        SendFaults atTheEnd =
+                new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text)));
+        atTheEnd.theConfirmIsLate();
+        atTheEnd.theConnectionBreaks();
 
-        int connections = lab.journal().count(CONNECT);
-        int channels = lab.journal().count(OPEN_CHANNEL);
-        assertThat(connections)
+        expectBatchesOfAnySize(lab);
+
+        new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text, "coffee")))
+                .theQueueHasNoRoom();
+        assertThat(lab.journal().openConnections())
+                .withFailMessage("send left a connection open when a batch failed, or when it was empty.\n"
+                        + "A try with resources closes it in every case.")
+                .isZero();
+    }
+
+    private void expectBatchesOfAnySize(Sandbox lab) throws Exception {
+        lab.queues().drain(Hello.QUEUE);
+        lab.journal().forgetEvents();
+        answer().send(lab.factory(), List.of("tea"));
+        answer().send(lab.factory(), List.of());
+        answer().send(lab.factory(), Ledger.ids("order ", 137));
+
+        int stored = lab.queues().channel().queuePurge(Hello.QUEUE).getMessageCount();
+        assertThat(stored)
+                .withFailMessage(
+                        "After batches of 1, 0 and 137 orders, the queue has %d. It must have all 138, once each.",
+                        stored)
+                .isEqualTo(138);
+    }
+
+    private static void expectOneConnection(Journal journal) {
+        assertThat(journal.count(CONNECT))
                 .withFailMessage(
                         "Sending 10 orders opened %d connections.%n"
                                 + "Each costs a TCP handshake, a log-in and memory on the broker. One is enough.",
-                        connections)
+                        journal.count(CONNECT))
                 .isLessThanOrEqualTo(1);
-        assertThat(channels)
+        assertThat(journal.count(OPEN_CHANNEL))
                 .withFailMessage(
                         "Sending 10 orders opened %d channels. Each costs a round trip; one thread needs one.",
-                        channels)
+                        journal.count(OPEN_CHANNEL))
                 .isLessThanOrEqualTo(2);
-        assertThat(lab.journal().openConnections())
+        assertThat(journal.openConnections())
                 .withFailMessage("send left its connection open, so each batch would leak one.")
                 .isZero();
-        Hello.declare(lab.channel());
-        ledger.applied(lab.queues().drainTexts(Hello.QUEUE));
-        assertThat(ledger.isExact())
-                .withFailMessage("%s%nEvery order must be in the queue, once, when send returns.", ledger.report())
-                .isTrue();
     }
 
-    @Test
-    @Order(2)
-    void stillThrowsWhenTheBrokerRefusesAnOrder(Sandbox lab) throws Exception {
-        lab.queues().policy("full", Hello.QUEUE, Map.of("max-length", 2, "overflow", "reject-publish"));
-
-        assertThat(catchThrowable(() -> answer().send(lab.factory(), Ledger.ids("order ", 5))))
-                .withFailMessage("The queue was full and refused 3 of 5 orders, yet send returned as if all was well.%n"
-                        + "Keep waiting for the confirms, and let the exception out.")
-                .isNotNull();
+    private static void expectInTheQueue(Sandbox lab, List<String> orders) throws Exception {
+        assertThat(catchThrowable(() -> lab.queues().ready(Hello.QUEUE)))
+                .withFailMessage("There is no queue %s, so the orders are nowhere. Keep Hello.declare.", Hello.QUEUE)
+                .isNull();
+        assertThat(catchThrowable(() -> Hello.declare(lab.queues().channel())))
+                .withFailMessage("send declared another kind of queue than the consumer does. Keep Hello.declare.")
+                .isNull();
+        if (lab.journal().count(CONFIRM) == 0 && lab.journal().count(PUBLISH) > 0) {
+            throw new AssertionError("send returned with no confirm at all. Keep confirmSelect, and the wait.");
+        }
+        List<GetResponse> stored = lab.queues().drain(Hello.QUEUE);
+        List<String> texts =
+                stored.stream().map(order -> new String(order.getBody(), UTF_8)).toList();
+        assertThat(texts)
+                .withFailMessage(
+                        "send was given %s%nand the queue has %s%nEvery order must be there: once, unchanged and in order, as UTF-8.",
+                        orders.toString().replace("\n", "\\n"), texts.toString().replace("\n", "\\n"))
+                .isEqualTo(orders);
+        Stored.expectToLast(stored);
     }
 }

@@ -1,93 +1,174 @@
 package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CANCEL;
+import static workshop.lab.journal.Kind.CLOSE;
+import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.GET;
+import static workshop.lab.journal.Kind.PREFETCH;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.ConnectionFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 import workshop.simple.exercise.Inbox;
 
 @ExerciseCheck
 class InboxCheck {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration LIMIT = Duration.ofSeconds(10);
+
+    /** An answer that sleeps for less ends before closing time. One that sleeps for more ends by the clock. */
+    private static final Duration SHORT_SLEEP = Duration.ofSeconds(4);
+
+    private static final int TOO_OFTEN = 5;
+    private static final int HOT_LOOP = 20;
 
     interface Answer {
         void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime) throws Exception;
     }
 
-    /** A closing time that is later than any timeout: an answer's first timed wait ends at once, unless it is for years. */
-    private static final class LongDay extends CountDownLatch {
-        private volatile boolean timedOut;
-
-        LongDay() {
-            super(1);
-        }
-
-        @Override
-        public boolean await(long timeout, TimeUnit unit) throws InterruptedException {
-            if (timedOut || unit.toDays(timeout) > 365) {
-                return super.await(timeout, unit);
-            }
-            timedOut = true;
-            return getCount() == 0;
-        }
-    }
+    private Sandbox lab;
 
     Answer answer() {
         return Inbox::run;
     }
 
+    /** One test, since each new sandbox would make the verdict slower. */
     @Test
-    void handlesOrdersUntilClosingTimeAndThenCloses(Sandbox lab) throws Exception {
-        Hello.declare(lab.channel());
+    void handlesOrdersUntilClosingTimeAndThenCloses(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        Hello.declare(lab.queues().channel());
+
+        anOrdinaryDay();
+        lab.journal().forgetEvents();
+        aDayOnWhichTheHandlerThrows();
+    }
+
+    private void anOrdinaryDay() throws Exception {
         Ledger ledger = new Ledger("orders");
-        LongDay closingTime = new LongDay();
-        FutureTask<Void> inbox = new FutureTask<>(() -> {
-            answer().run(lab.factory(), ledger::applied, closingTime);
-            return null;
+        ClosingTime closingTime = new ClosingTime();
+        AtomicBoolean ackedEarly = new AtomicBoolean();
+        place(ledger, List.of("order 1")); // it has waited overnight
+        Call inbox = open(closingTime, order -> {
+            if (order.equals("order 1")) {
+                ackedEarly.set(EarlyAck.comesFor(lab, order));
+            }
+            lab.journal().note(order, "the handler finishes " + order);
+            ledger.applied(order);
         });
-        new Thread(inbox).start();
-        lab.closeLater(() -> inbox.cancel(true));
 
-        Wait.upTo(PATIENCE, () -> inbox.isDone() || lab.queues().consumers(Hello.QUEUE) > 0);
-        for (String order : Ledger.ids("order ", 5)) {
-            ledger.confirmed(order);
-            lab.queues().publish("", Hello.QUEUE, List.of(order));
-            Wait.upTo(
-                    PATIENCE,
-                    () -> inbox.isDone() || ledger.isExact() || lab.queues().consumers(Hello.QUEUE) == 0);
-        }
-        Wait.upTo(PATIENCE.dividedBy(3), () -> inbox.isDone() || ledger.isExact());
-        if (inbox.isDone()) {
-            inbox.get(); // shows what it threw, if it did
-        }
-        assertThat(inbox.isDone())
-                .withFailMessage(
-                        "run returned before closing time, having handled %d of 5 orders.%n%s",
-                        ledger.distinctCount(),
-                        closingTime.timedOut
-                                ? "The shop stayed open for longer than your timeout. Wait for closingTime without one."
-                                : "consume only signs up for messages, and leaving the try block closes the connection.")
-                .isFalse();
-        assertThat(ledger.isExact())
-                .withFailMessage("%s%nThe inbox is running, but it is not consuming.", ledger.report())
-                .isTrue();
+        Wait.upTo(LIMIT, () -> inbox.isDone() || closingTime.isWatched() || count(CONSUME.or(GET)) > 0);
+        Wait.upTo(SHORT_SLEEP, () -> inbox.isDone() || closingTime.isWatched() || count(CONSUME) >= TOO_OFTEN);
+        place(ledger, List.of("order 2", "order 3", "order 4: crème brûlée", "order 5"));
+        Wait.upTo(
+                LIMIT, () -> inbox.isDone() || ledger.distinctCount() >= 5 || count(CONSUME) >= TOO_OFTEN || hasLeft());
 
+        inbox.passOnFailure();
+        refuse(
+                inbox.isDone(),
+                "run returned before closing time, having handled " + ledger.distinctCount() + " of 5 orders.\n"
+                        + whyEarly(closingTime, ledger));
+        refuse(count(CONSUME) >= TOO_OFTEN, "The inbox signs up for messages again and again. Once is enough.");
+        refuse(
+                !ledger.lost().isEmpty() && hasLeft(),
+                "run waits, but its consumer has gone. Wait inside the try block.");
+        refuse(
+                !ledger.lost().isEmpty(),
+                ledger.report()
+                        + "\nThe inbox is running, but the handler does not get these orders as they were sent, in UTF-8.");
+        refuse(
+                !ledger.isExact(),
+                ledger.report() + "\nGive each order to the handler once, as it is, and read it as UTF-8.");
+        refuse(ackedEarly.get(), "order 1 was acknowledged before the handler had finished, so a crash would lose it.");
+        refuse(
+                closingTime.isPolledWithNoPause(),
+                "run looks at closingTime with no pause, which keeps a processor busy.");
+
+        refuse(
+                count(CONSUME) > 0 && count(PREFETCH) == 0,
+                "The inbox sets no prefetch, so a whole backlog would be sent into its memory.");
+
+        close(inbox, closingTime);
+        inbox.passOnFailure();
+        refuse(!closingTime.wasSeen(), "run ended by the clock. It must wait until closingTime reaches zero.");
+        refuse(
+                lab.queues().drainTexts(Hello.QUEUE).contains("order 1"),
+                "order 1 was handled, and is back in the queue: it was never acknowledged.");
+    }
+
+    private void aDayOnWhichTheHandlerThrows() throws Exception {
+        ClosingTime closingTime = new ClosingTime();
+        AtomicInteger attempts = new AtomicInteger();
+        lab.queues().publish("", Hello.QUEUE, List.of("order 6"));
+        Call inbox = open(closingTime, order -> {
+            lab.journal().note(order, "the handler throws at " + order);
+            attempts.incrementAndGet();
+            throw new IllegalStateException("The check makes this handler fail");
+        });
+
+        Wait.upTo(LIMIT, () -> inbox.isDone() || attempts.get() > 0);
+        refuse(attempts.get() == 0, "On a second day, the inbox did not get order 6. Keep nothing in a static field.");
+        Wait.upTo(Duration.ofSeconds(1), () -> hasLeft() || count(ACK) > 0 || attempts.get() >= HOT_LOOP);
+        refuse(attempts.get() >= HOT_LOOP, "The handler threw, and order 6 was tried again and again, with no pause.");
+        close(inbox, closingTime);
+
+        refuse(
+                lab.queues().ready(Hello.QUEUE) == 0 && count(ACK.or(REJECT.and(event -> !event.isRequeue()))) > 0,
+                "The handler threw at order 6, and that order is gone from the queue. Do not catch the exception.");
+    }
+
+    private Call open(ClosingTime closingTime, Consumer.Handler handler) {
+        lab.closeLater(closingTime::countDown);
+        return new Call(lab, () -> answer().run(lab.factory(), handler, closingTime)).start();
+    }
+
+    private void close(Call inbox, ClosingTime closingTime) {
         closingTime.countDown();
-        assertThat(Wait.upTo(PATIENCE, inbox::isDone))
-                .withFailMessage("Closing time came and run did not return. Wait for closingTime, not for the clock.")
-                .isTrue();
-        inbox.get();
-        assertThat(Wait.upTo(PATIENCE, () -> lab.queues().consumers(Hello.QUEUE) == 0))
-                .withFailMessage("run returned, but its consumer is still there. Close the connection at closing time.")
-                .isTrue();
+        refuse(
+                !Wait.upTo(LIMIT, inbox::isDone),
+                "Closing time came, and " + LIMIT.toSeconds() + " seconds later run had not returned.\n"
+                        + "Wait for closingTime, not for the clock.");
+        refuse(lab.journal().openConnections() > 0, "run has ended, but its connection is still open. Close it.");
+    }
+
+    private static String whyEarly(ClosingTime closingTime, Ledger ledger) {
+        if (closingTime.hasTimedOut()) {
+            return "The shop stayed open for longer than your timeout. Wait for closingTime without one.";
+        }
+        return ledger.distinctCount() > 0
+                ? "A shop can stay open for longer than any sleep. Wait for closingTime, inside the try block."
+                : "consume only signs up for messages, and leaving the try block closes the connection.";
+    }
+
+    private void place(Ledger ledger, List<String> orders) throws Exception {
+        ledger.confirmed(orders);
+        lab.queues().publish("", Hello.QUEUE, orders);
+    }
+
+    /** Whether the answer has signed up for messages, and has then ended that. */
+    private boolean hasLeft() {
+        List<Event> events =
+                lab.journal().events(CONSUME.or(CANCEL).or(CLOSE_CHANNEL).or(CLOSE));
+        return events.stream().dropWhile(CONSUME.negate()).anyMatch(CONSUME.negate());
+    }
+
+    private int count(Predicate<Event> wanted) {
+        return lab.journal().events(wanted).size();
+    }
+
+    private static void refuse(boolean isWrong, String why) {
+        assertThat(isWrong).withFailMessage(why).isFalse();
     }
 }

@@ -3,17 +3,28 @@ package workshop.simple;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.InvocationTargetException;
+import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import workshop.lab.Child;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.simple.exercise.TextCodec;
 
 @ExerciseCheck
 class TextCodecCheck {
-    private static final String ORDER = "crème brûlée, 绿茶, чай, 🍵";
+    /** After the first: spaces and line ends, signs that a clean-up would drop or change, no text, and a long one. */
+    private static final List<String> TEXTS = List.of(
+            "crème brûlée, 绿茶, чай, 🍵",
+            "  Two teas?\r\nOne + 100% milk\t\n",
+            "\uFEFFcafe\u0301 \uFFFD \0",
+            "Ã© is not é",
+            "",
+            "绿茶".repeat(20_000));
 
     Class<?> answer() {
         return TextCodec.class;
@@ -21,51 +32,58 @@ class TextCodecCheck {
 
     @Test
     void textSurvivesAJvmWithAnotherDefaultCharset(Sandbox lab) throws Exception {
-        Hello.declare(lab.channel());
-        lab.queues().publish("", Hello.QUEUE, List.of(ORDER));
-        byte[] fromTheShop = lab.queues().drain(Hello.QUEUE).get(0).getBody();
+        // One of the two places is this JVM, and the other gets a JVM of its own.
+        boolean thisIsTheShop = Charset.defaultCharset().equals(UTF_8);
+        Map<String, String> charset = Map.of("-Dfile.encoding", thisIsTheShop ? "ISO-8859-1" : "UTF-8");
+        Child other = lab.launch("the other JVM", charset, OtherJvm.class, answer().getName());
+        String here = firstFault(answer());
 
-        List<String> lines = lab.launch(
-                        "warehouse",
-                        Map.of("-Dfile.encoding", "ISO-8859-1"),
-                        Warehouse.class,
-                        answer().getName(),
-                        encode(fromTheShop))
-                .awaitSuccess()
-                .lines();
+        List<String> lines = other.awaitSuccess().lines();
 
-        String read = decode(lines.get(lines.size() - 2));
-        assertThat(read)
-                .withFailMessage(
-                        "The shop sent \"%s\" and the warehouse read \"%s\".%n"
-                                + "A body is only bytes, and fromBody did not read them as UTF-8.",
-                        ORDER, read.replaceAll("\\p{Cc}", "?"))
-                .isEqualTo(ORDER);
-        String written = decode(lines.get(lines.size() - 1));
-        assertThat(written)
-                .withFailMessage(
-                        "The warehouse sent \"%s\" and the shop read \"%s\".%n"
-                                + "toBody did not write the text as UTF-8.",
-                        ORDER, written)
-                .isEqualTo(ORDER);
+        String there = new String(Base64.getDecoder().decode(lines.get(lines.size() - 1)), UTF_8);
+        for (String fault : thisIsTheShop ? List.of(there, here) : List.of(here, there)) {
+            assertThat(fault).withFailMessage(fault).isEmpty();
+        }
     }
 
-    private static String encode(byte[] bytes) {
-        return Base64.getEncoder().encodeToString(bytes);
+    /** Empty if the answer works in this JVM. */
+    private static String firstFault(Class<?> codec) throws ReflectiveOperationException {
+        String place = Charset.defaultCharset().equals(UTF_8) ? "shop" : "warehouse";
+        for (String text : TEXTS) {
+            byte[] body = text.getBytes(UTF_8);
+            try {
+                Object read = codec.getMethod("fromBody", byte[].class).invoke(null, body.clone());
+                if (!text.equals(read)) {
+                    return "The bytes for " + quote(text) + " came, and the " + place + " read " + quote(read) + ".\n"
+                            + "A body is only bytes, and fromBody did not read them as UTF-8, or changed the text.";
+                }
+                byte[] written =
+                        (byte[]) codec.getMethod("toBody", String.class).invoke(null, text);
+                if (!Arrays.equals(written, body)) {
+                    return "The " + place + " sent " + quote(text) + ", which arrived as "
+                            + quote(written == null ? null : new String(written, UTF_8)) + ".\n"
+                            + "toBody did not write the text as UTF-8, or changed it.";
+                }
+            } catch (InvocationTargetException e) {
+                return "In the " + place + ", the text " + quote(text) + " caused " + e.getCause();
+            }
+        }
+        return "";
     }
 
-    private static String decode(String line) {
-        return new String(Base64.getDecoder().decode(line), UTF_8);
+    private static String quote(Object value) {
+        String text = String.valueOf(value).replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+        return '"'
+                + (text.length() > 60
+                        ? text.substring(0, 20) + "...\" (" + text.length() + " characters)"
+                        : text + '"');
     }
 
     /** Uses the answer in a JVM of its own, the only place where the default charset can be chosen. */
-    public static final class Warehouse {
+    public static final class OtherJvm {
         public static void main(String[] args) throws Exception {
-            Class<?> codec = Class.forName(args[0]);
-            Object read = codec.getMethod("fromBody", byte[].class)
-                    .invoke(null, Base64.getDecoder().decode(args[1]));
-            Object written = codec.getMethod("toBody", String.class).invoke(null, ORDER);
-            System.out.println("\n" + encode(String.valueOf(read).getBytes(UTF_8)) + "\n" + encode((byte[]) written));
+            String fault = firstFault(Class.forName(args[0]));
+            System.out.println("\n" + Base64.getEncoder().encodeToString(fault.getBytes(UTF_8)));
         }
     }
 }

@@ -15,7 +15,7 @@ import workshop.simple.Hello;
 public final class Checkout {
     private Checkout() {}
 
-    /** Returns once the broker has every order, and leaves nothing open. */
+    /** Returns once the broker has every order, in order, and throws otherwise. Either way it leaves nothing open. */
     public static void send(ConnectionFactory factory, List<String> orders)
             throws IOException, InterruptedException, TimeoutException {
         // TODO: stop paying for a new connection with each order.

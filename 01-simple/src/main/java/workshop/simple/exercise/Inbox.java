@@ -11,7 +11,10 @@ import workshop.simple.Consumer;
 public final class Inbox {
     private Inbox() {}
 
-    /** Handles orders until {@code closingTime} reaches zero. Then closes its connection and returns. */
+    /**
+     * Handles orders until {@code closingTime} reaches zero, however long that takes, and keeps no processor busy while it
+     * waits. Then closes its connection and returns, within 10 seconds.
+     */
     public static void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime)
             throws IOException, InterruptedException, TimeoutException {
         try (Connection connection = factory.newConnection()) {

@@ -1,0 +1,198 @@
+package workshop.simple;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.CLOSE;
+import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
+import static workshop.lab.journal.Kind.CONFIRM;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.lab.journal.Kind.RETURN;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ConnectionFactory;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Assertions;
+import workshop.lab.Link;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+import workshop.lab.journal.Event;
+
+/** The ways in which a message can fail to reach its queue. In each, a sender must throw, or get a confirm after all. */
+final class SendFaults {
+    private static final Duration LIMIT = Duration.ofSeconds(15);
+    private static final Duration LONGEST_HOLD = Duration.ofMillis(1_500);
+    private static final int HOT_LOOP = 100;
+    private static final String RETURNS = "send returns";
+
+    interface Sender {
+        void send(ConnectionFactory factory, String text) throws Exception;
+    }
+
+    private final Sandbox lab;
+    private final String queue;
+    private final Sender sender;
+    private final Link link;
+
+    SendFaults(Sandbox lab, String queue, Sender sender) {
+        this.lab = lab;
+        this.queue = queue;
+        this.sender = sender;
+        link = lab.link();
+    }
+
+    void theConfirmIsLate() {
+        String text = "the slow order";
+        AtomicBoolean released = new AtomicBoolean();
+        var factory =
+                new ConfirmTimeouts(lab.factory(link.port()), () -> !released.get() && count(PUBLISH.of(text)) > 0);
+        Call call = prepare(factory, text);
+        link.before(CONFIRM.of(text), () -> {
+            Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting());
+            lab.journal(); // what the sender has done by now comes before the confirm
+            released.set(true);
+        });
+
+        finish(call, text);
+
+        expectNoFalseSuccess(
+                call,
+                text,
+                factory.hasTimedOut()
+                        ? "The wait for the confirm of the slow order timed out, yet send returned as if all was well.\n"
+                                + "No one knows whether it arrived. Let the TimeoutException out."
+                        : "send did not wait for the confirm of the slow order.\n"
+                                + "basicPublish only writes to the network. Only a confirm says that the broker has it.");
+        assertThat(factory.hasWaitedWithoutLimit())
+                .withFailMessage("send waits for the confirm of the slow order with no time limit.\n"
+                        + "A broker that is short of memory sends none, and send would hang. Give the wait a timeout.")
+                .isFalse();
+    }
+
+    void theConnectionBreaks() {
+        String text = "the unlucky order";
+        Call call = prepare(lab.factory(link.port()), text);
+        link.before(PUBLISH.of(text), link::cut);
+
+        Wait.upTo(LIMIT, call.start()::isDone);
+
+        assertThat(call.isDone())
+                .withFailMessage(
+                        "The connection broke under the unlucky order, and 10 seconds later send still waits.\n"
+                                + "That confirm will never come. Give the wait a time limit.")
+                .isTrue();
+        expectNoFalseSuccess(
+                call,
+                text,
+                "The connection broke and the unlucky order was lost, yet send returned as if all was well.\n"
+                        + "Throw unless its confirm has come.");
+    }
+
+    void theQueueIsDeleted() throws Exception {
+        String text = "the stray order";
+        Channel operator = lab.queues().channel();
+        Call call = prepare(lab.factory(link.port()), text);
+        link.before(PUBLISH.of(text), () -> {
+            lab.journal().note(text, "someone deletes the queue");
+            Assertions.assertDoesNotThrow(() -> operator.queueDelete(queue));
+        });
+
+        finish(call, text);
+
+        boolean isStored = catchThrowable(() -> lab.queues().ready(queue)) == null
+                && lab.queues().drainTexts(queue).contains(text);
+        assertThat(call.hasReturned() && !isStored)
+                .withFailMessage(
+                        "The queue was deleted just before the stray order came, yet send returned as if all was well.%n%s",
+                        count(RETURN) > 0
+                                ? "The broker sent it back, and then confirmed it. Listen for returns, and throw after one."
+                                : "The broker confirms a message that finds no queue. Ask for it back with mandatory.")
+                .isFalse();
+        expectNoFalseSuccess(call, text, "send published the stray order again, and did not wait for that confirm.");
+    }
+
+    /** No fault, to show that the earlier ones have left nothing behind in the sender. */
+    void allIsWellAgain() {
+        String text = "the next order";
+        Call call = prepare(lab.factory(link.port()), text);
+
+        finish(call, text);
+
+        assertThat(call.hasReturned())
+                .withFailMessage(
+                        "After a call that had failed, send threw at the next order too, though all was well.\n"
+                                + "Declare the queue in each call, and keep nothing in a static field.")
+                .isTrue();
+    }
+
+    /** The queue keeps its limit, so this fault comes last. */
+    void theQueueHasNoRoom() throws Exception {
+        String text = "the large order" + ", and more tea".repeat(40);
+        lab.queues().channel().queueDelete(queue); // a new queue has its policy from the start
+        lab.queues().policy("full", queue, Map.of("max-length-bytes", 400, "overflow", "reject-publish"));
+        Call call = prepare(lab.factory(link.port()), text);
+        // waitForConfirms can miss a refusal that arrives just as it starts to wait, and that is no fault of the
+        // answer.
+        link.before(NACK, () -> Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting()));
+
+        finish(call, text);
+
+        assertThat(call.hasReturned())
+                .withFailMessage(
+                        "The queue was full and refused the large order, yet send returned as if all was well.\n"
+                                + "Look at the result of the wait for confirms, and throw after a refusal.")
+                .isFalse();
+    }
+
+    private Call prepare(ConnectionFactory factory, String text) {
+        lab.journal().forgetEvents();
+        return new Call(lab, () -> {
+            sender.send(factory, text);
+            lab.journal().note(text, RETURNS);
+        });
+    }
+
+    private void finish(Call call, String text) {
+        call.start();
+        Wait.upTo(LIMIT, () -> call.isDone() || count(PUBLISH.of(text)) >= HOT_LOOP);
+        assertThat(count(PUBLISH.of(text)))
+                .withFailMessage("send published a refused message again and again, with no pause. Throw instead.")
+                .isLessThan(HOT_LOOP);
+        assertThat(call.isDone())
+                .withFailMessage(
+                        "The broker has answered, and %d seconds later send has neither returned nor thrown.",
+                        LIMIT.toSeconds())
+                .isTrue();
+    }
+
+    /** A confirm counts only if it came before the sender stopped listening. */
+    private void expectNoFalseSuccess(Call call, String text, String otherwise) {
+        boolean returned = call.hasReturned();
+        boolean listening = false;
+        boolean confirmed = false;
+        for (Event event : lab.journal().events()) {
+            if (event.text().equals(RETURNS)) {
+                break;
+            } else if (PUBLISH.of(text).test(event)) {
+                listening = true;
+            } else if (CLOSE.or(CLOSE_CHANNEL).test(event) && event.isFromClient()) {
+                listening = false;
+            } else if (CONFIRM.of(text).test(event) && count(RETURN.and(back -> isFor(event, back))) == 0) {
+                confirmed |= listening;
+            }
+        }
+        assertThat(returned && !confirmed).withFailMessage(otherwise).isFalse();
+    }
+
+    /** A returned message is confirmed too, after its return. */
+    private static boolean isFor(Event confirm, Event returned) {
+        return confirm.answers().number() < returned.number() && returned.number() < confirm.number();
+    }
+
+    private int count(Predicate<Event> wanted) {
+        return lab.journal().events(wanted).size();
+    }
+}
