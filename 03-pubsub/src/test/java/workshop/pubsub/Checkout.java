@@ -1,15 +1,11 @@
 package workshop.pubsub;
 
-import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.QueueInfo;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import workshop.common.Problem;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -34,14 +30,12 @@ final class Checkout {
             return List.copyOf(events);
         }
 
-        /** All but the markers of {@link Checkout#catchUp}. */
+        /** All but samples, and the markers of {@link Checkout#catchUp}. */
         List<String> orders() {
-            return events.stream().filter(event -> !isMarker(event)).toList();
+            return events.stream()
+                    .filter(event -> !event.matches("(?s)(marker|sample) .*"))
+                    .toList();
         }
-    }
-
-    interface Step {
-        void run() throws IOException;
     }
 
     interface Announcer {
@@ -49,13 +43,22 @@ final class Checkout {
     }
 
     Checkout(Sandbox lab) throws Exception {
-        this("order", new Producer(lab.channel())::announce);
+        this("order", new Producer(channel(lab))::announce);
     }
 
     /** For other events than orders. */
     Checkout(String noun, Announcer announcer) {
         this.noun = noun;
         this.announcer = announcer;
+    }
+
+    static Channel channel(Sandbox lab) throws Exception {
+        return lab.factory().newConnection("the checkout").createChannel();
+    }
+
+    /** The event that {@link #place} will announce next. */
+    String next() {
+        return noun + " " + (placed + 1);
     }
 
     void place(int count) throws Exception {
@@ -70,25 +73,20 @@ final class Checkout {
      */
     boolean catchUp(Inbox... inboxes) throws Exception {
         String marker = "marker " + ++markers;
-        return Wait.upTo(Duration.ofSeconds(3), () -> {
+        return Wait.upTo(Instance.LIMIT, () -> {
             announce(marker); // again and again, since inboxes that share a queue need one each
             return Stream.of(inboxes).allMatch(inbox -> inbox.events.contains(marker));
         });
     }
 
-    static boolean isMarker(String event) {
-        return event.startsWith("marker ");
-    }
-
     void announce(String event) throws Exception {
-        try {
-            announcer.announce(event);
-        } catch (Problem refused) {
-            // A temporary queue refuses events while it is being deleted. The ledger shows who missed what.
-        }
+        announcer.announce(event);
     }
 
-    /** The broker deletes an exclusive queue a moment after its connection has closed. */
+    /**
+     * The broker deletes an exclusive queue a moment after its connection has closed. A publish in that moment can be
+     * refused, and can even end the publisher's connection.
+     */
     static void awaitNoDashboardQueue(Sandbox lab) {
         Wait.until(
                 "the dashboard's queue is gone",
@@ -101,45 +99,5 @@ final class Checkout {
         ledger.confirmed(Ledger.ids(noun + " ", placed));
         Stream.of(inboxes).forEach(inbox -> ledger.applied(inbox.orders()));
         return ledger;
-    }
-
-    /** Runs a learner's code. If the broker refuses what it does, fails with the broker's words. */
-    static void attempt(Step step) throws IOException {
-        attempt(step, "A queue that instances share, or that one comes back to, cannot be exclusive.");
-    }
-
-    /** The same, with the advice to give if the code asks for another connection's exclusive queue. */
-    static void attempt(Step step, String ifLocked) throws IOException {
-        try {
-            step.run();
-        } catch (UnsupportedOperationException e) {
-            throw new AssertionError(
-                    e.getStackTrace()[0].getMethodName() + " is not written yet. Its comment says what must hold.", e);
-        } catch (IOException e) {
-            if (e.getCause() instanceof ShutdownSignalException signal) {
-                throw new AssertionError(explain(replyText(signal), ifLocked), e);
-            }
-            throw e;
-        }
-    }
-
-    private static String explain(String refusal, String ifLocked) {
-        if (refusal.contains("transient_nonexcl_queues")) {
-            return "RabbitMQ refused a queue that is neither durable nor exclusive: that kind is deprecated.\n"
-                    + "A queue that outlives its connection must be durable.";
-        } else if (refusal.startsWith("RESOURCE_LOCKED")) {
-            return "RabbitMQ refused a second connection the use of an exclusive queue.\n" + ifLocked;
-        } else if (refusal.startsWith("NOT_FOUND - no exchange")) {
-            return "RabbitMQ refused: " + refusal
-                    + "\nA subscriber may be the first to start, so it declares the exchange.";
-        }
-        return "RabbitMQ refused: " + refusal;
-    }
-
-    private static String replyText(ShutdownSignalException signal) {
-        if (signal.getReason() instanceof AMQP.Channel.Close close) {
-            return close.getReplyText();
-        }
-        return signal.getReason() instanceof AMQP.Connection.Close close ? close.getReplyText() : signal.toString();
     }
 }

@@ -97,8 +97,7 @@ class FanoutTest {
         Channel channel = lab.channel();
         Dashboard.watch(channel, dashboard);
 
-        placeTwoWhileAway(channel, checkout, dashboard);
-        Checkout.awaitNoDashboardQueue(lab);
+        placeTwoWhileAway(lab, channel, checkout, dashboard);
         Dashboard.watch(lab.channel(), dashboard);
         checkout.place(1);
 
@@ -112,7 +111,7 @@ class FanoutTest {
         Channel channel = lab.channel();
         Subscriber.subscribe(channel, "email", email);
 
-        placeTwoWhileAway(channel, checkout, email);
+        placeTwoWhileAway(lab, channel, checkout, email);
         Subscriber.subscribe(lab.channel(), "email", email);
         checkout.place(1);
 
@@ -131,10 +130,12 @@ class FanoutTest {
         assertThat(replay.output()).contains("'-1' is not an offset");
     }
 
-    private static void placeTwoWhileAway(Channel channel, Checkout checkout, Inbox inbox) throws Exception {
+    private static void placeTwoWhileAway(Sandbox lab, Channel channel, Checkout checkout, Inbox inbox)
+            throws Exception {
         checkout.place(1);
         assertThat(checkout.catchUp(inbox)).isTrue();
         channel.getConnection().close();
+        Checkout.awaitNoDashboardQueue(lab);
         checkout.place(2);
     }
 

@@ -2,102 +2,168 @@ package workshop.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CANCEL;
+import static workshop.lab.journal.Kind.CONSUME;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.junit.platform.commons.support.ReflectionSupport;
+import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
-import workshop.pubsub.Checkout.Inbox;
+import workshop.lab.journal.Event;
 import workshop.pubsub.exercise.SalesReport;
 
 @ExerciseCheck
 class SalesReportCheck {
+    private static final Duration ACK_LIMIT = Duration.ofSeconds(5);
+
     interface Answer {
-        void read(Channel channel, Consumer<String> handler) throws IOException;
+        Subscription read(Channel channel, Consumer<String> handler) throws IOException;
     }
 
-    Answer answer() {
-        return SalesReport::read;
+    private Sandbox lab;
+    private Checkout checkout;
+    /** One for every start, so that a place that is kept in a static field shows. */
+    private Life process;
+
+    Class<?> answer() {
+        return SalesReport.class;
     }
 
     @Test
-    void readsAllRecordedOrdersAndThenNewOnes(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        History.declare(channel);
-        Checkout checkout = new Checkout(lab);
+    void readsAllRecordedOrdersAndThenNewOnes(Sandbox sandbox) throws Exception {
+        lab = sandbox;
+        process = new Life(lab);
+        History.declare(lab.queues().channel());
+        checkout = new Checkout(lab);
         checkout.place(5);
-        Inbox report = new Inbox();
+        checkout.announce(Service.SAMPLE);
+        checkout.announce(Service.SAMPLE);
 
-        Checkout.attempt(() -> answer().read(mindingTheOffset(channel), report));
+        Instance report = start("the report", order -> {});
         checkout.place(1);
+        expectItToGetPastItsPrefetch(report);
+        expectEveryOrder(
+                report,
+                "Orders 1 to 5 are in the stream, but the report did not start at the first of them.\n"
+                        + "Offsets count from 0, and a reader that names none gets only what comes later.");
+        report.stop();
 
-        assertThat(checkout.catchUp(report))
-                .withFailMessage(() -> checkout.ledger(report).report()
-                        + "\nThe report does not get new orders. It must consume the stream and ack what it reads.")
+        Instance again = start("the next report", order -> {});
+        assertThat(checkout.catchUp(again.inbox))
+                .withFailMessage("After a second start, the report gets no new orders.")
                 .isTrue();
-        Ledger ledger = checkout.ledger(report);
-        assertThat(ledger.isExact())
+        expectEveryOrder(again, "The report is built afresh at each start, so it must not go on where it stopped.");
+        again.stop();
+
+        expectNoGapAfterAFailure();
+    }
+
+    /** A stream sends more only after acks. */
+    private void expectItToGetPastItsPrefetch(Instance report) throws Exception {
+        lab.queues().publish(Orders.EXCHANGE, "", Ledger.ids("sample ", Math.min(report.prefetch(), 5_000) + 1));
+        assertThat(Wait.upTo(ACK_LIMIT, () -> lab.journal().count(ACK) > 0))
+                .withFailMessage("The report acknowledges nothing, so it stalls once its prefetch is used up.")
+                .isTrue();
+        assertThat(checkout.catchUp(report.inbox))
+                .withFailMessage("The report does not get new orders. It must go on reading, and ack what it reads.")
+                .isTrue();
+    }
+
+    private void expectEveryOrder(Instance report, String whyLost) {
+        Ledger ledger = checkout.ledger(report.inbox);
+        assertThat(ledger.lost())
+                .withFailMessage("%s%n%s", ledger.report(), whyLost)
+                .isEmpty();
+        assertThat(ledger.isExact() && ledger.reordered().isEmpty())
                 .withFailMessage(
-                        "%s%nOrders 1 to 5 are in the stream, but the report did not start at the first of them.%n"
-                                + "Offsets count from 0, and a reader that names none gets only what comes later.",
-                        ledger.report())
+                        "%s%nHand each order to the handler once, as it is, and in order.", ledger.reportWithOrder())
                 .isTrue();
-        assertThat(Wait.upTo(Duration.ofSeconds(3), () -> lab.journal().count(ACK) > 0))
-                .withFailMessage("The report acknowledges nothing, so it would stall once its prefetch is used up.")
-                .isTrue();
+        assertThat(report.inbox.events())
+                .withFailMessage(
+                        "\"%s\" is in the stream twice, and the handler did not get it twice, unchanged and read as UTF-8.",
+                        Service.SAMPLE)
+                .containsSequence(Service.SAMPLE, Service.SAMPLE);
+    }
+
+    private void expectNoGapAfterAFailure() throws Exception {
+        lab.journal().forgetEvents();
+        FailingWork work = new FailingWork(lab, "order 3", IllegalStateException::new);
+        Instance report = start("the failing report", work);
+        BooleanSupplier hasStopped =
+                () -> !report.isRunning() || !report.events(CANCEL).isEmpty();
+        BooleanSupplier goesOn = () -> report.inbox.orders().contains("order 4");
+        Wait.upTo(
+                FailingWork.WATCH_LIMIT,
+                () -> hasStopped.getAsBoolean() || goesOn.getAsBoolean() || work.hasBeenWatchedEnough());
+
+        String advice = "Let the exception through: Subscription then stops, and says why.";
+        assertThat(goesOn.getAsBoolean())
+                .withFailMessage(
+                        "The handler threw at order 3, and the report went on without it. Its sums are now wrong.%n%s",
+                        advice)
+                .isFalse();
+        work.expectPauses();
+        assertThat(work.isNoLongerTried() && !hasStopped.getAsBoolean())
+                .withFailMessage(
+                        "The handler threw at order 3. The report looks alive, but it reads no more.%n%s", advice)
+                .isFalse();
+    }
+
+    private Instance start(String name, Consumer<String> work) throws Exception {
+        Instance report = new Instance(lab, process, name);
+        report.setWork(work);
+        try {
+            return report.start(
+                    (life, channel, handler) ->
+                            life.load(Answer.class, answer()).read(channel, handler),
+                    "");
+        } finally {
+            for (Event consume : report.events(CONSUME)) {
+                Map<String, Object> arguments = ((AMQP.Basic.Consume) consume.method()).getArguments();
+                if (arguments != null && arguments.get("x-stream-offset") != null) {
+                    expectTheOldest(arguments.get("x-stream-offset"));
+                }
+            }
+        }
     }
 
     /** The check's orders are seconds old and cannot be backdated, so it looks at where the reader asks to start. */
-    private static Channel mindingTheOffset(Channel channel) {
-        InvocationHandler handler = (proxy, method, arguments) -> {
-            if (method.getName().equals("basicConsume")) {
-                for (Object argument : arguments) {
-                    if (argument instanceof Map<?, ?> map && map.get("x-stream-offset") != null) {
-                        judge(map.get("x-stream-offset"));
-                    }
-                }
-            }
-            return ReflectionSupport.invokeMethod(method, channel, arguments == null ? new Object[0] : arguments);
-        };
-        return (Channel)
-                Proxy.newProxyInstance(Channel.class.getClassLoader(), new Class<?>[] {Channel.class}, handler);
-    }
-
-    private static void judge(Object offset) {
+    private static void expectTheOldest(Object offset) {
         long secondsBack = Long.MAX_VALUE;
         if (offset instanceof Date time) {
             secondsBack = Duration.between(time.toInstant(), Instant.now()).toSeconds();
-        } else if (offset instanceof String text
-                && !List.of("first", "last", "next").contains(text)) {
-            Matcher age = Pattern.compile("(\\d{1,10})([smhDMY])").matcher(text);
+        } else if (!(offset instanceof Number)
+                && !List.of("first", "last", "next").contains(offset.toString())) {
+            Matcher age = Pattern.compile("(\\d{1,10})([smhDMY])").matcher(offset.toString());
             assertThat(age.matches())
                     .withFailMessage(
                             "RabbitMQ knows no offset \"%s\".%n"
                                     + "It takes \"first\", \"last\", \"next\", a time, or a number without quotes.",
-                            text)
+                            offset)
                     .isTrue();
             long[] secondsIn = {1, 60, 3_600, 86_400, 31 * 86_400, 365 * 86_400};
             secondsBack = Long.parseLong(age.group(1)) * secondsIn["smhDMY".indexOf(age.group(2))];
         }
         assertThat(secondsBack)
                 .withFailMessage(
-                        "The stream holds a week of orders, and the report skips those from before \"%s\".%n"
+                        "A quiet stream holds months of orders, and the report skips those from before \"%s\".%n"
                                 + "Start at the oldest order, however old it is.",
                         offset)
-                .isGreaterThanOrEqualTo(Duration.ofDays(7).toSeconds());
+                .isGreaterThanOrEqualTo(Duration.ofDays(365).toSeconds());
     }
 }

@@ -4,7 +4,7 @@ import workshop.pubsub.solution.SalesReport;
 
 class SalesReportSolutionTest extends SalesReportCheck {
     @Override
-    Answer answer() {
-        return SalesReport::read;
+    Class<?> answer() {
+        return SalesReport.class;
     }
 }

@@ -4,7 +4,7 @@ import workshop.pubsub.solution.Services;
 
 class ServicesSolutionTest extends ServicesCheck {
     @Override
-    Answer answer() {
-        return Services::subscribe;
+    Class<?> answer() {
+        return Services.class;
     }
 }

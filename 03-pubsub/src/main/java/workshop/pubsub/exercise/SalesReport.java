@@ -10,7 +10,7 @@ import workshop.common.Subscription;
 import workshop.pubsub.History;
 
 /**
- * Builds the sales report afresh at each start. The stream holds a week of orders, yet the report always opens at
+ * Builds the sales report afresh at each start. The stream holds months of orders, yet the report always opens at
  * zero.
  */
 public final class SalesReport {

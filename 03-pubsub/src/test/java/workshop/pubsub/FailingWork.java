@@ -1,0 +1,82 @@
+package workshop.pubsub;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import workshop.lab.Sandbox;
+
+/** A handler's work that throws each time it is given one event, and notes when that was. Thread-safe. */
+final class FailingWork implements Consumer<String> {
+    /** How long an answer that tries again is watched, in case it gives up and drops the event. */
+    static final Duration WATCH_LIMIT = Duration.ofSeconds(11);
+
+    static final String LET_IT_THROUGH =
+            "Let the exception through: Subscription then stops, and the event stays in the queue.";
+
+    /** The longest pause that is allowed, 2 seconds, and time to spare. */
+    private static final long PAUSE_LIMIT_NANOS = Duration.ofSeconds(6).toNanos();
+
+    private static final long NO_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+    private static final long WATCH_NANOS = Duration.ofSeconds(2).toNanos();
+
+    private final Sandbox lab;
+    private final String event;
+    private final Function<String, RuntimeException> failure;
+    private int attempts;
+    private int withNoPause;
+    private long first;
+    private long latest;
+
+    FailingWork(Sandbox lab, String event, Function<String, RuntimeException> failure) {
+        this.lab = lab;
+        this.event = event;
+        this.failure = failure;
+    }
+
+    @Override
+    public void accept(String given) {
+        if (given.equals(event)) {
+            lab.journal().note(event, "the handler throws at " + event);
+            countAttempt();
+            throw failure.apply("The check makes this handler fail");
+        }
+    }
+
+    synchronized int attempts() {
+        return attempts;
+    }
+
+    void expectPauses() {
+        assertThat(isTriedWithNoPause())
+                .withFailMessage(
+                        "The handler threw, and %s was tried again and again, with no pause.%n%s",
+                        event, LET_IT_THROUGH)
+                .isFalse();
+    }
+
+    synchronized boolean isNoLongerTried() {
+        return attempts > 0 && System.nanoTime() - latest > PAUSE_LIMIT_NANOS;
+    }
+
+    /** An answer may drop the event only after many tries, so a few prove too little. */
+    synchronized boolean hasBeenWatchedEnough() {
+        return isTriedWithNoPause() || isNoLongerTried() || (attempts > 25 && System.nanoTime() - first > WATCH_NANOS);
+    }
+
+    /** A few quick tries are no loop. */
+    private synchronized boolean isTriedWithNoPause() {
+        return withNoPause >= 15;
+    }
+
+    private synchronized void countAttempt() {
+        long now = System.nanoTime();
+        if (attempts++ == 0) {
+            first = now;
+        } else if (now - latest < NO_PAUSE_NANOS) {
+            withNoPause++;
+        }
+        latest = now;
+    }
+}

@@ -1,0 +1,124 @@
+package workshop.pubsub;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.DELIVER;
+import static workshop.lab.journal.Kind.PREFETCH;
+import static workshop.lab.journal.Kind.REJECT;
+import static workshop.lab.journal.Kind.REQUEUE;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import workshop.common.Subscription;
+import workshop.lab.Life;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+import workshop.lab.journal.Event;
+import workshop.pubsub.Checkout.Inbox;
+
+/** One running subscriber of an answer, on a connection of its own. */
+final class Instance {
+    static final Duration LIMIT = Duration.ofSeconds(10);
+
+    interface Answer {
+        Subscription start(Life process, Channel channel, Consumer<String> handler) throws IOException;
+    }
+
+    final Life process;
+    final Channel channel;
+    /** The events for which its handler has returned. */
+    final Inbox inbox = new Inbox();
+
+    private final Sandbox lab;
+    private final String name;
+    private volatile Consumer<String> work = event -> {};
+    private Subscription subscription;
+
+    /** The name must be unique: it is how the journal knows the connection. */
+    Instance(Sandbox lab, Life process, String name) throws Exception {
+        this.lab = lab;
+        this.process = process;
+        this.name = name;
+        channel = process.factory().newConnection(name).createChannel();
+    }
+
+    Instance start(Answer answer, String ifLocked) throws IOException {
+        Consumer<String> handler = event -> {
+            work.accept(event);
+            inbox.accept(event);
+        };
+        Refusals.explained(() -> subscription = answer.start(process, channel, handler), ifLocked);
+        assertThat(Wait.upTo(LIMIT, () -> !events(CONSUME).isEmpty()))
+                .withFailMessage("%s has started, and consumes no queue. Pass the Subscription to basicConsume.", name)
+                .isTrue();
+        assertThat(subscription != null && Wait.upTo(LIMIT, () -> subscription.getConsumerTag() != null))
+                .withFailMessage(
+                        "Return the Subscription that you pass to basicConsume. The caller stops %s with it.", name)
+                .isTrue();
+        return this;
+    }
+
+    /** From now on its handler does this with each event. */
+    void setWork(Consumer<String> work) {
+        this.work = work;
+    }
+
+    /** As at a deployment. */
+    void stop() throws IOException {
+        lab.journal().fault(name + " is stopped");
+        subscription.close();
+        channel.getConnection().abort();
+    }
+
+    boolean isRunning() {
+        return channel.isOpen() && !process.hasCrashed();
+    }
+
+    /** Whether it has been given the event, and has neither settled it nor handed it back. */
+    boolean holds(String event) {
+        return isRunning()
+                && events(DELIVER.of(event)).size()
+                        > events(ACK.of(event).or(REJECT.of(event)).or(REQUEUE.of(event)))
+                                .size();
+    }
+
+    String queue() {
+        return events(CONSUME).get(0).queue();
+    }
+
+    /** The most events that its consumers can hold between them, or 0 if there is no limit. */
+    int prefetch() {
+        List<Integer> limits = events(CONSUME).stream().map(this::prefetchOf).toList();
+        return limits.contains(0)
+                ? 0
+                : limits.stream().mapToInt(Integer::intValue).sum();
+    }
+
+    private int prefetchOf(Event consume) {
+        int prefetch = 0;
+        for (Event event : events(PREFETCH)) {
+            if (event.channel() == consume.channel() && event.number() < consume.number()) {
+                prefetch = ((AMQP.Basic.Qos) event.method()).getPrefetchCount();
+            }
+        }
+        return prefetch;
+    }
+
+    /** Those of its connection that match. */
+    List<Event> events(Predicate<Event> wanted) {
+        return lab.journal()
+                .events(wanted.and(
+                        event -> event.client() != null && event.client().name().equals(name)));
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}
