@@ -21,7 +21,7 @@ import workshop.lab.journal.Event;
 
 /** The consumer's queue is deleted. Once the consumer has been told, the queue is declared again. */
 final class QueueDeleted extends ConsumingScenario {
-    private static final Predicate<Queue> LASTING = queue -> !queue.isTemporary();
+    private static final Predicate<Queue> LASTING = Predicate.not(Queue::isTemporary);
 
     QueueDeleted(Profile profile) {
         super(profile);

@@ -60,8 +60,9 @@ public abstract class Scenario {
         run.awaitWhile(progress, trap::hasSprung, run.patience());
         Optional<Event> struck = trap.awaitStruck();
         // A link records an event after the fault that it sets off.
-        struck.ifPresent(
-                event -> Wait.until("the event is recorded", () -> run.log().has(event::equals)));
+        struck.ifPresent(event -> Wait.until(
+                "the event is recorded",
+                () -> run.log().has(event::equals) || run.log().isFull()));
         return struck.filter(event -> event.message() != null);
     }
 

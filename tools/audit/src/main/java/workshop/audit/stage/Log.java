@@ -19,7 +19,9 @@ public final class Log {
     private long bytes;
 
     synchronized void add(Event event) {
-        if (event.kind() != Kind.GET) {
+        if (isFull() && event.client() != null) {
+            return;
+        } else if (event.kind() != Kind.GET) {
             justPolled.clear();
         } else if (!justPolled.add(event.queue())) {
             return;
@@ -30,7 +32,7 @@ public final class Log {
         }
     }
 
-    /** If so, the link goes down, and the run is judged by what it has shown so far. */
+    /** If so, it takes no more from the wire, and the run is judged by what it has shown so far. */
     public synchronized boolean isFull() {
         return events.size() >= MOST_EVENTS || bytes >= MOST_BYTES;
     }

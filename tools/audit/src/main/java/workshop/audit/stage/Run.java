@@ -6,6 +6,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -33,6 +34,7 @@ public final class Run implements AutoCloseable {
     private final Log companionLog = new Log();
     private final long began = System.nanoTime();
     private final Journal journal = new Journal(log::add);
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final Link link;
     private final Link companionLink;
     private volatile @Nullable Program program;
@@ -41,8 +43,8 @@ public final class Run implements AutoCloseable {
     Run(Stage stage, Topology provided) {
         this.stage = stage;
         this.provided = provided;
-        link = linkThatEndsAFlood(journal, log);
-        companionLink = linkThatEndsAFlood(new Journal(companionLog::add), companionLog);
+        link = linkThatHoldsAFloodBack(journal, log);
+        companionLink = linkThatHoldsAFloodBack(new Journal(companionLog::add), companionLog);
         stage.door.leadTo(this::admit);
     }
 
@@ -152,7 +154,7 @@ public final class Run implements AutoCloseable {
     /** What a program sent just before its end may still be on the way. */
     public void awaitDisconnected() {
         program().kill();
-        Wait.upTo(Duration.ofSeconds(10), () -> journal.openConnections() <= 0);
+        Wait.upTo(Duration.ofSeconds(10), () -> journal.openConnections() <= 0 || log.isFull());
         link.catchUp();
     }
 
@@ -171,9 +173,9 @@ public final class Run implements AutoCloseable {
                 .toList();
     }
 
-    private Link linkThatEndsAFlood(Journal into, Log watched) {
+    private Link linkThatHoldsAFloodBack(Journal into, Log watched) {
         Link made = new Link(broker().node().port(), into);
-        made.before(event -> watched.isFull(), made::takeDown);
+        made.before(event -> watched.isFull(), closed::join); // a cut would make the program fail
         return made;
     }
 
@@ -190,6 +192,8 @@ public final class Run implements AutoCloseable {
             companionLink.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } finally {
+            closed.complete(null);
         }
     }
 }
