@@ -17,6 +17,7 @@ import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -29,14 +30,12 @@ class WorkersTest {
         Fixtures.backlog(lab, 0);
         byte[] gbk = "绿茶".getBytes(Charset.forName("GBK"));
         Fixtures.send(lab, Fixtures.withId("gbk"), gbk);
-        Fixtures.send(lab, Fixtures.withId("id-??"), "bad id".getBytes(UTF_8));
+        Fixtures.send(lab, new RawProperties((byte) 0xff, (byte) 0xfe), "bad id".getBytes(UTF_8));
         // A good order, though it has no id, and a header that tells Spring to unpack it as a batch.
         var properties = new AMQP.BasicProperties.Builder().headers(Map.of("springBatchFormat", "lengthHeader4"));
         Fixtures.send(lab, properties.build(), "绿茶".getBytes(UTF_8));
-        Link link = lab.link();
-        link.rewriteReplies("id-??", "id-\u00ff\u00fe"); // the client cannot send such an id, but others can
 
-        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), main, "100");
+        Child worker = lab.launch("worker", main, "100");
 
         worker.awaitLine("Packed");
         Wait.until("two are parked", () -> lab.queues().ready(Shop.PARKED) == 2);

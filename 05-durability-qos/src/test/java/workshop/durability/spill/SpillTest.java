@@ -29,7 +29,7 @@ import workshop.durability.spill.Backlog.Row;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Ledger;
-import workshop.lab.Link;
+import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -70,13 +70,11 @@ class SpillTest {
     @Test
     void aMessageWhoseIdTheClientAlteredIsParked(Sandbox lab) throws Exception {
         Fixtures.backlog(lab, 0);
-        Fixtures.send(lab, Fixtures.withId("id-??"), "bad id".getBytes(UTF_8));
+        Fixtures.send(lab, new RawProperties((byte) 0xff, (byte) 0xfe), "bad id".getBytes(UTF_8));
         Fixtures.send(lab, Shop.ORDERS, 1);
-        Link link = lab.link();
-        link.rewriteReplies("id-??", "id-\u00ff\u00fe"); // the client cannot send such an id, but others can
         Backlog backlog = lab.closeLater(new Backlog(file(lab)));
 
-        Spill.spill(lab.factory(link.port()).newConnection().createChannel(), backlog);
+        Spill.spill(lab.channel(), backlog);
 
         Wait.until(
                 "one is parked, one stored",
