@@ -2,155 +2,208 @@ package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.durability.BatchCaller.QUEUE;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
 
-import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.Recoverable;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.IntSupplier;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import workshop.durability.checking.Call;
+import workshop.durability.checking.Retries;
 import workshop.durability.exercise.Batch;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.journal.Journal;
 
 @ExerciseCheck
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // several calls, and each may be slow
 class BatchCheck {
-    static final String QUEUE = "lesson05.batches";
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final String STUCK =
+            "The fault is over, and the batch still waits. A closed channel brings no confirms.";
+    private static final int QUEUE_BYTES = 100_000;
 
-    interface Add {
-        void add(String order) throws Exception;
+    private Sandbox lab;
+    private BatchCaller caller;
+    private Link link;
+
+    Class<?> answer() {
+        return Batch.class;
     }
 
-    interface Step {
-        void run() throws Exception;
-    }
-
-    record Answer(Add add, Step flush) {}
-
-    private final Ledger ledger = new Ledger("orders");
-
-    Answer answer(ConnectionFactory factory) throws Exception {
-        Batch batch = new Batch(factory, QUEUE);
-        return new Answer(batch::add, batch::flush);
+    @BeforeEach
+    void connect(Sandbox lab) throws Exception {
+        this.lab = lab;
+        Fixtures.declare(lab, QUEUE, Map.of("x-max-length-bytes", QUEUE_BYTES, "x-overflow", "reject-publish"));
+        Call.start(lab, () -> caller = new BatchCaller(lab, answer())).finish("The constructor did not return.");
+        link = caller.link;
     }
 
     @Test
     @Order(1)
-    void theConnectionBreaksBeforeFlush(Sandbox lab) throws Throwable {
-        Fixtures.declareClassic(lab, QUEUE, 0);
-        Link link = lab.link();
-        RecoveringFactory factory = new RecoveringFactory(lab, link);
-        Answer batch = answer(factory);
-
-        link.swallowRequests();
-        FutureTask<Void> adding = startAndLetItWait(lab, () -> add(batch, Ledger.ids("order ", 10)));
-        link.cut();
-        Wait.upTo(PATIENCE.multipliedBy(2), factory::isSettled);
-        finish(adding);
-        add(batch, List.of("order 11"));
-        retry(batch.flush());
-
-        assertNothingLost(lab, "A new channel has nothing to wait for: it knows nothing of what the old one sent.");
+    void theConnectionBreaksBeforeFlush() throws Exception {
+        caller.startAnotherBatch();
+        cutBetween(3, 1);
+        cutBetween(120, 0);
+        caller.closeAndAssertNothingIsOpen();
     }
 
     @Test
     @Order(2)
-    void theConnectionBreaksDuringFlush(Sandbox lab) throws Throwable {
-        Fixtures.declareClassic(lab, QUEUE, 0);
-        Link link = lab.link();
-        Answer batch = answer(new RecoveringFactory(lab, link));
-
-        link.swallowRequests();
-        FutureTask<Void> flushing = startAndLetItWait(lab, () -> {
-            add(batch, Ledger.ids("order ", 10));
-            retry(batch.flush());
-        });
-        link.cut();
-        finish(flushing);
-
-        assertNothingLost(
-                lab, "It broke during flush. Keep the orders until the wait for their confirms has succeeded.");
+    void theConnectionBreaksDuringFlushAndDuringTheResend() throws Exception {
+        loseInTurn(1);
+        loseInTurn(3);
+        loseInTurn(2, 2);
+        loseInTurn(1, 1, 2);
     }
 
     @Test
     @Order(3)
-    void withoutAFaultEachOrderIsSentOnceAndARefusalThrows(Sandbox lab) throws Exception {
-        Fixtures.declareClassic(lab, QUEUE, 4);
-        Answer batch = answer(new RecoveringFactory(lab, lab.link()));
+    void withoutAFaultEachOrderIsSentOnce() throws Exception {
+        for (int count : List.of(1, 0, 12)) {
+            addAndFlush(count).finish("Nothing is broken, and the batch does not return.");
+            Ledger ledger = caller.assertAllInTheQueue();
+            assertThat(ledger.duplicated())
+                    .withFailMessage("%s%nNothing broke this time, so nothing should be sent twice.", ledger.report())
+                    .isEmpty();
+        }
+    }
 
-        Throwable failure = catchThrowable(() -> {
-            for (String order : Ledger.ids("order ", 3)) {
-                add(batch, List.of(order));
-                batch.flush().run();
+    @Test
+    @Order(4)
+    void aRefusedOrderIsKeptUntilThereIsRoom() throws Exception {
+        lab.queues().channel().basicPublish("", QUEUE, null, new byte[QUEUE_BYTES - 20]); // leaves room for one order
+        lab.queues().channel().waitForConfirmsOrDie(30_000);
+        Journal journal = lab.journal();
+        Call call = Call.startWithLateNacks(lab, link, this::offerAndFlushTwice);
+        IntSupplier tries = () -> (journal.count(NACK) + 2) / 3; // a try has up to three orders
+        Retries.watch(caller.batch.clock(), tries, call::isDone, "The full queue was sent the batch");
+
+        lab.queues().channel().basicGet(QUEUE, /* autoAck= */ true);
+        finishAfterTheFault(call);
+        caller.closeAndAssertNothingIsOpen();
+    }
+
+    @Test
+    @Order(5)
+    void neitherATimeoutNorAnInterruptIsAConfirm() throws Exception {
+        Trap lost = link.before(PUBLISH, link::swallowRequests);
+        caller.batch.clock().shortenWaits(Duration.ofMillis(1), () -> Fixtures.hasStruck(lab, lost));
+        Call call = Call.start(lab, this::offerAndFlushTwice);
+        Fixtures.awaitLoss(lab, lost, call);
+        call.awaitEndOrLongWait(caller.batch.clock());
+        caller.batch.clock().stopHurrying();
+        cutAndFinish(call, lost, "A timeout is not a confirm.");
+
+        Trap lostAgain = link.before(PUBLISH, link::swallowRequests);
+        Call interrupted = Call.start(lab, () -> {
+            caller.offer(2);
+            caller.flushOnce();
+        });
+        Fixtures.awaitLoss(lab, lostAgain, interrupted);
+        interrupted.interrupt();
+        interrupted.awaitEndOrLongWait(caller.batch.clock());
+        cutAndFinish(interrupted, lostAgain, "An interrupt is not a confirm.");
+    }
+
+    @Test
+    @Order(6)
+    void theOrdersOutlastALongOutage() throws Exception {
+        link.refuseNewConnections();
+        caller.cut();
+        Call call = Call.start(lab, this::offerAndFlushTwice);
+        Retries.watch(caller.batch.clock(), caller.factory::failedAttempts, call::isDone, "The batch tried to connect");
+
+        link.restore();
+        finishAfterTheFault(call);
+    }
+
+    /** All orders but the first are lost, and the link is cut. Then more are added, and the batch is flushed. */
+    private void cutBetween(int ordersBefore, int ordersAfter) throws Exception {
+        Trap lost = link.before(PUBLISH.number(2), link::swallowRequests);
+        Call adding = Call.start(lab, () -> caller.add(ordersBefore));
+        Fixtures.awaitLoss(lab, lost, adding);
+        lost.disarm();
+        cutAndLetTheClientRecover();
+        adding.finish(STUCK);
+
+        addAndFlush(ordersAfter).finish(STUCK);
+        caller.assertAllInTheQueue();
+    }
+
+    /** On one connection after another, the publish with that number and all after it are lost, and then the link is cut. */
+    private void loseInTurn(int... publishes) throws Exception {
+        Trap lost = link.before(PUBLISH.number(publishes[0]), link::swallowRequests);
+        Call call = addAndFlush(3);
+        for (int next = 1; next <= publishes.length; next++) {
+            Fixtures.awaitLoss(lab, lost, call);
+            lost.disarm();
+            if (next < publishes.length) {
+                lost = link.before(PUBLISH.number(publishes[next]), link::swallowRequests);
             }
-        });
-        ledger.applied(lab.queues().drainTexts(QUEUE));
-        assertThat(ledger.isExact() && failure == null)
-                .withFailMessage("%s%nNothing broke this time, so nothing should be sent twice.", ledger.report())
-                .isTrue();
-
-        assertThat(catchThrowable(() -> {
-                    for (String order : Ledger.ids("extra order ", 5)) {
-                        batch.add().add(order);
-                    }
-                    batch.flush().run();
-                }))
-                .withFailMessage("The queue was full and refused an order, yet flush returned as if all was well.")
-                .isNotNull();
+            caller.cut();
+        }
+        call.finish(STUCK);
+        caller.assertAllInTheQueue();
     }
 
-    private void add(Answer batch, List<String> orders) {
-        for (String order : orders) {
-            ledger.sent(order);
-            retry(() -> batch.add().add(order));
+    private void cutAndLetTheClientRecover() {
+        List<Connection> open = caller.factory.openConnections();
+        int recoveries = caller.factory.recoveries();
+        CountDownLatch unaware = new CountDownLatch(open.size());
+        open.forEach(
+                each -> each.addShutdownListener(cause -> unaware.countDown())); // runs once its channels are closed
+        caller.cut();
+        Wait.upTo(Call.LIMIT, () -> unaware.getCount() == 0);
+        if (open.stream().anyMatch(Recoverable.class::isInstance)) {
+            Wait.upTo(Duration.ofSeconds(10), () -> caller.factory.recoveries() > recoveries);
         }
     }
 
-    /** Calls again after an exception, as the contract allows. */
-    private static void retry(Step step) {
-        AtomicReference<Throwable> latest = new AtomicReference<>();
-        boolean returned = Wait.upTo(PATIENCE, () -> {
-            latest.set(catchThrowable(step::run));
-            return latest.get() == null;
+    private Call addAndFlush(int orders) {
+        return Call.start(lab, () -> {
+            caller.add(orders);
+            caller.flush();
         });
-        assertThat(returned)
-                .withFailMessage(
-                        "The network is back, but the batch still throws %s%n"
-                                + "That is honest. Now get the orders through: connect again and resend them.",
-                        latest.get())
-                .isTrue();
     }
 
-    /** Runs the step on another thread, and returns when it is done or is waiting for the broker. */
-    private static FutureTask<Void> startAndLetItWait(Sandbox lab, Runnable step) {
-        FutureTask<Void> task = new FutureTask<>(step, null);
-        Thread thread = new Thread(task);
-        thread.setDaemon(true);
-        thread.start();
-        lab.closeLater(() -> task.cancel(/* mayInterruptIfRunning= */ true));
-        Wait.upTo(PATIENCE, () -> task.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
-        return task;
-    }
-
-    private static void finish(FutureTask<Void> task) throws Throwable {
-        try {
-            task.get();
-        } catch (ExecutionException e) {
-            throw e.getCause();
+    /** The second flush meets the same fault. It must not return just because the first has reported it. */
+    private void offerAndFlushTwice() throws Exception {
+        caller.offer(3);
+        if (catchThrowable(caller::flushOnce) != null) {
+            caller.flushOnce();
         }
     }
 
-    private void assertNothingLost(Sandbox lab, String why) throws Exception {
-        ledger.applied(lab.queues().drainTexts(QUEUE));
-        assertThat(ledger.lost())
+    private void cutAndFinish(Call call, Trap loss, String cause) throws Exception {
+        loss.disarm();
+        assertThat(call.isDone()
+                        && call.failure(STUCK) == null
+                        && !caller.unconfirmed().isEmpty())
                 .withFailMessage(
-                        "The connection broke, and flush returned as if all was well. %s%n%s", ledger.report(), why)
-                .isEmpty();
+                        () -> "No confirm came for " + caller.unconfirmed().get(0) + ", yet flush returned.\n" + cause
+                                + " Throw, and keep the orders.")
+                .isFalse();
+        caller.cut();
+        finishAfterTheFault(call);
+    }
+
+    private void finishAfterTheFault(Call call) throws Exception {
+        if (call.failure(STUCK) != null) {
+            addAndFlush(0).finish(STUCK);
+        }
+        caller.assertAllInTheQueue();
     }
 }

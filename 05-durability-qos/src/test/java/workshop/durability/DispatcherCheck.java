@@ -1,243 +1,289 @@
 package workshop.durability;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static workshop.durability.Depot.LEFTOVERS;
+import static workshop.durability.Depot.parcels;
+import static workshop.lab.journal.Kind.BIND;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.lab.journal.Kind.RETURN;
 
-import com.rabbitmq.client.BuiltinExchangeType;
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.GetResponse;
-import java.time.Duration;
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.ConnectionFactory;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import workshop.common.Text;
+import org.junit.jupiter.api.Timeout;
+import workshop.durability.Depot.Parcel;
+import workshop.durability.checking.Call;
+import workshop.durability.checking.ListenerWatch;
+import workshop.durability.checking.Retries;
+import workshop.durability.checking.SlowPublishes;
 import workshop.durability.exercise.Dispatcher;
 import workshop.lab.ExerciseCheck;
-import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
-import workshop.lab.Wait;
+import workshop.lab.Trap;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Journal;
+import workshop.lab.journal.Kind;
 
 @ExerciseCheck
+@Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // several calls, and each may be slow
 class DispatcherCheck {
-    private static final String EXCHANGE = "lesson05.parcels";
-    private static final String LEFTOVERS = "lesson05.leftovers";
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
-
-    record Parcel(String orderId, String region, String label) {}
+    private static final String UNHEARD =
+            "The broker has answered, and dispatch still waits. An ack or a nack may cover many parcels.";
+    private static final Predicate<Event> LEFTOVER =
+            PUBLISH.and(event -> event.message().routingKey().equals(LEFTOVERS));
 
     private final int seed = ThreadLocalRandom.current().nextInt(1_000);
     private final String open = "north" + seed;
-    private final String small = "east" + seed;
-    private final String missing = "moon" + seed;
+    private final String small = "East" + seed;
+    /** Its name ends as that of the open region does. */
+    private final String missing = "1" + open;
 
-    void dispatch(Channel channel, List<Parcel> parcels) throws Exception {
-        Dispatcher.dispatch(
-                channel,
-                parcels.stream()
-                        .map(p -> new Dispatcher.Parcel(p.orderId(), p.region(), p.label()))
-                        .toList());
+    private Sandbox lab;
+    private Depot depot;
+    private DispatchFaults faults;
+
+    Class<?> answer() {
+        return Dispatcher.class;
+    }
+
+    @BeforeEach
+    void openTheDepot(Sandbox lab) throws Exception {
+        this.lab = lab;
+        faults = new DispatchFaults(lab, answer());
+        depot = new Depot(lab, answer());
+        depot.openRegion(open, 0);
     }
 
     @Test
     @Order(1)
-    void everyParcelEndsInExactlyOnePlace(Sandbox lab) throws Exception {
-        Channel channel = lab.channel();
-        declareRegion(lab, channel, open, 0);
-        declareRegion(lab, channel, small, 3 + seed % 5);
+    void everyParcelEndsInExactlyOnePlace() throws Exception {
+        int room = 3 + seed % 5;
+        depot.openRegion(small, room);
         Fixtures.declareClassic(lab, LEFTOVERS, 0);
-        int orders = 8 + seed % 5;
-        List<Parcel> parcels = new ArrayList<>(parcels("order ", orders, open, missing, small));
-        parcels.addAll(parcels("late order ", 45, small)); // a run of nacks, which the broker sends in groups
+        List<Parcel> parcels = new ArrayList<>(parcels("order ", 11 + seed % 3, open, missing, small));
+        // Labels repeat too, within one order and between orders.
+        Stream.of(missing, open, missing + ".b")
+                .forEach(region -> parcels.add(new Parcel("twins", region, " fragile ")));
+        parcels.add(new Parcel("single", open, " fragile "));
 
-        Throwable failure = attempt(lab.channel(), parcels);
+        dispatchWithoutFault(parcels);
 
-        assertThat(failure)
-                .withFailMessage("There was room for every parcel, yet dispatch threw %s", failure)
-                .isNull();
-        Ledger ledger = new Ledger("parcels");
-        parcels.forEach(parcel -> ledger.sent(parcel.label()));
-        List<String> inOpen = labels(lab, open, parcels);
-        List<String> inSmall = labels(lab, small, parcels);
-        Stream.of(inOpen, inSmall, labels(lab, LEFTOVERS, parcels)).forEach(ledger::applied);
-        String situation = "The region " + open + " has room, the queue of " + small + " fills up, and " + missing
-                + " has no queue. " + ledger.report();
-        assertThat(ledger.lost())
-                .withFailMessage(
-                        "%s%nA full queue answers with a nack, which may cover many. "
-                                + "With no queue the answer is an ack: only a return tells you.",
-                        situation)
-                .isEmpty();
-        assertThat(ledger.isExact())
-                .withFailMessage(
-                        "%s%nSend to the leftovers only what no region took. The parcels of one order share an id.",
-                        situation)
+        List<String> inOpen = depot.contents(open, parcels);
+        List<String> inSmall = depot.contents(small, parcels);
+        List<String> found = new ArrayList<>(depot.contents(LEFTOVERS, parcels));
+        found.addAll(inOpen);
+        found.addAll(inSmall);
+        List<String> sent = parcels.stream().map(Parcel::content).toList();
+        for (Parcel parcel : parcels) {
+            int surplus =
+                    Collections.frequency(found, parcel.content()) - Collections.frequency(sent, parcel.content());
+            assertThat(surplus)
+                    .withFailMessage(() -> "A parcel of " + parcel.content() + " is in no queue.\n" + whyLost(parcel))
+                    .isNotNegative();
+            assertThat(surplus)
+                    .withFailMessage(
+                            "A parcel of %s is there twice.%nSend to the leftovers only what no region took. Ids and "
+                                    + "labels repeat: only the id and the region together tell parcels apart.",
+                            parcel.content())
+                    .isZero();
+        }
+        assertThat(inOpen.size()
+                                == parcels.stream()
+                                        .filter(each -> each.region().equals(open))
+                                        .count()
+                        && inOpen.stream().noneMatch(each -> each.contains(missing) || each.contains(small))
+                        && inSmall.stream().filter(each -> each.contains(small)).count() == room)
+                .withFailMessage("Some parcels are not in their region's queue, though it had room. "
+                        + "The routing key is parcel.REGION.")
                 .isTrue();
-        assertThat(inOpen.size() == orders
-                        && inSmall.size() == 3 + seed % 5
-                        && inOpen.stream().allMatch(label -> label.endsWith(open))
-                        && inSmall.stream().allMatch(label -> label.endsWith(small)))
+
+        dispatchARunOfRefusals();
+        dispatchWithEarlyAnswers();
+
+        // The next day, the missing region has a queue and the small one has room again.
+        depot.openRegion(missing, 0);
+        dispatchWithoutFault(List.of());
+        dispatchWithoutFault(parcels("order ", 2, missing, small));
+        assertThat(List.of(
+                        lab.queues().ready(missing),
+                        lab.queues().ready(small),
+                        lab.queues().ready(LEFTOVERS)))
                 .withFailMessage(
-                        "Some parcels are not in their region's queue, though it had room. The routing key is parcel.REGION.")
-                .isTrue();
+                        "In a later call every region had room, yet not each parcel is in its region's queue, once.%n"
+                                + "Keep nothing from one call to the next.")
+                .containsExactly(2, 2, 0);
     }
 
     @Test
     @Order(2)
-    void itThrowsIfAParcelHasNowhereToGo(Sandbox lab) throws Exception {
-        lab.channel().exchangeDeclare(EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true);
-        assertThat(attempt(lab.channel(), parcels("order ", 1, missing)))
-                .withFailMessage(
-                        "The queue of leftovers was gone too, yet dispatch returned. A leftover can come back as well.")
-                .isNotNull();
+    void itThrowsIfAParcelHasNowhereToGo() throws Exception {
+        assertDoesNotReturn(
+                parcels("order ", 1, missing),
+                RETURN,
+                "The queue of leftovers was gone too, yet dispatch returned without order 1. A leftover can come back as well.");
 
+        lab.journal().forgetEvents();
         Fixtures.declareClassic(lab, LEFTOVERS, 2);
-        assertThat(attempt(lab.channel(), parcels("order ", 3, missing)))
-                .withFailMessage(
-                        "The queue of leftovers refused a parcel, yet dispatch returned. A leftover needs its confirm too.")
-                .isNotNull();
+        assertDoesNotReturn(
+                parcels("order ", 3, missing),
+                NACK,
+                "The queue of leftovers refused order 3, yet dispatch returned. A leftover needs its confirm too.");
     }
 
     @Test
     @Order(3)
-    void withNoConfirmsItFillsItsWindowWaitsAndThrowsAtTheCut(Sandbox lab) throws Exception {
-        declareRegion(lab, lab.channel(), open, 0);
-        SilentBroker broker = new SilentBroker(lab, /* answered= */ 0);
-        Call call = start(lab, broker.channel(), parcels("order ", 120, open));
-
-        awaitIdle(call, broker);
-        assertThat(broker.unanswered())
-                .withFailMessage(
-                        "No confirm came, and dispatch published %d parcels. It should go on without waiting "
-                                + "for each confirm, and wait once 50 are unconfirmed.",
-                        broker.unanswered())
-                .isBetween(2, 50);
-        broker.cut();
-
-        assertThat(call.failure())
-                .withFailMessage("The connection broke before any confirm, yet dispatch returned as if all was well.")
-                .isNotNull();
+    void withNoAnswersItFillsItsWindowAndTakesNoTimeoutForAConfirm() throws Exception {
+        Fixtures.declareClassic(lab, LEFTOVERS, 0);
+        faults.fallSilent(PUBLISH, parcels("order ", 3, open));
+        assertThat(lab.journal().events(LEFTOVER))
+                .withFailMessage("No answer came for order 1, and dispatch sent it to the leftovers.%n"
+                        + "Its region has it too. Only a return or a nack says that the region did not take it.")
+                .isEmpty();
+        faults.fallSilent(PUBLISH, parcels("order ", 70, open));
+        faults.fallSilent(LEFTOVER, parcels("order ", 2, missing));
+        faults.fallSilent(LEFTOVER, parcels("order ", 110, missing));
     }
 
     @Test
     @Order(4)
-    void aTimeoutIsNoConfirm(Sandbox lab) throws Exception {
-        declareRegion(lab, lab.channel(), open, 0);
+    void itThrowsIfTheConnectionBreaksOrItIsInterrupted() throws Exception {
         Fixtures.declareClassic(lab, LEFTOVERS, 0);
-        timesOut(lab, "the last parcels", parcels("order ", 3, open), /* answered= */ 0);
-        timesOut(lab, "a full window", parcels("order ", 120, open), /* answered= */ 0);
-        timesOut(lab, "a leftover", parcels("order ", 1, missing), /* answered= */ 1);
+        faults.cutAt(PUBLISH.of("order 3"), parcels("order ", 3, open));
+        faults.cutAt(PUBLISH.of("order 3"), parcels("order ", 70, open));
+        faults.cutAt(LEFTOVER, parcels("order ", 1, missing));
+        faults.interruptTheWait(parcels("order ", 3, open));
     }
 
-    /** The answer may throw, or go on waiting until the connection is cut. */
-    private void timesOut(Sandbox lab, String what, List<Parcel> parcels, int answered) throws Exception {
-        SilentBroker broker = new SilentBroker(lab, answered);
-        Call call = start(lab, broker.impatientChannel(), parcels);
-        Wait.upTo(PATIENCE, () -> call.isDone() || (broker.unanswered() > 0 && call.isWaiting()));
-        if (broker.hasTimedOut()) {
-            awaitIdle(call, broker);
-        }
-        broker.cut();
+    @Test
+    @Order(5)
+    void answersComeOnAnotherThreadWhileItPublishes() throws Exception {
+        Fixtures.declareClassic(lab, LEFTOVERS, 0);
+        assertDispatched(
+                lab.factory(),
+                400,
+                "With 800 parcels, dispatch did not get each to its place.\n"
+                        + "Listeners run on the connection's thread, so what holds the parcels must be safe for two threads.");
+    }
 
-        String event = (broker.hasTimedOut() ? "The wait timed out" : "The connection broke") + " with no confirm for ";
-        assertThat(call.failure())
+    private void dispatchWithEarlyAnswers() throws Exception {
+        lab.journal().forgetEvents();
+        ConnectionFactory slow = lab.factory();
+        slow.setMetricsCollector(new SlowPublishes());
+        assertDispatched(
+                slow,
+                1,
+                "The broker answered for order 1 before basicPublish had returned, and dispatch missed that.\n"
+                        + "Record each parcel before you publish it.");
+    }
+
+    /** Each order has one parcel for the open region, and one for the leftovers. */
+    private void assertDispatched(ConnectionFactory factory, int orders, String cause) throws Exception {
+        Call call = depot.dispatch(factory.newConnection().createChannel(), parcels("order ", orders, missing, open));
+        assertThat(call.failure(cause)).withFailMessage(cause).isNull();
+        for (String queue : List.of(open, LEFTOVERS)) {
+            assertThat(lab.queues().channel().queuePurge(queue).getMessageCount())
+                    .withFailMessage(cause)
+                    .isEqualTo(orders);
+        }
+    }
+
+    /** The broker groups its nacks only when it is busy. So the link sends a burst, again until a group has come. */
+    private void dispatchARunOfRefusals() throws Exception {
+        String full = "full" + seed;
+        depot.openRegion(full, 1);
+        lab.queues().publish("", full, List.of("an old parcel"));
+        List<Parcel> parcels = parcels("late order ", 50, full);
+        for (int round = 0; round < 10 && !hasSeenAGroupOfNacks(); round++) {
+            lab.journal().forgetEvents();
+            dispatchWithoutFault(parcels);
+            int leftovers = lab.queues().channel().queuePurge(LEFTOVERS).getMessageCount();
+            assertThat(leftovers)
+                    .withFailMessage(
+                            "A full queue refused 50 parcels, and the leftovers hold %d.%n"
+                                    + "A nack with multiple covers each waiting parcel up to and including its number.",
+                            leftovers)
+                    .isEqualTo(50);
+        }
+    }
+
+    private boolean hasSeenAGroupOfNacks() {
+        return lab.journal().events(NACK.and(event -> event.message().name().startsWith("late"))).stream()
+                .collect(groupingBy(Event::method, counting()))
+                .values()
+                .stream()
+                .anyMatch(parcels -> parcels > 1);
+    }
+
+    private void dispatchWithoutFault(List<Parcel> parcels) throws Exception {
+        ListenerWatch listeners = new ListenerWatch();
+        ConnectionFactory factory = lab.factory();
+        factory.setTrafficListener(listeners);
+        CompletableFuture<Call> call = new CompletableFuture<>();
+        Trap burst = lab.network().before(PUBLISH, () -> call.join().awaitRest()); // a whole window arrives at once
+        call.complete(depot.dispatch(factory.newConnection().createChannel(), parcels));
+        Throwable failure = call.join().failure(UNHEARD);
+        burst.disarm();
+
+        assertThat(listeners.havePublished())
                 .withFailMessage(
-                        "%s%s, yet dispatch returned as if all was well.%n"
-                                + "A parcel with no confirm may be in no queue. Let the exception out.",
-                        event, what)
+                        "A listener published a parcel. Listeners run on the connection's own thread, and must%n"
+                                + "never wait or publish. Collect the parcels there, and send them from the caller's thread.")
+                .isFalse();
+        assertThat(failure)
+                .withFailMessage("There was room for every parcel, yet dispatch threw %s", failure)
+                .isNull();
+        assertThat(lab.journal().events(DispatcherCheck::declares))
+                .withFailMessage("dispatch declared or bound something. The queues belong to others: declare nothing.")
+                .isEmpty();
+    }
+
+    private String whyLost(Parcel parcel) {
+        List<Event> its = lab.journal().events(event -> event.isAbout(parcel.orderId()));
+        if (its.stream()
+                .noneMatch(PUBLISH.and(event -> event.message().routingKey().endsWith("." + parcel.region())))) {
+            return "It was never published with the routing key parcel." + parcel.region() + ".";
+        } else if (parcel.region().equals(small)) {
+            return "Its region's queue was full. A full queue answers with a nack, which may cover many parcels.";
+        } else if (its.stream().noneMatch(RETURN)) {
+            return "Its region has no queue. The answer is then an ack: only a return tells you, if you ask for one.";
+        }
+        return "Its region has no queue, and the broker returned it. Send each returned parcel to the leftovers.";
+    }
+
+    /** It may try again before it throws. */
+    private void assertDoesNotReturn(List<Parcel> parcels, Kind refusal, String sentence) throws Exception {
+        Journal journal = lab.journal();
+        int before = journal.count(refusal);
+        Call call = depot.dispatch(parcels);
+        IntSupplier refusals = () -> journal.count(refusal) - before;
+        assertThat(Retries.watch(depot.clock(), refusals, call::isDone, "dispatch sent a refused parcel"))
+                .withFailMessage("The leftovers do not take a parcel, and dispatch has tried more than 50 times.%n"
+                        + "Its caller never learns of that. Give up, and throw.")
+                .isFalse();
+        if (!call.isDone()) {
+            lab.network().link().cut();
+        }
+        assertThat(call.failure(DispatchFaults.CUT_OFF))
+                .withFailMessage(sentence)
                 .isNotNull();
-        assertThat(broker.unanswered())
-                .withFailMessage(
-                        "%s%s, and dispatch went on until %d were unconfirmed.%n"
-                                + "A timeout makes no room in the window. Let the exception out.",
-                        event, what, broker.unanswered())
-                .isLessThanOrEqualTo(50);
     }
 
-    /** A call of dispatch on a thread of its own. */
-    private record Call(Thread thread, FutureTask<Throwable> result) {
-        boolean isDone() {
-            return result.isDone();
-        }
-
-        boolean isWaiting() {
-            Thread.State state = thread.getState();
-            return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
-        }
-
-        /** For after the cut: what dispatch threw, or null if it returned. */
-        Throwable failure() throws Exception {
-            assertThat(Wait.upTo(Duration.ofSeconds(15), this::isDone))
-                    .withFailMessage(
-                            "The connection broke, and dispatch still waits. A closed channel brings no more confirms.")
-                    .isTrue();
-            return result.get();
-        }
-    }
-
-    private Call start(Sandbox lab, Channel channel, List<Parcel> parcels) {
-        FutureTask<Throwable> result = new FutureTask<>(() -> catchThrowable(() -> dispatch(channel, parcels)));
-        Thread thread = new Thread(result);
-        thread.setDaemon(true);
-        thread.start();
-        lab.closeLater(() -> result.cancel(/* mayInterruptIfRunning= */ true));
-        return new Call(thread, result);
-    }
-
-    /** Idle means seen waiting, with no new publish, several times in a row. After one publish, it gets longer. */
-    private static void awaitIdle(Call call, SilentBroker broker) {
-        AtomicInteger before = new AtomicInteger();
-        AtomicInteger idleLooks = new AtomicInteger();
-        Wait.upTo(PATIENCE, () -> {
-            int now = broker.unanswered();
-            if (before.getAndSet(now) != now || now == 0 || call.thread().getState() == Thread.State.RUNNABLE) {
-                idleLooks.set(0);
-            }
-            return call.isDone() || idleLooks.incrementAndGet() > (now > 1 ? 4 : 40);
-        });
-    }
-
-    private Throwable attempt(Channel channel, List<Parcel> parcels) {
-        return assertTimeoutPreemptively(
-                PATIENCE,
-                () -> catchThrowable(() -> dispatch(channel, parcels)),
-                "The broker has answered, and dispatch still waits. An ack or a nack may cover many parcels.");
-    }
-
-    private List<Parcel> parcels(String prefix, int orders, String... regions) {
-        return Ledger.ids(prefix + seed + "-", orders).stream()
-                .flatMap(id -> Stream.of(regions).map(region -> new Parcel(id, region, id + " → " + region)))
-                .toList();
-    }
-
-    private static void declareRegion(Sandbox lab, Channel channel, String region, int limit) throws Exception {
-        Fixtures.declareClassic(lab, region, limit);
-        channel.exchangeDeclare(EXCHANGE, BuiltinExchangeType.TOPIC, /* durable= */ true);
-        channel.queueBind(region, EXCHANGE, "parcel." + region + ".#");
-    }
-
-    /** Empties the queue, and fails on a message that is not as the exercise describes it. */
-    private static List<String> labels(Sandbox lab, String queue, List<Parcel> parcels) throws Exception {
-        List<String> labels = new ArrayList<>();
-        for (GetResponse message : lab.queues().drain(queue)) {
-            String label = Text.show(message.getBody());
-            String id = message.getProps().getMessageId();
-            assertThat(parcels)
-                    .withFailMessage(
-                            "%s holds '%s' with the id %s. The body must be the label, and the id the order's.",
-                            queue, label, id)
-                    .anyMatch(parcel ->
-                            parcel.label().equals(label) && parcel.orderId().equals(id));
-            assertThat(message.getProps().getDeliveryMode())
-                    .withFailMessage("A parcel in %s is not persistent, so a restart would lose it.", queue)
-                    .isEqualTo(2);
-            labels.add(label);
-        }
-        return labels;
+    private static boolean declares(Event event) {
+        return BIND.test(event)
+                || (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive())
+                || (event.method() instanceof AMQP.Exchange.Declare exchange && !exchange.getPassive());
     }
 }

@@ -1,23 +1,23 @@
 package workshop.durability;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Command;
-import com.rabbitmq.client.TrafficListener;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
+import workshop.durability.checking.Call;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
+import workshop.lab.Wait;
 
 /** What several of this lesson's tests need. */
 public final class Fixtures {
@@ -58,9 +58,12 @@ public final class Fixtures {
 
     /** A durable classic queue. If the limit is positive, it nacks whatever would take it past that length. */
     public static void declareClassic(Sandbox lab, String queue, int limit) throws Exception {
-        Map<String, Object> arguments =
-                limit > 0 ? Map.of("x-max-length", limit, "x-overflow", "reject-publish") : Map.of();
-        lab.channel()
+        declare(lab, queue, limit > 0 ? Map.of("x-max-length", limit, "x-overflow", "reject-publish") : Map.of());
+    }
+
+    public static void declare(Sandbox lab, String queue, Map<String, Object> arguments) throws Exception {
+        lab.queues()
+                .channel()
                 .queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
     }
 
@@ -82,19 +85,30 @@ public final class Fixtures {
         return stuckUntil(lab, new CompletableFuture<>());
     }
 
-    /** For a factory: runs the step on the publishing thread, just before each message is written. */
-    public static TrafficListener beforeEachPublish(Callable<?> step) {
-        return new TrafficListener() {
-            @Override
-            public void write(Command command) {
-                if (command.getMethod() instanceof AMQP.Basic.Publish) {
-                    assertThatCode(step::call).doesNotThrowAnyException();
-                }
-            }
+    /** Whether the fault has struck at anything that clients have sent so far. */
+    public static boolean hasStruck(Sandbox lab, Trap trap) {
+        lab.journal();
+        return trap.hasStruck();
+    }
 
-            @Override
-            public void read(Command command) {}
-        };
+    /** Waits until the fault has struck and the call waits for the broker, or until the call has ended. */
+    public static void awaitLoss(Sandbox lab, Trap trap, Call call) {
+        Wait.upTo(Call.LIMIT, () -> call.isDone() || (trap.hasStruck() && call.isWaiting()));
+        lab.journal();
+    }
+
+    /** Fails if the broker may drop a message with these properties from a classic queue. */
+    public static void assertLasting(String name, AMQP.BasicProperties properties) {
+        assertThat(properties.getDeliveryMode())
+                .withFailMessage("%s is not persistent, so a restart of the broker would lose it.", name)
+                .isEqualTo(2);
+        assertNoExpiration(name, properties);
+    }
+
+    public static void assertNoExpiration(String name, AMQP.BasicProperties properties) {
+        assertThat(properties.getExpiration())
+                .withFailMessage("%s has an expiration, so the broker will drop it if nobody reads it in time.", name)
+                .isNull();
     }
 
     /** The orders that a launched main has packed so far. */

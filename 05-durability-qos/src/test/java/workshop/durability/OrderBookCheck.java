@@ -1,84 +1,208 @@
 package workshop.durability;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
+import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.PUBLISH;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import workshop.common.Text;
+import workshop.durability.checking.Call;
+import workshop.durability.checking.Program;
+import workshop.durability.checking.Retries;
 import workshop.durability.exercise.OrderBook;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
-import workshop.lab.Wait;
+import workshop.lab.Trap;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Journal;
 
 @ExerciseCheck
 class OrderBookCheck {
     private static final String QUEUE = "lesson05.order-book";
+    private static final String STUCK = "record neither returned nor threw.";
+    /** Two customers can order the same thing. */
+    private static final List<String> TEXTS = List.of("tea", "tea", " Crème brûlée, 绿茶\n", "", "rice, ".repeat(2_000));
 
-    interface Answer {
-        void record(Channel channel, String id, String text) throws Exception;
+    private Program book;
+
+    Class<?> answer() {
+        return OrderBook.class;
     }
 
-    Answer answer() {
-        return OrderBook::record;
+    @BeforeEach
+    void startTheProgram() throws Exception {
+        book = new Program(answer());
     }
 
     @Test
+    @Order(1)
+    void anOrderWithNoConfirmIsNotRecorded(Sandbox lab) throws Exception {
+        assertThat(recordIntoSilence(lab, /* interrupt= */ false))
+                .withFailMessage("No confirm came for order 1, yet record returned as if it was safe.%n"
+                        + "Only the confirm says that the broker has it. Wait for that, and let a timeout out.")
+                .isNotNull();
+
+        lab.journal().forgetEvents();
+        Link link = lab.network().link();
+        link.before(PUBLISH, link::cut);
+        Channel second = lab.channel();
+        assertThat(Call.start(lab, () -> record(lab, second, "order 1", "tea")).failure(STUCK))
+                .withFailMessage(
+                        "The caller tried order 1 again, and it did not reach the broker. Yet record returned.%n"
+                                + "Send it at each call, and let the exception out if the connection breaks.")
+                .isNotNull();
+
+        lab.journal().forgetEvents();
+        assertThat(recordIntoSilence(lab, /* interrupt= */ true))
+                .withFailMessage("The wait for order 1 was interrupted, and record returned as if it was safe.%n"
+                        + "An interrupt is not a confirm. Let the exception out.")
+                .isNotNull();
+    }
+
+    @Test
+    @Order(2)
+    void eachOrderIsInTheQueueOnceAndUnchanged(Sandbox lab) throws Exception {
+        recordAll(lab);
+
+        List<GetResponse> messages = lab.queues().drain(QUEUE);
+        for (int i = 0; i < TEXTS.size(); i++) {
+            String id = "order " + (i + 1);
+            AMQP.BasicProperties properties = messages.get(i).getProps();
+            assertThat(properties.getMessageId())
+                    .withFailMessage("%s has the message id %s. Keep its id.", id, properties.getMessageId())
+                    .isEqualTo(id);
+            assertThat(Text.show(messages.get(i).getBody()))
+                    .withFailMessage(
+                            "The text of %s has changed. The body must be the text, in UTF-8. Name that charset.", id)
+                    .isEqualTo(TEXTS.get(i));
+            Fixtures.assertNoExpiration(id, properties);
+        }
+        for (Event event : lab.journal().events(DECLARE_QUEUE)) {
+            AMQP.Queue.Declare queue = (AMQP.Queue.Declare) event.method();
+            assertThat(dropsMessages(queue))
+                    .withFailMessage("The queue can drop orders by itself: it has autoDelete, an expiry, or a limit "
+                            + "without reject-publish. An order must stay until somebody takes it.")
+                    .isFalse();
+        }
+    }
+
+    @Test
+    @Order(3)
+    void aRefusedOrderIsNotRecorded(Sandbox lab) throws Exception {
+        lab.queues().policy("lesson05.full", QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
+        Channel channel = lab.channel();
+        Journal journal = lab.journal();
+        for (String id : Ledger.ids("order ", 50)) { // a quorum queue takes a few more than its limit
+            Call call = Call.startWithLateNacks(lab, lab.network().link(), () -> record(lab, channel, id, "tea"));
+            Retries.watch(book.clock(), () -> journal.count(NACK), call::isDone, "The full queue was offered " + id);
+            if (!call.isDone() || call.failure(STUCK) != null) {
+                return;
+            }
+            assertThat(journal.count(NACK))
+                    .withFailMessage(
+                            "The queue was full and refused %s, yet record returned as if it was safe.%n"
+                                    + "A nack means that the broker does not have it. Throw.",
+                            id)
+                    .isZero();
+        }
+    }
+
+    @Test
+    @Order(4)
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // a broker has to boot
     void ordersSurviveACrashOfTheBroker(Sandbox lab) throws Exception {
-        Ledger ledger = new Ledger("orders");
-        Channel channel = lab.channel();
-        assertTimeoutPreemptively(
-                Duration.ofSeconds(10),
-                () -> {
-                    for (String order : Ledger.ids("order ", 5)) {
-                        answer().record(channel, "id of " + order, order);
-                        ledger.confirmed(order);
-                    }
-                },
-                "record did not return.");
-        assertThat(catchThrowable(() -> lab.queues().ready(QUEUE)))
-                .withFailMessage(
-                        "There is no queue %s for others to read. It must be durable, and not exclusive.", QUEUE)
-                .isNull();
-        assertThat(lab.queues().ready(QUEUE))
-                .withFailMessage(
-                        "Recorded 5 orders, and the queue holds %d. Each must be there once when record returns.",
-                        lab.queues().ready(QUEUE))
-                .isEqualTo(5);
-
+        Ledger ledger = recordAll(lab);
         if ("quorum".equals(lab.management().getQueue(lab.vhost(), QUEUE).getType())) {
             lab.node().saveNewQuorumQueues();
         }
         lab.node().kill();
         lab.node().start();
+        int survivors = lab.queues().ready(QUEUE);
 
-        List<GetResponse> survivors = lab.queues().drain(QUEUE);
-        survivors.forEach(message -> ledger.applied(new String(message.getBody(), UTF_8)));
+        startTheProgram();
+        record(lab, lab.channel(), "order 6", "tea");
+        ledger.confirmed("order 6");
+
+        lab.queues().drain(QUEUE).forEach(each -> ledger.applied(each.getProps().getMessageId()));
         assertThat(ledger.isExact())
                 .withFailMessage(
-                        "The broker confirmed every order, was killed, and came back. %s%n"
-                                + "The queue survived, because it is durable. That says nothing about the messages in it.",
-                        ledger.report())
+                        "The broker confirmed every order, was killed, and came back. %s%n%s",
+                        ledger.report(),
+                        survivors < TEXTS.size()
+                                ? "The queue survived, because it is durable. That says nothing about the messages in it."
+                                : "The orders survived that. Then the program started again, and emptied the queue.")
                 .isTrue();
-        assertThat(survivors.get(0).getProps().getMessageId())
-                .withFailMessage("The orders survived, but without their message ids. Keep those in the properties.")
-                .isEqualTo("id of order 1");
+    }
 
-        lab.queues().policy("lesson05.full", QUEUE, Map.of("max-length", 1, "overflow", "reject-publish"));
-        Channel again = lab.channel();
-        assertThat(Wait.upTo(
-                        Duration.ofSeconds(3),
-                        () -> catchThrowable(() -> answer().record(again, "one more id", "one more")) != null))
-                .withFailMessage("The queue was full and refused an order, yet record returned as if it was safe.%n"
-                        + "Only the confirm says that the broker has it. Wait for that, and let a failure through.")
+    /** The order is lost on its way. Then the wait for its confirm is interrupted, or its time runs out. */
+    private Throwable recordIntoSilence(Sandbox lab, boolean interrupt) throws Exception {
+        Link link = lab.network().link();
+        Trap lost = link.before(PUBLISH, link::swallowRequests);
+        book.clock().shortenWaits(Duration.ofMillis(1), () -> !interrupt && Fixtures.hasStruck(lab, lost));
+        Channel channel = lab.channel();
+        Call call = Call.start(lab, () -> record(lab, channel, "order 1", "tea"));
+        Fixtures.awaitLoss(lab, lost, call);
+        if (interrupt) {
+            call.interrupt();
+        }
+        call.awaitEndOrLongWait(book.clock());
+        lost.disarm();
+        link.cut();
+        Throwable failure = call.failure(STUCK);
+        book.clock().stopHurrying();
+        assertThat(failure != null || lost.hasStruck())
+                .withFailMessage("record returned, and had published nothing.")
                 .isTrue();
+        return failure;
+    }
+
+    private Ledger recordAll(Sandbox lab) throws Exception {
+        Ledger ledger = new Ledger("orders");
+        Channel first = lab.channel();
+        Channel second = first.getConnection().createChannel();
+        for (String text : TEXTS) {
+            Channel channel = ledger.sentCount() < 3 ? first : second;
+            String id = "order " + (ledger.sentCount() + 1);
+            Call.start(lab, () -> record(lab, channel, id, text)).finish(STUCK);
+            ledger.confirmed(id);
+            assertThat(catchThrowable(() -> lab.queues().ready(QUEUE)))
+                    .withFailMessage("There is no queue %s for others to read. It must not be exclusive.", QUEUE)
+                    .isNull();
+            int ready = lab.queues().ready(QUEUE);
+            assertThat(ready)
+                    .withFailMessage(
+                            "After %s the queue should hold %d, and it holds %d. Each order must be there once.",
+                            id, ledger.sentCount(), ready)
+                    .isEqualTo(ledger.sentCount());
+        }
+        return ledger;
+    }
+
+    private void record(Sandbox lab, Channel channel, String id, String text) throws Exception {
+        book.call("record", channel, id, text);
+        lab.journal().note(id, "record returns");
+    }
+
+    private static boolean dropsMessages(AMQP.Queue.Declare queue) {
+        Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
+        boolean limited = arguments.containsKey("x-max-length") || arguments.containsKey("x-max-length-bytes");
+        return queue.getAutoDelete()
+                || arguments.containsKey("x-expires")
+                || arguments.containsKey("x-message-ttl")
+                || (limited && !String.valueOf(arguments.get("x-overflow")).startsWith("reject-publish"));
     }
 }

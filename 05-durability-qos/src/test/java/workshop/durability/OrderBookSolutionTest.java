@@ -10,8 +10,8 @@ import workshop.lab.Sandbox;
 
 class OrderBookSolutionTest extends OrderBookCheck {
     @Override
-    Answer answer() {
-        return OrderBook::record;
+    Class<?> answer() {
+        return OrderBook.class;
     }
 
     @Test

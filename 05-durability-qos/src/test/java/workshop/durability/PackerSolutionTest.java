@@ -4,7 +4,7 @@ import workshop.durability.solution.Packer;
 
 class PackerSolutionTest extends PackerCheck {
     @Override
-    Answer answer() {
-        return Packer::start;
+    Class<?> answer() {
+        return Packer.class;
     }
 }

@@ -6,13 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConfirmListener;
 import com.rabbitmq.client.MessageProperties;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.ThrowingConsumer;
+import workshop.durability.checking.Call;
 import workshop.durability.exercise.Receipts;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -24,18 +30,63 @@ class ReceiptsCheck {
 
     record Answer(ConfirmListener listener, BiConsumer<Long, String> expect) {}
 
-    private final List<String> accepted = new CopyOnWriteArrayList<>();
-    private final List<String> refused = new CopyOnWriteArrayList<>();
-
     Answer answer(Consumer<String> onAccepted, Consumer<String> onRefused) {
         Receipts receipts = new Receipts(onAccepted, onRefused);
         return new Answer(receipts, receipts::expect);
     }
 
+    /** How the broker groups and orders its answers is up to timing, so the awkward cases are replayed here. */
     @Test
     @Order(1)
-    void everyCustomerHearsTheTruthOnABusyDay(Sandbox lab) throws Exception {
+    void answersMayComeInAnyOrderAndCoverMany(Sandbox lab) throws Exception {
+        ConfirmReplay channel = new ConfirmReplay(lab, this::answer);
+        for (long n = 1; n <= 8; n++) {
+            channel.publish(n, "order " + n);
+        }
+        channel.ack(2, /* multiple= */ false);
+        channel.ack(4, /* multiple= */ true);
+        channel.nack(6, /* multiple= */ false);
+        channel.nack(7, /* multiple= */ true);
+        channel.publish(9, "order 6"); // a refused order is sent again, under a new number
+        channel.ack(9, /* multiple= */ false);
+        channel.publish(10, "order 8"); // two customers can order the same thing
+        channel.ack(8, /* multiple= */ true);
+        channel.nack(10, /* multiple= */ true);
+
+        lab.journal().forgetEvents();
+        replayALongDay(lab);
+    }
+
+    /** Two channels, each with its own Receipts. Other code publishes on them too, so some numbers have no order. */
+    private void replayALongDay(Sandbox lab) throws Exception {
+        Random random = new Random(5);
+        List<ConfirmReplay> channels =
+                List.of(new ConfirmReplay(lab, this::answer), new ConfirmReplay(lab, this::answer));
+        long next = 1;
+        for (int burst = 0; burst < 60; burst++) {
+            long first = next;
+            next += 1 + random.nextInt(burst % 20 == 19 ? 400 : 6);
+            for (ConfirmReplay channel : channels) {
+                for (long n = first; n < next; n++) {
+                    channel.publish(
+                            n, random.nextInt(10) == 0 ? null : "order " + (channels.indexOf(channel) * 10_000L + n));
+                }
+            }
+            for (ConfirmReplay channel : channels) {
+                for (int answers = 0; answers < 3 && !channel.unanswered().isEmpty(); answers++) {
+                    List<Long> open = channel.unanswered();
+                    channel.answer(open.get(random.nextInt(open.size())), random.nextBoolean(), random.nextBoolean());
+                }
+            }
+        }
+    }
+
+    @Test
+    @Order(2)
+    void everyCustomerHearsTheTruthFromARealBroker(Sandbox lab) throws Exception {
         Fixtures.declareClassic(lab, QUEUE, 40);
+        List<String> accepted = Collections.synchronizedList(new ArrayList<>());
+        List<String> refused = Collections.synchronizedList(new ArrayList<>());
         Answer answer = answer(accepted::add, refused::add);
         Channel channel = lab.channel();
         channel.addConfirmListener(answer.listener());
@@ -45,48 +96,60 @@ class ReceiptsCheck {
             answer.expect().accept(channel.getNextPublishSeqNo(), order);
             channel.basicPublish("", QUEUE, MessageProperties.PERSISTENT_TEXT_PLAIN, order.getBytes(UTF_8));
         }
-        channel.waitForConfirms(10_000); // listeners are called first
+        channel.waitForConfirms(20_000); // listeners are called first
 
-        assertThat(List.of(Set.copyOf(accepted), Set.copyOf(refused), accepted.size() + refused.size()))
+        assertThat(List.of(sorted(accepted), sorted(refused)))
                 .withFailMessage(
                         "Sent 60 orders. The broker accepted 40 and refused 20, as the queue was full.%n"
-                                + "Customers were told: %d accepted, %d refused.%n"
-                                + "Each order needs its own answer, once. A nack is an answer, and one call may answer for many.",
+                                + "Customers were told: %d accepted, %d refused. Each order needs its own answer, once.",
                         accepted.size(), refused.size())
-                .isEqualTo(List.of(Set.copyOf(orders.subList(0, 40)), Set.copyOf(orders.subList(40, 60)), 60));
+                .isEqualTo(List.of(sorted(orders.subList(0, 40)), sorted(orders.subList(40, 60))));
     }
 
-    /** How the broker groups and orders its answers is up to timing, so the awkward cases are replayed here. */
     @Test
-    @Order(2)
-    void answersMayComeInAnyOrderAndCoverMany() throws Exception {
-        Answer answer = answer(accepted::add, refused::add);
-        for (long n = 1; n <= 8; n++) {
-            answer.expect().accept(n, String.valueOf(n));
-        }
+    @Order(3)
+    void answersComeOnAnotherThreadThanTheOrders(Sandbox lab) throws Exception {
+        int orders = 20_000;
+        AtomicInteger published = new AtomicInteger();
+        AtomicInteger answered = new AtomicInteger();
+        AtomicInteger told = new AtomicInteger();
+        Answer answer = answer(order -> told.incrementAndGet(), order -> {});
+        AtomicBoolean oneHasEnded = new AtomicBoolean();
+        Call publishing = inStep(lab, orders, oneHasEnded, n -> n <= answered.get() + 200, n -> {
+            answer.expect().accept((long) n, "order " + n);
+            published.incrementAndGet();
+        });
+        Call answering = inStep(lab, orders, oneHasEnded, n -> n <= published.get(), n -> {
+            answer.listener().handleAck(n, /* multiple= */ n % 50 == 0);
+            answered.incrementAndGet();
+        });
 
-        answer.listener().handleAck(2, /* multiple= */ false);
-        assertTold("an ack for 2 alone", "2", "");
-        answer.listener().handleNack(5, /* multiple= */ false);
-        assertTold("a nack for 5 alone", "2", "5");
-        answer.listener().handleAck(4, /* multiple= */ true);
-        assertTold("an ack for 4 with multiple", "1 2 3 4", "5");
-        answer.listener().handleNack(7, /* multiple= */ true);
-        assertTold("a nack for 7 with multiple", "1 2 3 4", "5 6 7");
+        String cause = "One thread called expect while another called handleAck, and not each customer was told once.\n"
+                + "The listener runs on the connection's thread, so what holds the orders must be safe for two threads.";
+        assertThat(publishing.failure(cause) == null && answering.failure(cause) == null && told.get() == orders)
+                .withFailMessage(cause)
+                .isTrue();
     }
 
-    private void assertTold(String latest, String expectedAccepted, String expectedRefused) {
-        String expected = "accepted [" + expectedAccepted + "], refused [" + expectedRefused + "]";
-        String told = "accepted [" + sorted(accepted) + "], refused [" + sorted(refused) + "]";
-        assertThat(told)
-                .withFailMessage(
-                        "Orders 1 to 8 were sent, and the latest answer was %s.%nExpected so far: %s. Told: %s.%n"
-                                + "multiple covers each unanswered order up to that number; without it, only that one.",
-                        latest, expected, told)
-                .isEqualTo(expected);
+    /** Does the step for 1 to count, each when it is due. That keeps two threads at work on the same orders. */
+    @SuppressWarnings("ThreadPriorityCheck") // with a sleep, the two would take turns and never meet
+    private static Call inStep(
+            Sandbox lab, int count, AtomicBoolean oneHasEnded, IntPredicate isDue, ThrowingConsumer<Integer> step) {
+        return Call.start(lab, () -> {
+            try {
+                for (int n = 1; n <= count; n++) {
+                    while (!isDue.test(n) && !oneHasEnded.get()) {
+                        Thread.yield();
+                    }
+                    step.accept(n);
+                }
+            } finally {
+                oneHasEnded.set(true);
+            }
+        });
     }
 
-    private static String sorted(List<String> orders) {
-        return String.join(" ", orders.stream().sorted().toList());
+    private static List<String> sorted(List<String> orders) {
+        return orders.stream().sorted().toList();
     }
 }

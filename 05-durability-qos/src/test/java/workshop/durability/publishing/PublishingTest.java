@@ -64,7 +64,7 @@ class PublishingTest {
         link.swallowRequests();
         publishPlainly(channel);
         link.cut();
-        Wait.until("the client has recovered", factory::isSettled);
+        Wait.until("the client has recovered", () -> factory.recoveries() > 0);
 
         assertThat(channel.waitForConfirms(30_000)).isTrue();
         assertThat(channel.getNextPublishSeqNo()).isEqualTo(1);

@@ -1,0 +1,84 @@
+package workshop.durability.checking;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/**
+ * The time as one answer sees it. A check can hurry it, to see at once what the answer does after 30 seconds of silence.
+ *
+ * <p>A hurried answer may give up early. So hurry it only where an exception is a right result.
+ */
+public final class Clock {
+    private static final long SHORTEST_STEP = SECONDS.toNanos(1);
+    private static final long REAL_PAUSE = 200_000;
+
+    private final AtomicLong skippedNanos = new AtomicLong();
+    private final AtomicLong askedMillis = new AtomicLong();
+    private final AtomicInteger skips = new AtomicInteger();
+    private volatile BooleanSupplier hurried = () -> false;
+    private volatile long longestWait = Long.MAX_VALUE;
+
+    /** While the condition holds, each sleep of the answer ends at once. */
+    public void skipPauses(BooleanSupplier condition) {
+        longestWait = Long.MAX_VALUE;
+        hurried = condition;
+    }
+
+    /** The same, and each wait that has a time limit reaches it after the given time. */
+    public void shortenWaits(Duration longest, BooleanSupplier condition) {
+        longestWait = longest.toNanos();
+        hurried = condition;
+    }
+
+    public void stopHurrying() {
+        hurried = () -> false;
+    }
+
+    /** How many pauses and waits it has cut short. */
+    public int skips() {
+        return skips.get();
+    }
+
+    /** Whether the answer has waited so often and so long that it will go on waiting. */
+    boolean hasWaitedLong() {
+        return skips() > 3_500
+                || (skips() > 100 && askedMillis.get() > Duration.ofMinutes(5).toMillis());
+    }
+
+    long skippedNanos() {
+        return skippedNanos.get();
+    }
+
+    /** How long a sleep of that many nanoseconds really takes. */
+    long pause(long nanos) {
+        if (nanos <= 0 || !hurried.getAsBoolean()) {
+            return nanos;
+        }
+        skip(nanos);
+        LockSupport.parkNanos(REAL_PAUSE);
+        return 0;
+    }
+
+    /** How long a wait with a limit of that many nanoseconds may really take. */
+    long limit(long nanos) {
+        long longest = longestWait;
+        if (nanos <= longest || !hurried.getAsBoolean()) {
+            return nanos;
+        }
+        skip(nanos);
+        return longest;
+    }
+
+    /** At least a second, so that a loop that looks every millisecond soon reaches its deadline too. */
+    private void skip(long nanos) {
+        skippedNanos.addAndGet(
+                Math.max(SHORTEST_STEP, Math.min(nanos, Duration.ofDays(1).toNanos())));
+        askedMillis.addAndGet(Duration.ofNanos(nanos).toMillis());
+        skips.incrementAndGet();
+    }
+}

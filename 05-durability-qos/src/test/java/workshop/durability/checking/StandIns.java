@@ -1,0 +1,90 @@
+package workshop.durability.checking;
+
+import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * What a {@link Program} calls in place of the methods with the same names. The first parameter is the object that it
+ * called, if the method is not static.
+ */
+public final class StandIns {
+    private static final StackWalker STACK = StackWalker.getInstance(RETAIN_CLASS_REFERENCE);
+
+    private StandIns() {}
+
+    public static long nanoTime() {
+        return System.nanoTime() + clock().skippedNanos();
+    }
+
+    public static long currentTimeMillis() {
+        return now().toEpochMilli();
+    }
+
+    public static Instant now() {
+        return Instant.now().plusNanos(clock().skippedNanos());
+    }
+
+    public static void sleep(long millis) throws InterruptedException {
+        sleep(MILLISECONDS, millis);
+    }
+
+    public static void sleep(TimeUnit unit, long time) throws InterruptedException {
+        Thread.sleep(NANOSECONDS.toMillis(clock().pause(unit.toNanos(time))));
+    }
+
+    public static void parkNanos(long nanos) {
+        LockSupport.parkNanos(clock().pause(nanos));
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // the loop is the caller's
+    public static void wait(Object monitor, long millis) throws InterruptedException {
+        monitor.wait(limitInMillis(millis));
+    }
+
+    public static boolean waitForConfirms(Channel channel, long millis) throws InterruptedException, TimeoutException {
+        return channel.waitForConfirms(limitInMillis(millis));
+    }
+
+    /** When hurried it leaves the channel open, because closing it over a silent link takes ten seconds. */
+    public static void waitForConfirmsOrDie(Channel channel, long millis)
+            throws IOException, InterruptedException, TimeoutException {
+        long limit = limitInMillis(millis);
+        if (limit == millis) {
+            channel.waitForConfirmsOrDie(millis);
+        } else if (!channel.waitForConfirms(limit)) {
+            throw new IOException("nacks received");
+        }
+    }
+
+    /** For the delay of a job that is scheduled. */
+    public static long pauseInNanos(long time, TimeUnit unit) {
+        return clock().pause(unit.toNanos(time));
+    }
+
+    /** For each other method whose last parameters are a time and its unit, such as that of a latch or a semaphore. */
+    public static long limitInNanos(long time, TimeUnit unit) {
+        return clock().limit(unit.toNanos(time));
+    }
+
+    private static long limitInMillis(long millis) {
+        return NANOSECONDS.toMillis(limitInNanos(millis, MILLISECONDS));
+    }
+
+    /** The clock of the program that called. */
+    private static Clock clock() {
+        return STACK.walk(
+                frames -> frames.map(frame -> frame.getDeclaringClass().getClassLoader())
+                        .filter(StandInLoader.class::isInstance)
+                        .map(loader -> ((StandInLoader) loader).clock)
+                        .findFirst()
+                        .orElseThrow());
+    }
+}
