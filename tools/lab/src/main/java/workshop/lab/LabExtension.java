@@ -35,7 +35,7 @@ final class LabExtension implements BeforeEachCallback, ParameterResolver, TestE
             String cause = String.valueOf(failure.getMessage()).strip();
             List<String> story = Story.behind(cause, sandbox(context).journal().events());
             if (!story.isEmpty()) {
-                throw new AssertionError(cause + "\nWhat happened:\n  " + String.join("\n  ", story), failure);
+                throw new AssertionError(cause + "\n" + Story.HEADING + "\n  " + String.join("\n  ", story), failure);
             }
         }
         throw failure;

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import javax.net.ServerSocketFactory;
+import workshop.lab.journal.Client;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.server.Ports;
@@ -23,6 +24,9 @@ import workshop.lab.server.Ports;
  * relays to a journal. Other protocols pass through unread.
  */
 public final class Link implements AutoCloseable {
+    /** How many connections may wait to be accepted. It is the same for RabbitMQ. */
+    static final int BACKLOG = 128;
+
     final Journal journal;
     final List<Trap> traps = new CopyOnWriteArrayList<>();
     final Set<Wire> wires = ConcurrentHashMap.newKeySet();
@@ -44,11 +48,11 @@ public final class Link implements AutoCloseable {
         this.journal = journal;
         try {
             listener = sockets.createServerSocket();
-            listener.bind(Ports.address(port));
+            listener.bind(Ports.address(port), BACKLOG);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        daemon(this::accept).start();
+        daemon(() -> accept(listener, this::admit)).start();
     }
 
     public int port() {
@@ -76,6 +80,17 @@ public final class Link implements AutoCloseable {
     /** Drops every open connection, with whatever is on its way. New ones work. */
     public void cut() {
         strike("the link is cut", Wire::cut);
+    }
+
+    /** Drops the connection with that number in the journal, if it is open on this link. */
+    public void cut(int connection) {
+        for (Wire wire : wires) {
+            Client client = wire.conversation.client();
+            if (client.number() == connection) {
+                journal.fault("the connection of " + client.name() + " is cut");
+                wire.cut();
+            }
+        }
     }
 
     /**
@@ -160,13 +175,13 @@ public final class Link implements AutoCloseable {
         open.forEach(fault);
     }
 
-    private void accept() {
+    static void accept(ServerSocket port, Consumer<Socket> receiver) {
         try {
             while (true) {
-                admit(listener.accept());
+                receiver.accept(port.accept());
             }
         } catch (IOException closed) {
-            // close() has closed the listener
+            // the port is closed
         }
     }
 

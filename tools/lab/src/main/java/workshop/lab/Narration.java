@@ -2,10 +2,12 @@ package workshop.lab;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The labelled output of {@code ./workshop run}. Off unless the command turns it on. */
 public final class Narration {
     private static final List<String> labels = new ArrayList<>();
+    private static Consumer<String> audience = text -> {};
     private static boolean on;
     private static boolean colour;
 
@@ -18,6 +20,11 @@ public final class Narration {
         Runtime.getRuntime().addShutdownHook(new Thread(Narration::turnOff));
     }
 
+    /** Passes what the story says to a second audience. */
+    public static synchronized void alsoTell(Consumer<String> listener) {
+        audience = listener;
+    }
+
     private static synchronized void turnOff() {
         on = false;
     }
@@ -26,6 +33,7 @@ public final class Narration {
     public static synchronized void say(String text) {
         if (on) {
             System.out.println("\n" + paint(1, "# " + text));
+            audience.accept(text);
         }
     }
 

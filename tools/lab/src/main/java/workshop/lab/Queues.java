@@ -69,7 +69,7 @@ public final class Queues {
     /** A channel in confirm mode, for all else that a test sets up. It is opened again after any fault. */
     public synchronized Channel channel() throws IOException, TimeoutException {
         if (channel == null || !channel.isOpen()) {
-            channel = lab.factory(lab.runningNode().port())
+            channel = lab.factory(lab.unbrokenPort(lab.runningNode()))
                     .newConnection("sandbox")
                     .createChannel();
             channel.confirmSelect();

@@ -14,9 +14,11 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 import workshop.lab.journal.Journal;
 import workshop.lab.server.Leash;
 import workshop.lab.server.Node;
@@ -28,6 +30,8 @@ public final class Sandbox implements AutoCloseable {
     private static final AtomicInteger opened = new AtomicInteger();
     private static final Path FOLDERS = Leash.temporaryFolder();
 
+    private static volatile Consumer<Sandbox> watcher = sandbox -> {};
+
     final Journal journal = new Journal();
     private final String vhost = "test-" + opened.incrementAndGet();
     private final Resources resources = new Resources();
@@ -36,6 +40,8 @@ public final class Sandbox implements AutoCloseable {
     private final List<Link> links = new CopyOnWriteArrayList<>();
     private final List<Node> nodes;
     private final Network network;
+    private @Nullable Network onlyWatched;
+    private Runnable beforeClosing = () -> {};
 
     private Sandbox(List<Node> nodes) {
         this.nodes = nodes;
@@ -45,7 +51,24 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public static Sandbox open(int nodes) {
-        return new Sandbox(Lab.rabbit(nodes));
+        Sandbox sandbox = new Sandbox(Lab.rabbit(nodes));
+        watcher.accept(sandbox);
+        return sandbox;
+    }
+
+    /** From now on, each sandbox is shown to the watcher before its test begins. */
+    public static void watchWith(Consumer<Sandbox> onOpen) {
+        watcher = onOpen;
+    }
+
+    /** For a watcher, which has no interest in the clean-up. */
+    public void beforeClosing(Runnable action) {
+        beforeClosing = action;
+    }
+
+    /** Has {@link #url()} and {@link #queues()} pass the links too, so that the journal sees all of a story. */
+    public void journalEverything() {
+        onlyWatched = newNetwork();
     }
 
     public String vhost() {
@@ -68,7 +91,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** The URL of this virtual host, with every node in it. It passes no link, so the journal sees nothing. */
     public String url() {
-        return url(nodes.stream().mapToInt(Node::port).toArray());
+        return url(nodes.stream().mapToInt(this::unbrokenPort).toArray());
     }
 
     /** The URL of this virtual host through the given ports, of nodes or of {@link Link}s. */
@@ -205,6 +228,11 @@ public final class Sandbox implements AutoCloseable {
         return resources.add(resource);
     }
 
+    /** A way to the node that no fault of a link strikes. */
+    int unbrokenPort(Node node) {
+        return onlyWatched == null ? node.port() : onlyWatched.linkTo(node).port();
+    }
+
     Node runningNode() {
         return nodes.size() == 1
                 ? node()
@@ -218,6 +246,7 @@ public final class Sandbox implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
+        beforeClosing.run();
         nodes.forEach(Node::thaw);
         stores.close();
         nodes.stream().filter(Node::isRunning).forEach(Node::clearMemoryAlarm);

@@ -23,6 +23,10 @@ public final class Conversation {
         client = new Client(number, "connection " + number, "");
     }
 
+    public synchronized Client client() {
+        return client;
+    }
+
     /** The events that a command amounts to. Pass each to {@link #record}, once it is known whether it gets through. */
     public synchronized List<Event> interpret(Command command, boolean fromClient) {
         List<Event> events = command.channel() == 0

@@ -15,6 +15,10 @@ public final class Event {
     String queue = "";
     String text = "";
     String subject = "";
+    String server = "";
+
+    @Nullable
+    ServerChange serverChange;
 
     @Nullable
     Client client;
@@ -102,6 +106,20 @@ public final class Event {
         return text;
     }
 
+    /** The id or text of the message that a note is about, or the empty text. */
+    public String subject() {
+        return subject;
+    }
+
+    /** The name of the server that a fault struck, or the empty text. */
+    public String server() {
+        return server;
+    }
+
+    public @Nullable ServerChange serverChange() {
+        return serverChange;
+    }
+
     /** Whether it concerns the message with that id or text. */
     public boolean isAbout(String name) {
         Message its = message();
@@ -121,9 +139,14 @@ public final class Event {
                 || (method instanceof AMQP.Basic.Nack nack && fromClient && nack.getRequeue());
     }
 
-    /** One line of plain words. */
+    /** One line of plain words, which call its client and its message by the given names. */
+    public String describe(String clientName, String messageName) {
+        return Sentence.of(this, clientName, messageName);
+    }
+
     @Override
     public String toString() {
-        return Sentence.of(this);
+        Message its = message();
+        return describe(client == null ? "" : client.name(), its == null ? "" : its.name());
     }
 }

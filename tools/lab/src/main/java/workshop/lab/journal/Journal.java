@@ -16,25 +16,28 @@ public final class Journal {
     private final long began = System.nanoTime();
     private final Deque<Event> events = new ArrayDeque<>();
     private final long[] counts = new long[Kind.values().length];
-    private final Consumer<Event> listener;
+    private Consumer<Event> listener = event -> {};
     private long lastNumber;
     private long unacked;
     private int clients;
 
-    public Journal() {
-        this(event -> {});
-    }
+    public Journal() {}
 
-    /** The listener gets each event, in order, as it is recorded. It must be quick. */
+    /** With a {@link #addListener listener} from the start. */
     public Journal(Consumer<Event> listener) {
         this.listener = listener;
+    }
+
+    /** From now on the listener gets each event, in order, as it is recorded. It holds up the link, so it must be quick. */
+    public synchronized void addListener(Consumer<Event> added) {
+        listener = listener.andThen(added);
     }
 
     /** Numbers an event from a {@link Conversation}. */
     @SuppressWarnings("EnumOrdinal") // an index that is never stored
     public synchronized void record(Event event, boolean swallowed) {
         event.number = ++lastNumber;
-        event.nanos = System.nanoTime() - began;
+        event.nanos = nanos();
         event.swallowed = swallowed;
         if (events.size() == EVENTS_KEPT) {
             events.removeFirst();
@@ -53,6 +56,19 @@ public final class Journal {
     /** Records a fault, in words such as "the link is cut". */
     public void fault(String text) {
         write(Kind.FAULT, "", text);
+    }
+
+    public void serverChanged(String server, ServerChange change) {
+        Event event = new Event(Kind.FAULT);
+        event.server = server;
+        event.serverChange = change;
+        event.text = server + " " + change.words;
+        record(event, /* swallowed= */ false);
+    }
+
+    /** The time since it began. */
+    public long nanos() {
+        return System.nanoTime() - began;
     }
 
     /** Records what the wire cannot show about the message with that id or text, such as "the work on task 7 fails". */

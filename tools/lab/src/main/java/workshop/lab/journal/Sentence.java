@@ -6,21 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /** An event in plain words. */
 final class Sentence {
-    private static final int NAME_LENGTH = 40;
+    private static final int NAME_LENGTH = 48;
 
     private Sentence() {}
 
-    static String of(Event event) {
-        String line = what(event)
+    static String of(Event event, String client, String messageName) {
+        String line = what(event, client, quoted(event, messageName))
                 + (event.isInferred() ? " (inferred)" : "")
                 + (event.isSwallowed() ? " (lost on the network)" : "");
         return line.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?"); // a body must not steer the terminal
     }
 
-    private static String what(Event event) {
-        String client = event.client == null ? "" : event.client.name();
+    private static String what(Event event, String client, String message) {
         String sender = event.isFromClient() ? client : "RabbitMQ";
-        String message = name(event);
         Method method = event.method();
         return switch (event.kind()) {
             case CONNECT -> client + " connects";
@@ -81,12 +79,10 @@ final class Sentence {
         return (event.kind() == Kind.PURGE ? "empties" : "deletes") + " the queue " + event.queue();
     }
 
-    private static String name(Event event) {
-        Message message = event.message();
-        if (message == null) {
+    private static String quoted(Event event, String name) {
+        if (event.message() == null) {
             return event.count() == 0 ? "a tag that is not open" : event.count() + " more messages";
         }
-        String name = message.name();
         return '"' + (name.length() > NAME_LENGTH ? name.substring(0, NAME_LENGTH) + "..." : name) + '"';
     }
 

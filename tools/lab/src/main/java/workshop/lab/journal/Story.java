@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** The few events that explain a failure. */
 public final class Story {
+    /** Stands between a failure's cause and its story. */
+    public static final String HEADING = "What happened:";
+
     private static final int LONGEST = 11;
     private static final int LAST_EVENTS = 6;
     private static final Set<Kind> ROUTINE =
@@ -21,20 +24,29 @@ public final class Story {
 
     /** The story of the first message that the failure names by its id or text. If it names none, the last events. */
     public static List<String> behind(String failure, List<Event> events) {
-        return firstNamed(failure, events).map(name -> of(name, events)).orElseGet(() -> {
+        return lines(eventsBehind(failure, events));
+    }
+
+    /** The same events, with none left out. */
+    public static List<Event> eventsBehind(String failure, List<Event> events) {
+        return firstNamed(failure, events).map(name -> eventsOf(name, events)).orElseGet(() -> {
             List<Event> notable = events.stream()
                     .filter(event -> !ROUTINE.contains(event.kind()) || isTrouble(event))
                     .toList();
-            return lines(notable.subList(Math.max(0, notable.size() - LAST_EVENTS), notable.size()));
+            return notable.subList(Math.max(0, notable.size() - LAST_EVENTS), notable.size());
         });
     }
 
     /** What happened to the message with that id or text, and the faults and errors from then on. */
     public static List<String> of(String message, List<Event> events) {
-        return lines(events.stream()
+        return lines(eventsOf(message, events));
+    }
+
+    private static List<Event> eventsOf(String message, List<Event> events) {
+        return events.stream()
                 .dropWhile(event -> !event.isAbout(message))
                 .filter(event -> event.isAbout(message) || isTrouble(event))
-                .toList());
+                .toList();
     }
 
     private static boolean isTrouble(Event event) {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import workshop.lab.journal.ServerChange;
 
 /** One RabbitMQ node. Its {@link #name()} is the one that RabbitMQ reports, such as {@code rabbit1@localhost}. */
 public final class Node extends Server {
@@ -66,13 +67,13 @@ public final class Node extends Server {
     /** Blocks every connection that publishes. */
     public void raiseMemoryAlarm() {
         alarmed = true;
-        record("raises a memory alarm");
+        record(ServerChange.ALARM_RAISED);
         run("rabbitmqctl", "set_vm_memory_high_watermark", "0");
     }
 
     public void clearMemoryAlarm() {
         if (alarmed) {
-            record("clears its memory alarm");
+            record(ServerChange.ALARM_CLEARED);
             run("rabbitmqctl", "set_vm_memory_high_watermark", "0.6");
             alarmed = false;
         }
@@ -80,14 +81,14 @@ public final class Node extends Server {
 
     /** Cuts it off from the other nodes, while clients still reach it. Containers only. */
     public void partition() {
-        record("is cut off from the other nodes");
+        record(ServerChange.PARTITIONED);
         host.setPartitioned(true);
         partitioned = true;
     }
 
     public void rejoin() {
         if (partitioned) {
-            record("reaches the other nodes again");
+            record(ServerChange.REJOINED);
             host.setPartitioned(false);
             partitioned = false;
         }

@@ -32,8 +32,9 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean strict) {
         return dataFolder == null ? Ports.free() : Ports.require(standard);
     }
 
+    /** The standard AMQP ports are left for the links of {@code ./workshop up}. */
     Node.Ports ports(int index) {
-        return new Node.Ports(port(5672 + index), port(15_672 + index), port(15_692 + index));
+        return new Node.Ports(Ports.free(), port(15_672 + index), port(15_692 + index));
     }
 
     /** Names a node's stored data, so it must never change. */

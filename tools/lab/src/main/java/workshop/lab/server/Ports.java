@@ -34,7 +34,8 @@ public final class Ports {
         throw new LabException("Found no free port on " + HOST + " between 20000 and 25000.");
     }
 
-    static int require(int port) {
+    /** Throws if it is taken. */
+    public static int require(int port) {
         if (!isFree(port)) {
             throw new LabException(
                     "Port " + port + " is already taken, perhaps by another ./workshop up, by docker compose"

@@ -7,8 +7,10 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.lab.Wait;
 import workshop.lab.journal.Journal;
+import workshop.lab.journal.ServerChange;
 
 /** A real server, which a test can kill, stop or freeze. It keeps its port and its data across a restart. */
 public class Server {
@@ -18,6 +20,7 @@ public class Server {
     private final String greeting;
     private final int firstByteWhenReady;
     private final List<Journal> journals = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean serving = new AtomicBoolean();
     private volatile boolean frozen;
     private int launches;
 
@@ -52,6 +55,11 @@ public class Server {
         return host.isAlive();
     }
 
+    /** Whether it has booted, and has not been stopped, killed or frozen since. */
+    public boolean isServing() {
+        return serving.get() && !frozen;
+    }
+
     /** Starts it unless it is running, and waits until it serves clients. */
     public void start() {
         beginStart();
@@ -62,7 +70,7 @@ public class Server {
     public synchronized void beginStart() {
         thaw();
         if (!host.isAlive()) {
-            record("starts");
+            record(ServerChange.STARTED);
             launches++;
             host.launch();
         }
@@ -81,7 +89,7 @@ public class Server {
     /** Suspends it. Its sockets stay open and nothing answers, as with a long pause or a dead switch. */
     public synchronized void freeze() {
         if (!frozen) {
-            record("freezes");
+            record(ServerChange.FROZEN);
             host.setFrozen(true);
             frozen = true;
         }
@@ -89,7 +97,7 @@ public class Server {
 
     public synchronized void thaw() {
         if (frozen) {
-            record("thaws");
+            record(ServerChange.THAWED);
             host.setFrozen(false);
             frozen = false;
         }
@@ -106,8 +114,18 @@ public class Server {
         return () -> journals.remove(journal);
     }
 
-    void record(String whatHappens) {
-        journals.forEach(journal -> journal.fault(name + " " + whatHappens));
+    /** Tells the journals if it has ended by itself, or was killed from outside. */
+    public synchronized void noticeDeath() {
+        if (serving.get() && !host.isAlive()) {
+            record(ServerChange.KILLED);
+        }
+    }
+
+    void record(ServerChange change) {
+        if (change == ServerChange.KILLED || change == ServerChange.SHUT_DOWN || change == ServerChange.STARTED) {
+            serving.set(false);
+        }
+        journals.forEach(journal -> journal.serverChanged(name, change));
     }
 
     /** What it has logged so far. */
@@ -118,7 +136,7 @@ public class Server {
     private synchronized void end(boolean cleanly) {
         thaw();
         if (host.isAlive()) {
-            record(cleanly ? "shuts down" : "is killed");
+            record(cleanly ? ServerChange.SHUT_DOWN : ServerChange.KILLED);
             host.end(cleanly);
         }
     }
@@ -129,6 +147,9 @@ public class Server {
             List<String> lines = log().lines().toList();
             throw new LabException(name + " did not start. The end of its log:\n"
                     + String.join("\n", lines.subList(Math.max(0, lines.size() - 25), lines.size())));
+        }
+        if (serving.compareAndSet(false, true)) {
+            record(ServerChange.READY);
         }
     }
 
