@@ -20,6 +20,7 @@
     <module>06-dlx-delay</module>
     <module>07-idempotency</module>
     <module>08-cluster</module>
+    <module>tools/view</module>
     <module>tools/audit</module>
     <module>tools/cli</module>
     <module>tools/chaos</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>workshop</groupId>
         <artifactId>lab</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>workshop</groupId>
+        <artifactId>view</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -212,6 +218,13 @@
   </build>
 
   <profiles>
+    <!-- The page's tests in Chromium. Their driver is 200 MB, so a learner's build leaves them out. -->
+    <profile>
+      <id>browser</id>
+      <modules>
+        <module>tools/view/browser</module>
+      </modules>
+    </profile>
     <profile>
       <id>lint</id>
       <properties>

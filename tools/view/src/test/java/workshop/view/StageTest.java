@@ -1,0 +1,106 @@
+package workshop.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import workshop.lab.LabTest;
+import workshop.lab.Sandbox;
+import workshop.lab.server.Ports;
+
+@LabTest
+class StageTest {
+    private final int amqpPort = Ports.free();
+    private int pagePort;
+    private String kill;
+
+    @BeforeEach
+    void setUp(Sandbox lab) throws IOException {
+        Stage stage = lab.closeLater(new Stage(lab.nodes(), List.of(amqpPort), 0));
+        pagePort = URI.create(stage.pageUrl()).getPort();
+        kill = "{\"action\": \"kill\", \"node\": \"" + lab.node().name() + "\"}";
+    }
+
+    @Test
+    void aNodeThatIsDownRefusesConnections(Sandbox lab) throws Exception {
+        assertThat(post(kill)).startsWith("HTTP/1.1 200");
+        assertThat(lab.node().isRunning()).isFalse();
+        assertThatThrownBy(() -> Ports.connect(amqpPort)).isInstanceOf(ConnectException.class);
+
+        assertThat(post(kill.replace("kill", "start"))).startsWith("HTTP/1.1 200");
+        assertThat(lab.factory(amqpPort).newConnection().isOpen()).isTrue();
+    }
+
+    @Test
+    void anotherSiteCanNeitherReadThePageNorPressItsButtons(Sandbox lab) throws Exception {
+        String ours = "Host: localhost:" + pagePort;
+        assertThat(request("GET /", ours, "")).startsWith("HTTP/1.1 200").contains("frame-ancestors 'none'");
+        for (String path : List.of("/", "/steps", "/replay.html")) {
+            assertThat(request("GET " + path, "Host: other.example:" + pagePort, ""))
+                    .startsWith("HTTP/1.1 403");
+        }
+        for (String origin : List.of("", "\r\nOrigin: null", "\r\nOrigin: http://localhost:" + amqpPort)) {
+            assertThat(request("POST /actions", ours + origin, kill)).startsWith("HTTP/1.1 403");
+        }
+        assertThat(request("GET /actions", ours, kill)).startsWith("HTTP/1.1 404");
+        assertThat(lab.node().isRunning()).isTrue();
+    }
+
+    @Test
+    void aBadRequestIsToldItsCause(Sandbox lab) throws Exception {
+        assertThat(post("[")).endsWith("The request is not a JSON object of texts.");
+        assertThat(post("{\"action\": \"kill\"}")).endsWith("The request has no 'node'.");
+        assertThat(post("{\"action\": \"kill\", \"node\": \"hare\"}")).endsWith("There is no node 'hare'.");
+        assertThat(post("""
+                        {"action": "publish", "vhost": "%s", "exchange": "none", "key": "", "body": ""}""".formatted(lab.vhost()))).contains("RabbitMQ refused: NOT_FOUND - no exchange 'none'");
+    }
+
+    @Test
+    void aTabThatReadsNothingHoldsUpNoPublisher(Sandbox lab) throws Exception {
+        try (Socket tab = Ports.connect(pagePort)) {
+            tab.setReceiveBufferSize(1_024);
+            tab.getOutputStream()
+                    .write(("GET /steps HTTP/1.1\r\nHost: localhost:" + pagePort + "\r\n\r\n").getBytes(UTF_8));
+            Channel channel = lab.factory(amqpPort).newConnection().createChannel();
+            channel.confirmSelect();
+            for (int i = 0; i < 5_000; i++) {
+                channel.basicPublish(
+                        "", "nowhere", null, new byte[1_024]); // a step of 6 KB, since JSON escapes each byte
+            }
+            assertThat(channel.waitForConfirms(30_000)).isTrue();
+        }
+    }
+
+    @Test
+    void ifThePagesPortIsTakenItUsesAnother(Sandbox lab) throws Exception {
+        try (ServerSocket taken = new ServerSocket(0, 1, Ports.address(0).getAddress());
+                Stage second = new Stage(lab.nodes(), List.of(Ports.free()), taken.getLocalPort())) {
+            assertThat(URI.create(second.pageUrl()).getPort()).isPositive().isNotEqualTo(taken.getLocalPort());
+        }
+    }
+
+    private String post(String body) throws IOException {
+        return request(
+                "POST /actions", "Host: localhost:" + pagePort + "\r\nOrigin: http://localhost:" + pagePort, body);
+    }
+
+    /** By hand, since Java's own client does not let a caller choose the Host header. */
+    private String request(String what, String headers, String body) throws IOException {
+        try (Socket socket = Ports.connect(pagePort)) {
+            socket.setSoTimeout(150_000);
+            String request = what + " HTTP/1.1\r\n" + headers + "\r\nConnection: close\r\nContent-Length: "
+                    + body.length() + "\r\n\r\n" + body;
+            socket.getOutputStream().write(request.getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
+    }
+}
