@@ -22,6 +22,7 @@
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
+        <exclude>**/node_modules/**</exclude>
         <exclude>**/*.db*</exclude>
         <exclude>**/definitions.json</exclude>
       </excludes>

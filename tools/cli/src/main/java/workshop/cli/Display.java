@@ -1,5 +1,6 @@
 package workshop.cli;
 
+import java.nio.file.Files;
 import java.util.List;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
@@ -28,6 +29,10 @@ final class Display {
         } else {
             System.out.print(
                     Terminal.red("✗ " + exercise) + "\n" + verdict.message().indent(2));
+            if (Files.exists(course.replayOf(exercise))) {
+                System.out.println(
+                        Terminal.faint("  Replay: " + course.replayOf(exercise).toUri()));
+            }
             System.out.println(Terminal.faint("  Edit: " + course.root().relativize(exercise.file())));
             System.out.println(Terminal.faint("  Next: " + howToGetAHint) + "\n");
         }

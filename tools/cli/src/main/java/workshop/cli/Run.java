@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
 import workshop.cli.course.Lesson;
@@ -28,12 +29,18 @@ final class Run implements Callable<Integer> {
     @Parameters(index = "1..*", paramLabel = "MAIN [ARGUMENT]", description = "Such as: Producer hi there")
     List<String> mainAndArguments = new ArrayList<>();
 
+    @Option(names = "--view", description = "Play the story on the page too.")
+    boolean view;
+
     @Override
     public Integer call() throws Exception {
         Course course = Course.find();
         Lesson lesson = course.lesson(lessonName);
-        if (mainAndArguments.isEmpty()) {
-            return tellStory(course, lesson);
+        if (mainAndArguments.isEmpty() || mainAndArguments.equals(List.of("--view"))) {
+            return view || !mainAndArguments.isEmpty() ? showStory(course, lesson) : tellStory(course, lesson);
+        }
+        if (view) {
+            throw new Problem("--view is for a lesson's story.", "to see a main on the page, run ./workshop up first");
         }
         if (mainAndArguments.stream().limit(2).anyMatch("--help"::equals)
                 || mainAndArguments.get(0).equals("-h")) {
@@ -68,6 +75,13 @@ final class Run implements Callable<Integer> {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !thread.isDaemon() && !thread.equals(Thread.currentThread()))
                 .findFirst();
+    }
+
+    private static int showStory(Course course, Lesson lesson) throws Exception {
+        StoryPage page = new StoryPage(lesson.number() + " " + lesson.catalogue().title());
+        int status = tellStory(course, lesson);
+        page.serveUntilQuit();
+        return status;
     }
 
     private static int tellStory(Course course, Lesson lesson) throws Exception {

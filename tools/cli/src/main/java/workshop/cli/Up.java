@@ -2,12 +2,15 @@ package workshop.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.rabbitmq.client.AMQP;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import workshop.cli.course.Course;
@@ -21,20 +24,26 @@ import workshop.lab.server.Plan;
 import workshop.lab.server.Ports;
 import workshop.lab.server.Server;
 import workshop.lab.server.Shutdown;
+import workshop.view.LivePage;
+import workshop.view.Stage;
 
 @Command(
         name = "up",
-        description = "Run RabbitMQ and Redis on the standard ports, for mains. Data is kept between runs.")
+        description = "Run RabbitMQ and Redis on the standard ports, with the live page. Data is kept.")
 final class Up implements Callable<Integer> {
     @Option(names = "--cluster", description = "Three nodes instead of one, with data of their own.")
     boolean cluster;
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() throws InterruptedException, IOException {
         Plan plan = new Plan(cluster ? 3 : 1, Course.find().state().resolve("data"));
+        List<Integer> ports = IntStream.range(0, plan.nodes())
+                .mapToObj(index -> Ports.require(AMQP.PROTOCOL.PORT + index))
+                .toList();
         Backend backend = Backend.choose();
         Server redis = backend.redis(plan);
         List<Node> nodes = backend.rabbit(plan);
+        Stage stage = new Stage(nodes, ports, LivePage.USUAL_PORT);
         List<Server> all = new ArrayList<>(nodes);
         all.add(redis);
         Shutdown.add(() -> stopCleanly(all));
@@ -42,11 +51,12 @@ final class Up implements Callable<Integer> {
         Server.startAll(all);
         migrate(nodes.get(0));
 
-        String hosts = nodes.stream().map(node -> "localhost:" + node.port()).collect(joining(","));
+        String hosts = ports.stream().map(port -> "localhost:" + port).collect(joining(","));
         System.out.println("RABBITMQ_URL=amqp://" + hosts + (cluster ? "" : "  (the default)"));
         System.out.println("REDIS_URL=redis://localhost:" + redis.port() + "  (the default)");
         System.out.println("Management UI: "
                 + nodes.stream().map(Node::managementUrl).collect(joining("  ")) + "  (log in as guest)");
+        System.out.println("See your messages move: " + stage.pageUrl());
         System.out.println("Keys: " + (cluster ? "1 2 3 kill or restart that node" : "k kill RabbitMQ, r restart it")
                 + ", d kill or restart Redis, q quit.");
 

@@ -47,6 +47,11 @@ public final class Course {
         return root.resolve(".workshop");
     }
 
+    /** Where the replay of the exercise's latest check is, if that failed. */
+    public Path replayOf(Exercise exercise) {
+        return state().resolve("replays/" + exercise.id() + ".html");
+    }
+
     public synchronized List<Lesson> lessons() {
         if (lessons == null) {
             lessons = Stream.of(Objects.requireNonNull(root.toFile().listFiles()))

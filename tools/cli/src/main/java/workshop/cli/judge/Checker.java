@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import workshop.cli.judge.Verdict.Kind;
@@ -59,11 +60,12 @@ final class Checker {
         reader.start();
     }
 
-    Verdict run(Compiled check) throws InterruptedException {
+    /** If it fails and a file is given, its replay is saved there. */
+    Verdict run(Compiled check, String title, Optional<Path> replay) throws InterruptedException {
         synchronized (printed) {
             printed.clear();
         }
-        String request = check.className() + "\t"
+        String request = title + "\t" + replay.map(Path::toString).orElse("") + "\t" + check.className() + "\t"
                 + check.classPath().stream().map(Path::toString).collect(joining("\t"));
         try {
             process.getOutputStream().write((request + "\n").getBytes(UTF_8));

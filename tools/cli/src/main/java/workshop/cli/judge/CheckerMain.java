@@ -25,7 +25,7 @@ final class CheckerMain {
 
     private CheckerMain() {}
 
-    /** Each line of input is a class name and its class path, separated by tabs. */
+    /** Each line of input has, separated by tabs: a title, a file for the replay or nothing, a class, its class path. */
     public static void main(String[] args) throws IOException {
         System.setOut(out);
         System.setErr(out);
@@ -34,16 +34,20 @@ final class CheckerMain {
         for (String request; (request = requests.readLine()) != null; ) {
             List<String> parts = List.of(request.split("\t", -1));
             Compiled check = new Compiled(
-                    parts.get(0), parts.stream().skip(1).map(Path::of).toList());
-            new Thread(() -> run(check), "check").start();
+                    parts.get(2), parts.stream().skip(3).map(Path::of).toList());
+            new Thread(() -> run(check, parts.get(0), parts.get(1)), "check").start();
         }
         System.exit(0);
     }
 
-    private static void run(Compiled check) {
+    private static void run(Compiled check, String title, String replayFile) {
+        CheckReplay replay = new CheckReplay();
         Verdict verdict;
         try {
             verdict = TestRun.of(check);
+            if (verdict.kind().exitStatus == 1 && !replayFile.isEmpty()) {
+                replay.save(title, verdict, Path.of(replayFile));
+            }
         } catch (OutOfMemoryError e) {
             verdict = new Verdict(Verdict.Kind.CRASHED, "It ran out of memory.");
         } catch (IOException | ClassNotFoundException | RuntimeException e) {

@@ -1,7 +1,9 @@
 package workshop.cli.judge;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import workshop.cli.course.Course;
@@ -11,20 +13,24 @@ import workshop.lab.server.LabException;
 
 /** From an answer's text to a verdict. One thread at a time may check; any may stop a stuck check. */
 public final class Judge {
+    private final Course course;
     private final Compiler compiler;
     private final Progress progress;
     private volatile @Nullable Checker checker;
 
     public Judge(Course course) {
+        this.course = course;
         compiler = new Compiler(course.root());
         progress = new Progress(course);
     }
 
-    /** Judges the learner's file, and records the verdict. */
+    /** Judges the learner's file, and records the verdict. A failure leaves a replay. */
     public Verdict check(Exercise exercise) throws InterruptedException {
         String answer = exercise.answer();
         String fingerprint = Progress.fingerprint(exercise, answer);
-        Verdict verdict = check(exercise, answer);
+        Path replay = course.replayOf(exercise);
+        replay.toFile().delete(); // one of an earlier answer would mislead
+        Verdict verdict = check(exercise, answer, Optional.of(replay));
         if (verdict.kind() != Verdict.Kind.COULD_NOT_RUN) {
             progress.record(exercise, fingerprint, verdict.isSolved());
         }
@@ -46,10 +52,15 @@ public final class Judge {
 
     /** Judges a text as if it were in the exercise's file. */
     public Verdict check(Exercise exercise, String answer) throws InterruptedException {
+        return check(exercise, answer, Optional.empty());
+    }
+
+    private Verdict check(Exercise exercise, String answer, Optional<Path> replay) throws InterruptedException {
         Checker ready = readyChecker(exercise);
         try {
-            return ready.run(compiler.compile(
-                    exercise.check(), List.of(exercise.lesson().folder()), List.of(), Map.of(exercise.file(), answer)));
+            Compiled check = compiler.compile(
+                    exercise.check(), List.of(exercise.lesson().folder()), List.of(), Map.of(exercise.file(), answer));
+            return ready.run(check, exercise.toString(), replay);
         } catch (Compiler.Failure e) {
             return new Verdict(Verdict.Kind.DOES_NOT_COMPILE, "It does not compile.\n" + e.getMessage());
         }
