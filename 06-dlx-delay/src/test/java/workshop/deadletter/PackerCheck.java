@@ -8,6 +8,7 @@ import static workshop.deadletter.PackingTable.NO_ROOM_FOR_A_COPY;
 import static workshop.deadletter.PackingTable.ORDERS;
 import static workshop.deadletter.PackingTable.OUT_OF_STACK;
 import static workshop.deadletter.PackingTable.POISON;
+import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
@@ -91,7 +92,18 @@ class PackerCheck {
             requireNoHarmSoFar();
             return !unfinished().equals(before);
         });
-        require(progress, stuck(before.get(0)));
+        if (!progress) {
+            requirePackedOrdersAreAcked();
+            throw new AssertionError(stuck(before.get(0)));
+        }
+    }
+
+    private void requirePackedOrdersAreAcked() {
+        for (String order : table.packed) {
+            require(
+                    !lab.journal().events(ACK.of(order)).isEmpty(),
+                    order + " was packed and never acked, so it takes up the prefetch, and would be packed again.");
+        }
     }
 
     private String stuck(String order) {
