@@ -175,8 +175,7 @@ final class Direction {
 
     private void flush() {
         if (allowed > written) {
-            byte[] chunk = Arrays.copyOfRange(bytes.array(), written, allowed);
-            send(fromClient ? chunk : wire.link.editReply.apply(chunk));
+            send(Arrays.copyOfRange(bytes.array(), written, allowed));
             written = allowed;
         }
     }

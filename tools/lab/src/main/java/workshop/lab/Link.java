@@ -12,7 +12,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import javax.net.ServerSocketFactory;
 import workshop.lab.journal.Client;
 import workshop.lab.journal.Event;
@@ -21,7 +20,7 @@ import workshop.lab.server.Ports;
 
 /**
  * The network between clients and one server, as a TCP relay that can be made to fail. It writes the AMQP 0-9-1 that it
- * relays to a journal. Other protocols pass through unread.
+ * relays to a journal. Other protocols pass through unread. It changes no message.
  */
 public final class Link implements AutoCloseable {
     /** How many connections may wait to be accepted. It is the same for RabbitMQ. */
@@ -31,7 +30,6 @@ public final class Link implements AutoCloseable {
     final List<Trap> traps = new CopyOnWriteArrayList<>();
     final Set<Wire> wires = ConcurrentHashMap.newKeySet();
     volatile long oneWayNanos;
-    volatile UnaryOperator<byte[]> editReply = UnaryOperator.identity();
 
     private final ServerSocket listener;
     private final int target;
@@ -134,13 +132,6 @@ public final class Link implements AutoCloseable {
     /** From now until they are cut, all that the server sends on the open connections is dropped, such as confirms. */
     public void swallowReplies() {
         strike("the link starts to lose what the server sends", wire -> wire.replies.swallow());
-    }
-
-    /** Swaps a short text in what the server sends for another of the same length. */
-    public void rewriteReplies(String text, String replacement) {
-        editReply = bytes -> new String(bytes, java.nio.charset.StandardCharsets.ISO_8859_1)
-                .replace(text, replacement)
-                .getBytes(java.nio.charset.StandardCharsets.ISO_8859_1);
     }
 
     /** Adds latency without limiting throughput. */
