@@ -22,8 +22,6 @@ import java.util.concurrent.TimeoutException;
 
 /** The tools' client for RabbitMQ's management API. No call waits for ever, wherever the server falls silent. */
 public final class Management {
-    private static final Duration CONNECT_LIMIT = Duration.ofSeconds(10);
-
     private Management() {}
 
     /**
@@ -35,8 +33,7 @@ public final class Management {
     public static Client client(String url, String user, String password, Duration limit) {
         String login = JdkHttpClientHttpLayer.authorization(user, password);
         HttpLayer.HttpLayerFactory http = JdkHttpClientHttpLayer.configure()
-                .clientBuilderConsumer(client -> client.connectTimeout(CONNECT_LIMIT))
-                .requestBuilderConsumer(request -> request.timeout(limit).setHeader("Authorization", login))
+                .requestBuilderConsumer(request -> request.setHeader("Authorization", login))
                 .create();
         try {
             return new Client(new ClientParameters()
