@@ -20,6 +20,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.journal.Event;
+import workshop.lab.journal.Journal;
 
 /** The ways in which a message can fail to reach its queue. In each, a sender must throw, or get a confirm after all. */
 final class SendFaults {
@@ -148,10 +149,12 @@ final class SendFaults {
     }
 
     private Call prepare(ConnectionFactory factory, String text) {
-        lab.journal().forgetEvents();
+        Journal journal =
+                lab.journal(); // not on the sender's thread, where this could look like a wait for the confirm
+        journal.forgetEvents();
         return new Call(lab, () -> {
             sender.send(factory, text);
-            lab.journal().note(text, RETURNS);
+            journal.note(text, RETURNS);
         });
     }
 
