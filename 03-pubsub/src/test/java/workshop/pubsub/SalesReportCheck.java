@@ -48,6 +48,7 @@ class SalesReportCheck {
     void readsAllRecordedOrdersAndThenNewOnes(Sandbox sandbox) throws Exception {
         lab = sandbox;
         process = new Life(lab);
+        start("the first report", order -> {}).stop(); // before there is a stream
         History.declare(lab.queues().channel());
         checkout = new Checkout(lab);
         checkout.place(5);
