@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import workshop.audit.learn.Learner;
 import workshop.audit.learn.Profile;
 import workshop.audit.report.Advice;
@@ -43,14 +44,20 @@ record Audit(Options options, Set<Faults> faults, boolean thorough, Report repor
             report.add(Advice.on(profile));
             faults.forEach(fault -> tryOut(fault, profile));
             profile.requireThatItTookItsFeed();
-            if (report.count(Status.PASSED) + report.count(Status.FINDING) == 0) {
-                throw new CouldNotTell("No fault led to a clear result.");
+            if (report.count(Status.PASSED) + report.count(Status.FINDING) <= report.count(Status.UNKNOWN)) {
+                throw new CouldNotTell("Too few faults led to a clear result.");
             }
         } catch (CouldNotTell e) {
             report.couldNotTell(e);
         } catch (LabException e) {
             List<String> lines = String.valueOf(e.getMessage()).lines().toList();
             report.couldNotTell(new CouldNotTell(lines.get(0), lines.subList(1, lines.size())));
+        } catch (RuntimeException | AssertionError e) { // it must not pass for a finding, or lose those made so far
+            List<String> trace = Stream.of(e.getStackTrace())
+                    .limit(8)
+                    .map(frame -> "at " + frame)
+                    .toList();
+            report.couldNotTell(new CouldNotTell("The audit itself failed: " + e, trace));
         }
     }
 

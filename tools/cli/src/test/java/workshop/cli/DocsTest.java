@@ -23,7 +23,7 @@ class DocsTest {
             Pattern.compile("\\]\\((?!https?:)([^)#\\s]*)(?:#([^)\\s]+))?(?:\\s+\"(\\w+)\")?\\)");
     private static final Pattern SNIPPET = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
     private static final String CODE = Stream.concat(
-                    Stream.of(COURSE.root().resolve("common")),
+                    Stream.of("common", "tools/lab").map(COURSE.root()::resolve),
                     COURSE.lessons().stream().map(lesson -> lesson.folder()))
             .flatMap(module -> TextFiles.below(module.resolve("src"), ".java").stream())
             .filter(file -> !file.getParent().endsWith("exercise"))

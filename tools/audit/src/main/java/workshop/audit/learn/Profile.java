@@ -84,6 +84,15 @@ public final class Profile {
         return log.count(Messages.SETTLES);
     }
 
+    /** From its first delivery to its last ack. It may be busy for that long before it notices a fault. */
+    public Duration timeToWork() {
+        List<Event> work = log.all(DELIVER.or(Messages.SETTLES));
+        return Duration.ofNanos(
+                work.isEmpty()
+                        ? 0
+                        : work.get(work.size() - 1).nanos() - work.get(0).nanos());
+    }
+
     /** Whether it ends by itself. */
     public boolean ends() {
         return ends;
@@ -118,7 +127,7 @@ public final class Profile {
     public void requireThatItTookItsFeed() {
         if (!consumed().isEmpty() && !takesItsFeed()) {
             String why = !log.has(DELIVER)
-                    ? "No message reached the program. Check that the command of --with publishes to its queue."
+                    ? "No message reached the program. If it is slow, raise --patience. A command of --with must publish to its queue."
                     : "The program did not ack the messages that it was given, or it stopped at them. If it expects"
                             + " a certain format, use --message FILE or --with COMMAND. If it is slow, raise --patience.";
             throw new CouldNotTell(why, lastLines);

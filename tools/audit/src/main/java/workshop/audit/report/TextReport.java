@@ -38,7 +38,7 @@ public final class TextReport {
         report.obstacle().ifPresent(obstacle -> {
             lines.addAll(List.of("", "Could not tell. " + obstacle.getMessage()));
             if (!obstacle.output().isEmpty()) {
-                lines.add("It printed:");
+                lines.add("The output:");
                 obstacle.output().forEach(line -> lines.add("  " + line));
             }
         });

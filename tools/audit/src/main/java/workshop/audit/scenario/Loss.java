@@ -89,10 +89,11 @@ final class Loss {
     /** A relay has lost nothing as long as RabbitMQ keeps the message that it was relaying. */
     private Outcome judgeRelay() {
         Log log = run.log();
-        Predicate<Event> handedBack = REJECT.or(REQUEUE);
+        Predicate<Event> handedBack =
+                REJECT.or(REQUEUE).or(CLOSE.and(close -> !close.isFromClient())).and(Log.after(lost.publish()));
         run.awaitWhile(
                 DELIVER.or(ACK).or(PUBLISH),
-                () -> wasSentAgain() || log.has(handedBack) || log.count(ACK) >= profile.inputs() || log.has(CLOSE),
+                () -> wasSentAgain() || log.has(handedBack) || log.count(ACK) >= profile.inputs(),
                 run.patience());
         if (ackedTooMuch() && !silent && !wasSentAgain()) { // it may have saved the message, as in an outbox
             if (!run.program().isAlive()) {

@@ -1,5 +1,6 @@
 package workshop.audit.scenario;
 
+import static workshop.lab.journal.Kind.CANCEL;
 import static workshop.lab.journal.Kind.CLOSE;
 import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONNECT;
@@ -28,7 +29,8 @@ final class Recovery {
     private static final long NANOS_BETWEEN_PROBES = Duration.ofMillis(500).toNanos();
 
     private final Run run;
-    private final int queuesToRecover;
+    private final long queuesToRecover;
+    private final Duration timeToWork;
     private final Predicate<Queue> affected;
     private final Predicate<Event> sinceTheFault;
     private final List<String> probes = new ArrayList<>();
@@ -37,16 +39,27 @@ final class Recovery {
     Recovery(Profile profile, Run run, Predicate<Queue> affected, Event fault) {
         this.run = run;
         this.affected = affected;
-        queuesToRecover = (int) profile.consumed().stream().filter(affected).count();
+        queuesToRecover = Math.max(
+                1,
+                profile.consumed().stream()
+                        .filter(affected)
+                        .filter(queue -> profile.log().has(DELIVER.and(Messages.on(queue.name()))))
+                        .count());
+        timeToWork = profile.timeToWork();
         sinceTheFault = Log.after(fault);
     }
 
     /** Ends early if the other sign comes. */
     Outcome judge(Rule rule, Event start, BooleanSupplier otherSign) {
-        run.awaitRecovery(CONNECT.or(Messages.SETTLES), () -> {
+        BooleanSupplier sign = () -> {
             probeNowAndThen();
             return recovered().size() >= queuesToRecover || otherSign.getAsBoolean();
-        });
+        };
+        if (!run.await(sign, timeToWork.plusMillis(20))
+                && !run.awaitRecovery(CONNECT.or(Messages.SETTLES), sign)
+                && mayBeRetrying(start)) {
+            run.awaitPatiently(sign);
+        }
         if (recovered().size() >= queuesToRecover) {
             return Outcome.passed("it went on consuming");
         } else if (!run.program().isAlive()) {
@@ -56,7 +69,7 @@ final class Recovery {
         } else if (run.log().isFull() || otherSign.getAsBoolean()) {
             return Outcome.unknown("it is too busy for the audit to follow");
         }
-        String wait = run.patience().toSeconds() + " s";
+        String wait = run.patience().toSeconds() + " s or more";
         run.journal().note("", "the program runs on, and takes no further message for " + wait);
         return Scenario.finding(
                 run,
@@ -64,6 +77,12 @@ final class Recovery {
                 start,
                 "was delivered, and then the consumer stopped. It is alive, and took no further message for " + wait
                         + ". If it needs longer, raise --patience.");
+    }
+
+    /** It holds the message on a channel that is well, as it would between attempts of its own. */
+    private boolean mayBeRetrying(Event delivery) {
+        Predicate<Event> end = CLOSE.or(CLOSE_CHANNEL).or(CANCEL).or(event -> delivery.equals(event.answers()));
+        return !run.log().has(end.and(Log.after(delivery)));
     }
 
     /** The queues that have delivered a probe, or have delivered anything to a new subscription. */

@@ -9,6 +9,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.ForgivingExceptionHandler;
+import com.rabbitmq.http.client.HttpServerException;
 import com.rabbitmq.http.client.domain.PolicyInfo;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,7 +62,12 @@ public final class Broker {
     synchronized void reset() {
         Node.healAll(List.of(node));
         disconnect();
-        node.management().deleteVhost(VHOST);
+        try {
+            node.management().deleteVhost(VHOST);
+        } catch (HttpServerException deadLetteringHasCrashed) {
+            node.reviveDeadLettering();
+            node.management().deleteVhost(VHOST);
+        }
         node.management().createVhost(VHOST);
         if (node.launches() > launchesSeen) {
             launchesSeen = node.launches();

@@ -76,8 +76,8 @@ public final class Run implements AutoCloseable {
         return companionLog;
     }
 
-    /** Starts the program, or starts it again. */
-    public void start() {
+    /** Starts the program, or starts it again. No connection is admitted until this returns. */
+    public synchronized void start() {
         if (program != null) {
             program.kill();
             link.restore();
@@ -91,9 +91,7 @@ public final class Run implements AutoCloseable {
         companion = new Program(Program.inShell(line), stage.environment());
     }
 
-    /** A trap may ask while {@link #start} is still returning. */
     public Program program() {
-        Wait.until("the program has started", () -> program != null);
         return Objects.requireNonNull(program);
     }
 
@@ -142,8 +140,12 @@ public final class Run implements AutoCloseable {
     /** The same after a fault. A program that has printed that it will try again gets five times the patience. */
     public boolean awaitRecovery(Predicate<Event> progress, BooleanSupplier sign) {
         return awaitWhile(progress, sign, patience())
-                || (program().lines().stream().anyMatch(PROMISE.asPredicate())
-                        && await(sign, patience().multipliedBy(LONGEST_WAIT - 1)));
+                || (program().lines().stream().anyMatch(PROMISE.asPredicate()) && awaitPatiently(sign));
+    }
+
+    /** For a program that has had its patience once, and may still be at work. */
+    public boolean awaitPatiently(BooleanSupplier sign) {
+        return await(sign, patience().multipliedBy(LONGEST_WAIT - 1));
     }
 
     /** Waits until the program has done nothing but poll for that long. */
