@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.durability.Depot.LEFTOVERS;
 import static workshop.durability.Depot.parcels;
 import static workshop.lab.journal.Kind.BIND;
+import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.lab.journal.Kind.RETURN;
@@ -176,6 +177,16 @@ class DispatcherCheck {
                 400,
                 "With 800 parcels, dispatch did not get each to its place.\n"
                         + "Listeners run on the connection's thread, so what holds the parcels must be safe for two threads.");
+
+        List<Kind> late = lab.journal().events(PUBLISH.or(CONFIRM)).stream()
+                .dropWhile(event -> !event.isAbout("order 50"))
+                .filter(event -> event.message().exchange().equals(Depot.EXCHANGE))
+                .map(Event::kind)
+                .toList();
+        assertThat(Collections.indexOfSubList(late, List.of(PUBLISH, PUBLISH)))
+                .withFailMessage("After its first window, dispatch waited for each confirm before the next publish.%n"
+                        + "Each ack or nack makes room in the window: forget the parcels that it covers.")
+                .isNotNegative();
     }
 
     private void dispatchWithEarlyAnswers() throws Exception {
