@@ -1,14 +1,24 @@
 package workshop.idempotency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.temporal.ChronoUnit.DAYS;
+import static java.time.temporal.ChronoUnit.HOURS;
+import static java.time.temporal.ChronoUnit.MILLIS;
+import static java.time.temporal.ChronoUnit.MINUTES;
+import static java.time.temporal.ChronoUnit.SECONDS;
+import static java.time.temporal.ChronoUnit.WEEKS;
 import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import java.io.IOException;
+import java.time.Year;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import workshop.idempotency.Checks.Attempt;
 import workshop.idempotency.PaymentQueue.Fate;
@@ -22,6 +32,9 @@ import workshop.lab.Life;
 /** Tries repeats, a restart and similar ids. Then a crash at each moment, an outage of the store, and bad messages. */
 @ExerciseCheck
 class CashierCheck extends PaymentRules {
+    /** Four digits or more, which are not part of a hexadecimal hash. */
+    private static final Pattern NUMBER = Pattern.compile("(?<!\\p{XDigit})\\d{4,}(?!\\p{XDigit})");
+
     private final List<String> credits = new CopyOnWriteArrayList<>();
     private Store store;
 
@@ -111,11 +124,34 @@ class CashierCheck extends PaymentRules {
         for (int i = 0; i < batch.size(); i++) {
             Payment payment = batch.get(i);
             lab.journal().note(hand.name(), "the store gets the key \"" + payment.id() + "\": " + results.get(i));
+            if (credits.isEmpty()) {
+                expectNoTimeIn(payment.id(), hand.name());
+            }
             if (results.get(i) == Result.APPLIED) {
                 credits.add(credit(payment.account(), payment.cents()));
             }
         }
         hand.life().step("after the store has the payment");
         return results;
+    }
+
+    /** The check cannot wait a day for a repeat, so it looks for the time in what the answer adds to the id. */
+    private static void expectNoTimeIn(String key, String id) {
+        expect(
+                !key.contains(id)
+                        || NUMBER.matcher(key.replace(id, " ")).results().noneMatch(number -> isNow(number.group())),
+                "The key \"%s\" holds the current date or time, so a copy that comes later would be booked again.%n"
+                        + "Every copy needs the same key. The store forgets old keys by itself.",
+                key);
+    }
+
+    /** Whether it starts with this year, or counts the time since 1970 in a usual unit. */
+    private static boolean isNow(String number) {
+        long now = System.currentTimeMillis();
+        return number.startsWith(Year.now(ZoneOffset.UTC).toString())
+                || Stream.of(MILLIS, SECONDS, MINUTES, HOURS, DAYS, WEEKS)
+                        .map(unit ->
+                                Double.parseDouble(number) * unit.getDuration().toMillis())
+                        .anyMatch(time -> Math.abs(now - time) <= Store.WINDOW.toMillis());
     }
 }

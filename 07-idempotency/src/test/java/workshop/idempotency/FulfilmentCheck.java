@@ -129,10 +129,15 @@ class FulfilmentCheck {
                         + "A rollback undoes only what is in the transaction, so keep everything there.");
     }
 
+    /** The rival has a copy of the event, and all the later ones. So a state that was read without the lock is old. */
     private void races(State state, Life rival, Moment chosen) throws Exception {
         int before = STATES.indexOf(state);
         String order = newOrder(before);
-        Race race = database.new Race(chosen, order, () -> accept(rival, order, state));
+        Race race = database.new Race(chosen, order, () -> {
+            for (State next : STATES.subList(before, STATES.size())) {
+                accept(rival, order, next);
+            }
+        });
         Exception thrown = arrive(life, order, state, race);
         expect(
                 thrown == null,
@@ -143,7 +148,7 @@ class FulfilmentCheck {
         race.finish();
         expectHistory(
                 order,
-                before + 1,
+                STATES.size(),
                 "Two consumers each held a copy of " + state + ", and both saw the old state.\n"
                         + "Read the state with OrderTracker.lock, which makes the second wait.");
     }

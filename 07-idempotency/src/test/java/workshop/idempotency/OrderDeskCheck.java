@@ -188,7 +188,13 @@ class OrderDeskCheck {
                     id.equals(LAST) || rightEvents.contains(text),
                     "The warehouse heard \"%s\", which is not the event of any order.%nSend the starter's event alone.",
                     text);
-            heard.putIfAbsent(id, text);
+            String earlier = heard.putIfAbsent(id, text);
+            expect(
+                    earlier == null || earlier.equals(text),
+                    "The warehouse took \"%s\" for a repeat of \"%s\", as both have the same id.%n"
+                            + "Give each event a message id of its own.",
+                    text,
+                    earlier);
         }
     }
 

@@ -13,8 +13,10 @@ import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Date;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import workshop.lab.Life;
@@ -24,6 +26,7 @@ import workshop.lab.journal.Event;
 /** Hands an answer one delivery at a time, and reads in the journal what the answer did with it. */
 final class PaymentQueue {
     private static final String QUEUE = Topology.FOR_SQL;
+    private static final String FANOUT = "amq.fanout";
 
     enum Fate {
         OPEN,
@@ -41,6 +44,7 @@ final class PaymentQueue {
 
     private final Sandbox lab;
     private final Map<Life, Channel> channels = new ConcurrentHashMap<>();
+    private final Set<String> sentIds = new HashSet<>();
     private int sent;
 
     PaymentQueue(Sandbox lab) throws Exception {
@@ -53,13 +57,21 @@ final class PaymentQueue {
                         /* exclusive= */ false,
                         /* autoDelete= */ false,
                         Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", Topology.parked(QUEUE)));
+        lab.queues().channel().queueBind(QUEUE, FANOUT, "");
     }
 
-    /** Each copy has a time of its own, as a resend does. */
+    /**
+     * Each copy has a time of its own, as a resend does. A repeat goes straight to the queue, as a replay does. All
+     * share a correlation id, as the payments of one checkout do.
+     */
     void send(String id, byte[] body) throws Exception {
-        var properties =
-                new AMQP.BasicProperties.Builder().messageId(id).timestamp(Date.from(Instant.ofEpochSecond(++sent)));
-        lab.queues().channel().basicPublish("", QUEUE, properties.build(), body);
+        var properties = new AMQP.BasicProperties.Builder()
+                .messageId(id)
+                .correlationId("checkout-1")
+                .timestamp(Date.from(Instant.ofEpochSecond(++sent)))
+                .build();
+        boolean isFirst = sentIds.add(id);
+        lab.queues().channel().basicPublish(isFirst ? FANOUT : "", isFirst ? "top-up" : QUEUE, properties, body);
     }
 
     InHand deliver(Life to, String id, byte[] body) throws Exception {

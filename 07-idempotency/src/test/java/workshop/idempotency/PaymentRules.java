@@ -53,13 +53,13 @@ abstract class PaymentRules {
         booksNew(
                 life,
                 newPayment(),
-                "The consumer had restarted, and took a new payment for a repeat.\n"
+                "The consumer had restarted, and took a new payment for a repeat. " + ONLY_THE_ID + "\n"
                         + "Delivery tags start again at 1 on each channel, and so does a counter in memory.");
         book(queue.deliver(life, first));
         expectOnce(
                 first,
                 "",
-                "The producer sent it again after the consumer's restart, and the copy looked new.\n"
+                "It was sent again after the consumer's restart, by another route, and the copy looked new.\n"
                         + "A repeat is known by its message id alone, and only the store outlives a restart.");
         booksNew(
                 life,

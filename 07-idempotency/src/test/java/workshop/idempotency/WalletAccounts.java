@@ -21,6 +21,7 @@ final class WalletAccounts {
     private final Jedis redis;
     private final Set<Payment> due = new HashSet<>();
     private int rounds;
+    private boolean frozen;
 
     WalletAccounts(Jedis redis) {
         this.redis = redis;
@@ -32,6 +33,14 @@ final class WalletAccounts {
         redis.hset(RedisConsumer.BALANCES, ACCOUNT, Long.toString(OPENING_BALANCE));
         due.clear();
         return new Payment("o'hara-" + ++rounds, ACCOUNT, 5_000_000_001L);
+    }
+
+    /** While an account is frozen, its balance is no number, so Redis refuses to add to it. */
+    void freeze(boolean wanted) {
+        if (wanted != frozen) {
+            frozen = wanted;
+            redis.hset(RedisConsumer.BALANCES, ACCOUNT, frozen ? "frozen" : Long.toString(OPENING_BALANCE));
+        }
     }
 
     void expectAlso(Payment payment) {
@@ -51,8 +60,9 @@ final class WalletAccounts {
                 payment.id(),
                 text);
         long found = Long.parseLong(text);
-        String why = "Add the payment's cents to what the account has already.";
-        if (found > right && (found - right) % payment.cents() == 0) {
+        String why = "Add the payment's cents to what the account has already, exactly.\n"
+                + "An int cuts a large amount short, and a number in Lua rounds it. Pass it to HINCRBY as text.";
+        if (found > right && payment.cents() > 0 && (found - right) % payment.cents() == 0) {
             why = whyTwice.isEmpty() ? "It was credited twice." : whyTwice;
         } else if (!whyLost.isEmpty() && due.stream().anyMatch(each -> found == right - each.cents())) {
             why = whyLost;

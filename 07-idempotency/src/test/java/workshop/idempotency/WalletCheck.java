@@ -7,6 +7,7 @@ import static workshop.idempotency.Checks.thrownBy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.AssertionFailedError;
 import redis.clients.jedis.RedisClient;
@@ -48,12 +49,14 @@ class WalletCheck {
         life = new Life(lab);
 
         tellsRepeatsFromNewPayments();
+        addsExactly();
         Crashes.atEveryMomentAndInTheRecovery(lab, this::survives);
         Checks.atEachMoment(chosen -> races(chosen, /* samePayment= */ true));
         Checks.atEachMoment(chosen -> races(chosen, /* samePayment= */ false));
         Checks.atEachMoment(this::losesItsConnection);
         staysDown();
-        mayNotCredit();
+        isRefused("the consumer loses its permission to change the balances", refuses -> redis.allowHashes(!refuses));
+        isRefused("the account's balance is not a number", accounts::freeze);
     }
 
     private void tellsRepeatsFromNewPayments() throws Exception {
@@ -74,6 +77,16 @@ class WalletCheck {
         }
         credit(life, first);
         accounts.expectOnce(first, "", "It came again after other payments, and looked new. Keep a marker for each.");
+    }
+
+    /** Lua's numbers are doubles, which are exact only up to about 16 digits. A payment may have 18. */
+    private void addsExactly() {
+        String account = accounts.startAfresh().account();
+        for (long cents : List.of(0L, 12_345_678_901_234_567L, 123_456_789_012_345_679L, 3L)) {
+            Payment payment = new Payment(cents + "-cents", account, cents);
+            credit(life, payment);
+            accounts.expectOnce(payment, "", "");
+        }
     }
 
     private void survives(Crashes crashes) throws Exception {
@@ -134,16 +147,18 @@ class WalletCheck {
         Exception thrown = Checks.throughAnOutage(
                 downtime -> call(life, payment, command -> breakIf(downtime.refuses(), payment, "as Redis is down")),
                 () -> true);
+        lab.journal().note(payment.id(), "Redis restarts, and forgets the scripts that were loaded");
+        redis.unwatched.scriptFlush();
         expectAfterFailure(payment, thrown, "Redis was down", WITH_THE_CREDIT);
     }
 
-    /** A missing permission fails the credit, and not the marker. */
-    private void mayNotCredit() throws Exception {
+    /** A fault that fails the credit, and not the marker. */
+    private void isRefused(String reason, Consumer<Boolean> setFault) throws Exception {
         Payment payment = accounts.startAfresh();
-        lab.journal().note(payment.id(), "the consumer loses its permission to change the balances");
+        lab.journal().note(payment.id(), reason);
         Downtime downtime = new Downtime();
-        Exception thrown = thrownBy(() -> call(life, payment, command -> redis.allowHashes(!downtime.refuses())));
-        redis.allowHashes(true);
+        Exception thrown = thrownBy(() -> call(life, payment, command -> setFault.accept(downtime.refuses())));
+        setFault.accept(false);
         expectAfterFailure(
                 payment,
                 thrown,
@@ -156,7 +171,9 @@ class WalletCheck {
                 failure + ", and the next try was credited too. The first had worked, so its marker must stay.";
         if (thrown == null) {
             accounts.expectOnce(
-                    payment, failure + ", yet credit returned, so it was acked. Let the exception out.", whyTwice);
+                    payment,
+                    failure + ", yet credit returned, so it was acked. Let the exception out, or throw one.",
+                    whyTwice);
         }
         lab.journal().note(payment.id(), "Redis works again, and the payment comes again");
         credit(life, payment);

@@ -91,6 +91,7 @@ final class WatchedDatabase {
     static List<SQLException> failures() {
         return List.of(
                 new SQLException("the connection is lost", "08006"),
+                new SQLException("could not serialize access", "40001"),
                 new SQLException("permission denied", "42501"),
                 new SQLiteException("[SQLITE_BUSY] The database file is locked", SQLiteErrorCode.SQLITE_BUSY));
     }

@@ -17,9 +17,9 @@ public final class Wallet {
      * <ol>
      *   <li>Each payment is added to its balance once, whenever a consumer crashes.
      *   <li>Each payment's marker is a key of its own, which expires after {@link Store#WINDOW}.
-     *   <li>If the connection breaks, or Redis denies the permission for the credit, this throws. It never leaves a
-     *       marker without its credit.
-     *   <li>If Redis works, this returns within 10 seconds, even if another consumer has died.
+     *   <li>If the connection breaks, or Redis refuses the credit for any reason, this throws. It never leaves a marker
+     *       without its credit.
+     *   <li>If Redis works, this returns within 10 seconds, even if another consumer has died or Redis has restarted.
      * </ol>
      */
     public static void credit(RedisClient redis, Payment payment) {
