@@ -114,7 +114,9 @@ class BatchSenderCheck {
         awaitEnd(call, "The queue was full for a moment");
         if (call.hasReturned()) {
             assertArrived(
-                    orders, "The queue was full for a moment", "A nack means that the queue did not take the order.");
+                    orders,
+                    "The queue was full for a moment",
+                    "A nack means that the queue did not take the order. Only confirm mode tells you.");
         }
         emptyTheQueue();
     }

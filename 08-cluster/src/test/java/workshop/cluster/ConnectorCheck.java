@@ -129,6 +129,10 @@ class ConnectorCheck {
                         "%s, and connect neither returned nor threw within the limit of %d s.",
                         situation, TIME_LIMIT.toSeconds())
                 .isTrue();
+        assertThat(factory.getNetworkRecoveryInterval()) // the short pause above hides this one
+                .withFailMessage(
+                        "Recovery would first pause for longer than the limit of %d s.", TIME_LIMIT.toSeconds())
+                .isLessThan(TIME_LIMIT.toMillis());
         return call;
     }
 

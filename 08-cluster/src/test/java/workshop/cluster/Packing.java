@@ -50,7 +50,8 @@ final class Packing implements Consumer<String> {
         if (over.isDone() || tries(order) > MOST_TRIES) {
             over.join(); // an endless loop stops here until the verdict is in
         } else if (order.endsWith(DAMAGED)) {
-            throw fail(order, new IllegalArgumentException("The check sends this order to see it parked"));
+            // A subclass of IllegalArgumentException, as a parser throws it.
+            throw fail(order, new NumberFormatException("The check sends this order to see it parked"));
         } else if (order.endsWith(SHAKY) && tries(order) == 1) {
             throw fail(order, new IllegalStateException("The check fails this order once"));
         } else if (order.endsWith(JAMMED)) {

@@ -38,6 +38,7 @@ import workshop.lab.Wait;
 class WarehouseCheck {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(12);
     private static final Duration RETRY_LIMIT = Duration.ofSeconds(30);
+    private static final Duration SLOW_PACKING = Duration.ofMillis(1_100);
     /** Long enough for many attempts to reconnect, which the factory puts 10 ms apart. */
     private static final Duration A_WHILE = Duration.ofMillis(200);
     /** One attempt tries every address that the client knows, so this many failures show that one is missing. */
@@ -82,6 +83,7 @@ class WarehouseCheck {
         failsOverInTheMiddleOfAnOrder(1, network);
         outlastsAMomentWithNoNode(network);
         packsOrParks(day + Packing.JAMMED, "pack threw every time");
+        waitsForASlowOrder();
         staysClosed(warehouse);
         Crashes.atEveryMomentAndInTheRecovery(lab, this::losesNothingInACrash);
     }
@@ -202,6 +204,16 @@ class WarehouseCheck {
         Thread.sleep(A_WHILE.toMillis());
         outage.repair();
         carriesOn("For a moment no node could be reached, and the warehouse never came back");
+    }
+
+    private void waitsForASlowOrder() throws Exception {
+        packing.pause();
+        String order = publishAnOrder();
+        expect(packing::isHoldingAnOrder, "The warehouse stopped taking orders, though its node was up");
+        Thread.sleep(SLOW_PACKING.toMillis());
+        packing.assertRules(lab.journal().events());
+        packing.resume();
+        carriesOn("pack was slow with " + order + ", and the order behind it never came");
     }
 
     private void staysClosed(AutoCloseable warehouse) {
