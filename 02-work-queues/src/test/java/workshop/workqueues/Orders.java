@@ -3,6 +3,7 @@ package workshop.workqueues;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.AMQP;
@@ -38,6 +39,12 @@ final class Orders {
     /** They have no ids, since no producer has to set one. */
     void send(String... tasks) throws Exception {
         Channel channel = lab.queues().channel();
+        if (sent.isEmpty()) {
+            assertThat(catchThrowable(() -> Tasks.declare(channel)))
+                    .withFailMessage(
+                            "The worker declared its queues in another way than the producer. Use Tasks.declare.")
+                    .isNull();
+        }
         for (String task : tasks) {
             sent.add(task);
             if (task.equals(NOT_UTF_8)) {

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.workqueues.exercise.PackingLine;
 
@@ -56,14 +57,16 @@ class PackingLineCheck {
 
         line = trials.start(); // the same three again, and this time their neighbour fails
         orders.failOnce("task 5", new IllegalStateException("the label printer is jammed"));
-        orders.send("task 5");
         awaitTheSlowOnes(line, orders, 2);
+orders.send("task 5");
         line.allow(
                 TO_GO_WRONG, () -> lab.journal().count(ACK) > 1 || lab.journal().count(REJECT) > 1);
         line.crash("again");
 
         line = trials.start();
         awaitTheSlowOnes(line, orders, 3);
+        orders.send(Ledger.ids("small order ", 30).toArray(String[]::new));
+        line.allow(Duration.ofSeconds(1), () -> orders.done.contains("small order 30"));
         for (int task : List.of(1, 2, 0)) {
             slow.get(task).complete(true);
             line.allow(

@@ -6,7 +6,6 @@ import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -107,15 +106,6 @@ final class RunningWorker {
 
     /** Too early an ack is left to {@link #crash} while the work goes on, so that the verdict shows the loss. */
     private boolean isStillRunning() {
-        try {
-            channel.exchangeDeclarePassive("amq.direct"); // by the end of a round trip, any bad ack has been refused
-        } catch (IOException | ShutdownSignalException closed) {
-            life.await(TO_SETTLE, () -> !channel.isOpen());
-        }
-        if (String.valueOf(channel.getCloseReason()).contains("unknown delivery tag")) {
-            throw new AssertionError("RabbitMQ closed the worker's channel: unknown delivery tag.\n"
-                    + "A delivery was settled twice. It takes one ack or one reject, and with autoAck neither.");
-        }
         WorkerRules.expectNothingForbidden(lab.journal().events());
         if (!orders.isHeldUp() || !channel.isOpen()) {
             checkTheRules();
@@ -135,10 +125,10 @@ final class RunningWorker {
     }
 
     private void expectNoAckIsDue() {
-        List<String> held = held();
-        if (!held.isEmpty() && orders.done.containsAll(held)) {
+        List<Event> held = held();
+if (!held.isEmpty() && held.stream().allMatch(this::isDone)) {
             checkTheRules();
-            throw new AssertionError("\"" + held.get(0) + "\" was done, and had no ack " + TO_ACK.toSeconds()
+            throw new AssertionError("\"" + held.get(0).message().name() + "\" was done, and had no ack " + TO_ACK.toSeconds()
                     + " seconds later.\nUntil its ack it uses up the prefetch, and a crash has it done again.");
         }
     }
@@ -146,7 +136,7 @@ final class RunningWorker {
     private String whyStalled() {
         String limit = TO_SETTLE.toSeconds() + " seconds";
         return held().stream()
-                .filter(task -> !orders.done.contains(task))
+                .filter(delivery -> !isDone(delivery)).map(delivery -> delivery.message().name())
                 .findFirst()
                 .map(task -> "\"" + task + "\" got no ack and no reject within " + limit + ", which is the limit. "
                         + "Tries so far: " + orders.triesOf(task) + ".\n"
@@ -166,13 +156,16 @@ final class RunningWorker {
                 + "Whatever leaves the delivery callback does that. Catch what the work and Task.from throw.";
     }
 
-    /** The tasks that it was sent, and has not settled. */
-    private List<String> held() {
+    private boolean isDone(Event delivery) {
+return lab.journal().events().stream().anyMatch(event -> event.number() > delivery.number() && Orders.says(event, delivery.message().name(), "is done"));
+}
+
+/** The deliveries that it has not settled. */
+private List<Event> held() {
         List<Event> events = lab.journal().events();
         return events.stream()
                 .filter(DELIVER)
                 .filter(delivery -> events.stream().noneMatch(later -> delivery.equals(later.answers())))
-                .map(delivery -> delivery.message().name())
                 .toList();
     }
 }

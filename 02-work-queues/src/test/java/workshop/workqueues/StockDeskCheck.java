@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
@@ -27,6 +30,10 @@ class StockDeskCheck {
     private static final Duration BRIEF = Duration.ofMillis(20);
     private static final Duration AMPLE = Duration.ofSeconds(20);
 
+    /** The broker changes this name on the way, into an address of its own. */
+    private static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
+
+    private final Map<String, String> addressById = new ConcurrentHashMap<>();
     private Sandbox lab;
 
     interface Desk {
@@ -40,6 +47,7 @@ class StockDeskCheck {
     @Test
     void eachCustomerGetsTheAnswerToTheirOwnQuestion(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        takeTheRequests();
         Desk desk = answer(lab.channel(), lab.channel());
 
         lateRepliesReachNobody(desk);
@@ -47,6 +55,18 @@ class StockDeskCheck {
         aRushOfQuestionsLeavesNoConfusion(desk);
         customersAtTwoDesksAskAtOnce(desk, answer(lab.channel(), lab.channel()));
         theRequestsAndQueuesDoNotPileUp();
+    }
+
+    private void takeTheRequests() throws Exception {
+        Channel server = lab.queues().channel();
+        Stock.declare(server);
+        server.basicConsume(
+                Stock.REQUESTS,
+                /* autoAck= */ true,
+                (tag, request) -> addressById.put(
+                        String.valueOf(request.getProperties().getCorrelationId()),
+                        String.valueOf(request.getProperties().getReplyTo())),
+                tag -> {});
     }
 
     private void lateRepliesReachNobody(Desk desk) throws Exception {
@@ -57,7 +77,7 @@ class StockDeskCheck {
         Message request = requestOf(customer);
         reply(tea, "tea: 12 in stock");
         reply(coffee, "coffee: 9 in stock (out of date)");
-        reply(tea.properties().getReplyTo(), null, "tea: sold out");
+        reply(replyTo(tea), null, "tea: sold out");
         reply(request, "coffee: 3 in stock");
         reply(request, "coffee: 3 in stock"); // the server crashed before its ack, and so answered twice
         customer.expectAnswer("coffee: 3 in stock");
@@ -84,7 +104,7 @@ class StockDeskCheck {
                             + "kept coming.\nWork out one deadline at the start, and after each reply wait only for "
                             + "the time that is left.")
                     .isTrue();
-            if (customer.expectNoAnswer().waited().toMillis() < millis * 5 / 4 && manyCame) {
+            if (customer.expectNoAnswer().waited().toMillis() < millis * 5 / 4 && returned && manyCame) {
                 return;
             }
         }
@@ -95,22 +115,23 @@ class StockDeskCheck {
         long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
         for (int i = 0; i < 120 && System.nanoTime() - end < 0; i++) {
             try {
-                assertThat(desk.ask("item " + i, Duration.ofNanos(1)))
-                        .withFailMessage("Nobody replied about item %d, and ask did not return empty.", i)
+                assertThat(desk.ask("beans", Duration.ofNanos(1)))
+                        .withFailMessage("Nobody replied about beans, and ask did not return empty.")
                         .isEmpty();
             } catch (IllegalArgumentException tooShort) {
                 break; // a desk may refuse such a timeout
             }
         }
         List<Message> late = requests();
-        for (Message request : late) {
+        for (Message request :
+                late.stream().filter(each -> each.text().equals("beans")).toList()) {
             assertThat(late)
                     .withFailMessage(
                             "The question about %s has the same id as another, so a late reply to one passes for the "
                                     + "other.%nThe clock and a small random number repeat. A counter or a UUID does not.",
                             request.text())
-                    .noneMatch(other -> !other.text().equals(request.text())
-                            && address(other).equals(address(request)));
+                    .filteredOn(other -> address(other).equals(address(request)))
+                    .hasSize(1);
         }
 
         Customer customer = new Customer(lab, desk, "crème brûlée", AMPLE);
@@ -148,6 +169,10 @@ class StockDeskCheck {
     }
 
     private void theRequestsAndQueuesDoNotPileUp() {
+        assertThat(Wait.upTo(Customer.PATIENCE, () -> lab.journal().unacked() == 0))
+                .withFailMessage(
+                        "Replies are never acknowledged, so the broker keeps them all. Leave autoAck on for replies.")
+                .isTrue();
         assertThat(requests())
                 .withFailMessage("A request has no expiration. While the server is down, such requests pile up, and "
                         + "nobody waits for their answers.")
@@ -213,7 +238,18 @@ class StockDeskCheck {
     }
 
     private void reply(Message request, String answer) throws Exception {
-        reply(request.properties().getReplyTo(), request.properties().getCorrelationId(), answer);
+        reply(replyTo(request), request.properties().getCorrelationId(), answer);
+    }
+
+    private String replyTo(Message request) {
+        if (!DIRECT_REPLY_TO.equals(request.properties().getReplyTo())) {
+            return request.properties().getReplyTo();
+        }
+        String id = String.valueOf(request.properties().getCorrelationId());
+        long lifetime =
+                Long.parseLong(Objects.requireNonNullElse(request.properties().getExpiration(), "5000"));
+        Wait.upTo(Duration.ofMillis(10 + lifetime), () -> addressById.containsKey(id));
+        return addressById.getOrDefault(id, "nobody");
     }
 
     private void reply(String queue, String id, String answer) throws Exception {

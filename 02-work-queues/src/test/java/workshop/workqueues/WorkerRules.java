@@ -43,10 +43,14 @@ final class WorkerRules {
 
     /** It is enough to see these: the worker need not get any further. */
     static boolean isForbidden(Event event) {
-        return PUBLISH.or(PURGE).or(DELETE).test(event);
+        return PUBLISH.or(PURGE).or(DELETE).test(event) || settlesNothing(event);
     }
 
     static void expectNothingForbidden(List<Event> events) {
+        assertThat(events)
+                .withFailMessage("A delivery was settled twice, and for that RabbitMQ closes the channel: unknown "
+                        + "delivery tag.\nEach delivery takes one ack or one reject, and with autoAck neither.")
+                .noneMatch(WorkerRules::settlesNothing);
         assertThat(events)
                 .withFailMessage("The worker published a task itself. That copy can be lost, and no queue counts its "
                         + "tries.\nReject the task, and the broker moves it safely.")
@@ -68,6 +72,10 @@ final class WorkerRules {
         int total = 0;
         for (Event event : events) {
             if (event.method() instanceof AMQP.Basic.Qos qos) {
+                assertThat(qos.getGlobal())
+                        .withFailMessage(
+                                "The prefetch is global, which quorum queues do not support. Call basicQos(count).")
+                        .isFalse();
                 byChannel.put(event.channel(), qos.getPrefetchCount());
             } else if (event.method() instanceof AMQP.Basic.Consume consume) {
                 int limit = byChannel.getOrDefault(event.channel(), 0);
@@ -82,6 +90,10 @@ final class WorkerRules {
             }
         }
         return total;
+    }
+
+    private static boolean settlesNothing(Event event) {
+        return ACK.or(REJECT).test(event) && event.count() == 0 && !event.isSwallowed();
     }
 
     private static void expectTheTruth(Event answer, List<Event> earlier) {

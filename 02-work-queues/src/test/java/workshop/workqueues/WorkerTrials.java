@@ -50,8 +50,9 @@ final class WorkerTrials {
             if (crashes == 0) {
                 orders.send("task 1", "task 2", "task 3");
             }
-            worker.await(() -> orders.triesOf("task 3") > tries || (tries > 0 && orders.allHaveEnded()));
-            if (isHandedOver.join()) { // then the callback is free to ack meanwhile, perhaps after a timeout
+            worker.await(() -> orders.triesOf("task 3") > tries || orders.allHaveEnded());
+            worker.allow(Duration.ofSeconds(1), () -> orders.triesOf("task 3") > tries && isHandedOver.isDone());
+            if (isHandedOver.getNow(false)) { // then the callback is free to ack meanwhile, perhaps after a timeout
                 worker.allow(Duration.ofSeconds(2), orders::allHaveEnded);
             }
             worker.crash("during task 3");
@@ -95,8 +96,15 @@ final class WorkerTrials {
         jamOnce.forEach(task ->
                 orders.expectDone(task, "It threw once, and was rejected without requeue, so it had no second try."));
 
-        orders.send(Orders.NOT_UTF_8, "task 11");
+        orders.failAlways("task 6", new IllegalArgumentException("nowhere to ship to"));
+        orders.failOnce("task 7", new NullPointerException());
+        orders.send("task 6", Orders.NOT_UTF_8, "task 7", "task 11");
         worker.finishAll();
+        assertThat(orders.timesDone("task 7"))
+                .withFailMessage(
+                        "A new order had the same text as \"task 7\". It threw once too, and had no second try.\n"
+                                + "Let the queue count the tries of each task.")
+                .isEqualTo(2);
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
     }
 

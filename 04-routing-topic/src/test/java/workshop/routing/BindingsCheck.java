@@ -53,6 +53,7 @@ class BindingsCheck {
         routes.send(EVERYDAY_KEYS.stream());
         routes.send(Routes.shortKeys("order", "eu", "failed", "refused", newWord));
         routes.send(Routes.longKeys("order...eu", "a.failed...z", "a.refused...z", "a.b...order.eu.failed.refused.z"));
+        routes.send(Routes.longKeys("a...order", "eu...z", "a...eu.z", "a...failed", "a...refused"));
 
         routes.expect(
                 Bindings.AUDIT,

@@ -59,6 +59,7 @@ class DispatchCheck {
                             key, parcels, places)
                     .isTrue();
         }
+        expectKeptOrRefused(dispatch, "pigeon", "2 × crêpe", "Or its text was changed: keep it UTF-8.");
         for (int twice = 0; twice < 2; twice++) {
             expectDelivered(dispatch, "post.us", "1 × crème brûlée", Dispatch.POST);
         }
@@ -170,7 +171,11 @@ class DispatchCheck {
 
     /** Returns the queues that it is in. */
     private List<String> expectKeptOrRefused(Answer dispatch, String key, String ifLost) throws Exception {
-        String parcel = nextParcel();
+        return expectKeptOrRefused(dispatch, key, nextParcel(), ifLost);
+    }
+
+    private List<String> expectKeptOrRefused(Answer dispatch, String key, String parcel, String ifLost)
+            throws Exception {
         boolean threw = catchThrowable(() -> dispatch.send(key, parcel)) != null;
         List<String> places = placesOf(parcel);
         assertThat(threw || !places.isEmpty())
@@ -189,6 +194,9 @@ class DispatchCheck {
                     assertThat(message.getProps().getDeliveryMode())
                             .withFailMessage("%s is not persistent, so a restart of the broker can lose it.", parcel)
                             .isEqualTo(2);
+                    assertThat(message.getProps().getExpiration())
+                            .withFailMessage("%s has an expiration, so its queue drops it after a while.", parcel)
+                            .isNull();
                 }
             }
         }

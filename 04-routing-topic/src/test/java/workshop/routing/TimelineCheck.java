@@ -27,7 +27,8 @@ import workshop.routing.exercise.Timeline;
 @ExerciseCheck
 class TimelineCheck {
     private static final int PARTITIONS = 4;
-    private static final List<String> STEPS = List.of("placed", "paid", "packed", "shipped", "returned", "refunded");
+    private static final List<String> STEPS =
+            List.of("placed", "paid", "packed", "shipped", "cancelled", "returned", "refunded");
 
     /** A day's orders in shops that each make their ids in another way. Many have negative hash codes. */
     private static final List<List<String>> DAYS = List.of(
