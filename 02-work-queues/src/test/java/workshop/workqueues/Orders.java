@@ -8,9 +8,11 @@ import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +32,7 @@ final class Orders {
 
     private final Map<String, Runnable> troubles = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> holds = new CopyOnWriteArrayList<>();
+    private final Set<Event> acks = ConcurrentHashMap.newKeySet();
     private final Sandbox lab;
 
     Orders(Sandbox lab) {
@@ -124,7 +127,10 @@ final class Orders {
 
     /** Whether each task has been acknowledged, or else is among the failed ones. */
     boolean allHaveEnded() throws Exception {
-        return lab.journal().count(ACK) + lab.queues().ready(Tasks.FAILED) >= sent.size();
+        acks.addAll(lab.journal().events(ACK.and(ack -> !ack.isSwallowed() && ack.message() != null)));
+        List<String> open = new ArrayList<>(sent);
+        acks.forEach(ack -> open.remove(ack.message().name())); // a repeated ack ends no other task
+        return lab.queues().ready(Tasks.FAILED) >= open.size();
     }
 
     /** For when all have ended. A task that was not done is then among the failed ones, or it was skipped. */

@@ -58,7 +58,7 @@ class PackingLineCheck {
         line = trials.start(); // the same three again, and this time their neighbour fails
         orders.failOnce("task 5", new IllegalStateException("the label printer is jammed"));
         awaitTheSlowOnes(line, orders, 2);
-orders.send("task 5");
+        orders.send("task 5");
         line.allow(
                 TO_GO_WRONG, () -> lab.journal().count(ACK) > 1 || lab.journal().count(REJECT) > 1);
         line.crash("again");

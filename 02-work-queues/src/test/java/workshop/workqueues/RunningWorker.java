@@ -126,17 +126,19 @@ final class RunningWorker {
 
     private void expectNoAckIsDue() {
         List<Event> held = held();
-if (!held.isEmpty() && held.stream().allMatch(this::isDone)) {
+        if (!held.isEmpty() && held.stream().allMatch(this::isDone)) {
             checkTheRules();
-            throw new AssertionError("\"" + held.get(0).message().name() + "\" was done, and had no ack " + TO_ACK.toSeconds()
-                    + " seconds later.\nUntil its ack it uses up the prefetch, and a crash has it done again.");
+            throw new AssertionError(
+                    "\"" + held.get(0).message().name() + "\" was done, and had no ack " + TO_ACK.toSeconds()
+                            + " seconds later.\nUntil its ack it uses up the prefetch, and a crash has it done again.");
         }
     }
 
     private String whyStalled() {
         String limit = TO_SETTLE.toSeconds() + " seconds";
         return held().stream()
-                .filter(delivery -> !isDone(delivery)).map(delivery -> delivery.message().name())
+                .filter(delivery -> !isDone(delivery))
+                .map(delivery -> delivery.message().name())
                 .findFirst()
                 .map(task -> "\"" + task + "\" got no ack and no reject within " + limit + ", which is the limit. "
                         + "Tries so far: " + orders.triesOf(task) + ".\n"
@@ -157,11 +159,13 @@ if (!held.isEmpty() && held.stream().allMatch(this::isDone)) {
     }
 
     private boolean isDone(Event delivery) {
-return lab.journal().events().stream().anyMatch(event -> event.number() > delivery.number() && Orders.says(event, delivery.message().name(), "is done"));
-}
+        return lab.journal().events().stream()
+                .anyMatch(event -> event.number() > delivery.number()
+                        && Orders.says(event, delivery.message().name(), "is done"));
+    }
 
-/** The deliveries that it has not settled. */
-private List<Event> held() {
+    /** The deliveries that it has not settled. */
+    private List<Event> held() {
         List<Event> events = lab.journal().events();
         return events.stream()
                 .filter(DELIVER)

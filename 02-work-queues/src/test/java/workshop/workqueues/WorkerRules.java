@@ -102,7 +102,7 @@ final class WorkerRules {
         List<Event> sinceTheDelivery = earlier.subList(earlier.indexOf(answer.answers()) + 1, earlier.size());
         long begun = count(sinceTheDelivery, task, "begins");
         long thrown = count(sinceTheDelivery, task, "throws");
-        if (ACK.test(answer) && !done) {
+        if (ACK.test(answer) && (!done || (thrown > 0 && thrown == begun))) {
             boolean failed = thrown > 0 || task.equals(Orders.NOT_UTF_8);
             throw new AssertionError(failed ? ackedAfterAFailure(task) : ackedTooEarly(task, answer));
         }
