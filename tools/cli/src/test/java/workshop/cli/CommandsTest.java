@@ -86,7 +86,8 @@ class CommandsTest {
 
         assertThat(check.awaitExit()).isEqualTo(1);
         assertThat(check.output())
-                .containsPattern("\\n  Lost order 7, in JVM \\d+\\.\\n  What happened:\\n(    .*\\n)+  Edit: ")
+                .containsPattern(
+                        "\\n  Lost order 7, in JVM \\d+\\.\\n  What happened:\\n(    .*\\n)+  Replay: .*\n  Edit: ")
                 .containsSubsequence("✗ 01.2", "What happened:", "order 7", "the program crashes at work", "✗ 01.3");
         List<String> causes =
                 check.lines().stream().filter(line -> line.contains("in JVM")).toList();

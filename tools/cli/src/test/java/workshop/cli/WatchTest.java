@@ -41,7 +41,7 @@ class WatchTest {
         watch.awaitLine("Save a file");
         assertThat(watch.output())
                 .containsSubsequence("✓ 01.1", "✓ 01.2", "solution/Inbox.java", "✗ 01.3", "opened 2 connections")
-                .containsPattern("\n  What happened:\n(    .*\n)+  Edit: ")
+                .containsPattern("\n  What happened:\n(    .*\n)+  Replay: .*\n  Edit: ")
                 .doesNotContain("\033");
 
         keys.write('H');
