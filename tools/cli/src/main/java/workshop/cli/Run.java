@@ -78,7 +78,8 @@ final class Run implements Callable<Integer> {
     }
 
     private static int showStory(Course course, Lesson lesson) throws Exception {
-        StoryPage page = new StoryPage(lesson.number() + " " + lesson.catalogue().title());
+        StoryPage page =
+                new StoryPage(lesson.number() + " " + lesson.catalogue().title());
         int status = tellStory(course, lesson);
         page.serveUntilQuit();
         return status;

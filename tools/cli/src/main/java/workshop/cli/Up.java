@@ -27,9 +27,7 @@ import workshop.lab.server.Shutdown;
 import workshop.view.LivePage;
 import workshop.view.Stage;
 
-@Command(
-        name = "up",
-        description = "Run RabbitMQ and Redis on the standard ports, with the live page. Data is kept.")
+@Command(name = "up", description = "Run RabbitMQ and Redis on the standard ports, with the live page. Data is kept.")
 final class Up implements Callable<Integer> {
     @Option(names = "--cluster", description = "Three nodes instead of one, with data of their own.")
     boolean cluster;

@@ -51,7 +51,8 @@ public final class Workshop {
         commands.getCommandSpec().addOption(helpOption());
         // What follows "run LESSON", an audited program or a tool's name, --help included, is for that program to read.
         commands.getSubcommands().forEach((name, command) -> {
-            command.setStopAtPositional(command.getCommand() instanceof Run || command.getCommand() instanceof AuditCommand);
+            command.setStopAtPositional(
+                    command.getCommand() instanceof Run || command.getCommand() instanceof AuditCommand);
             if (command.getCommand() instanceof Tool) {
                 command.setStopAtUnmatched(true);
             } else if (!name.equals("help")) {
