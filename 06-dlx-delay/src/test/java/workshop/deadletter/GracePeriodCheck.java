@@ -78,6 +78,7 @@ class GracePeriodCheck {
         lab.journal().forgetEvents();
         QueueRules.requireKeepsItsMessages(queue);
         QueueRules.requireSafeDeadLetters(queue);
+        QueueRules.requireLastingExchanges(lab);
         aRestartLosesNoOrder(lab, waiting);
     }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.fail;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.rejectNext;
 import static workshop.deadletter.Fixtures.require;
+import static workshop.deadletter.QueueRules.hasNoRoute;
+import static workshop.deadletter.QueueRules.limitOf;
 import static workshop.deadletter.QueueRules.number;
 import static workshop.deadletter.exercise.Invoices.EXCHANGE;
 import static workshop.deadletter.exercise.Invoices.PARKED;
@@ -70,14 +72,18 @@ class InvoicesCheck {
         lab.queues().publish(EXCHANGE, "invoice.eu.urgent", List.of("invoice 1"));
         String otherTeam = worker.queueDeclare().getQueue();
         worker.queueBind(otherTeam, EXCHANGE, "#");
-        rejectAndSeeItParked("invoice 1", worker, lab);
+        rejectAndSeeItParked("invoice 1", "invoice.eu.urgent", worker, lab);
 
         // Of two TTLs the lower wins, so the check need not sit through the delay.
         Fixtures.send(worker, WAITING, Fixtures.properties().expiration("1"), "invoice 2");
-        Wait.upTo(PATIENCE, () -> lab.queues().ready(WORK) + lab.queues().ready(PARKED) > 0);
+        Wait.upTo(
+                PATIENCE,
+                () -> lab.queues().ready(WORK) + lab.queues().ready(PARKED) > 0 || hasNoRoute(lab, WAITING, WAITING));
         require(lab.queues().ready(PARKED) == 0, "invoice 2 expired in " + WAITING + ", and was parked, not retried.");
         require(lab.queues().ready(WORK) > 0, "invoice 2 expired, and did not reach " + WORK + "." + KEY_RULE);
-        rejectAndSeeItParked("invoice 2", worker, lab);
+        Object retryKey =
+                QueueRules.byName(lab).get(WAITING).getArguments().getOrDefault("x-dead-letter-routing-key", WAITING);
+        rejectAndSeeItParked("invoice 2", retryKey.toString(), worker, lab);
 
         require(
                 worker.messageCount(otherTeam) == 0,
@@ -85,9 +91,11 @@ class InvoicesCheck {
                         + "Do not dead-letter through " + EXCHANGE + ", to which anyone may bind.");
     }
 
-    private static void rejectAndSeeItParked(String invoice, Channel worker, Sandbox lab) throws Exception {
+    private static void rejectAndSeeItParked(String invoice, String key, Channel worker, Sandbox lab) throws Exception {
         rejectNext(worker, WORK, /* requeue= */ false);
-        Wait.upTo(PATIENCE, () -> lab.queues().ready(PARKED) + lab.queues().ready(WAITING) > 0);
+        Wait.upTo(
+                PATIENCE,
+                () -> lab.queues().ready(PARKED) + lab.queues().ready(WAITING) > 0 || hasNoRoute(lab, WORK, key));
         require(
                 lab.queues().ready(WORK) + lab.queues().ready(WAITING) == 0,
                 "A worker rejected " + invoice + ", and it went round again. It must only be parked.");
@@ -100,7 +108,14 @@ class InvoicesCheck {
         for (String queue : QUEUES) {
             lab.queues().publish("", queue, List.of("invoice 3"));
         }
+        Channel otherTeam = lab.factory().newConnection("another team").createChannel();
+        String receipts = otherTeam.queueDeclare().getQueue();
+        otherTeam.queueBind(receipts, EXCHANGE, "receipt");
         declare(lab, delay, deliveryLimit);
+        lab.queues().publish(EXCHANGE, "receipt", List.of("receipt 1"));
+        require(
+                otherTeam.messageCount(receipts) == 1,
+                "declare ran again, and another team lost its binding. Do not delete " + EXCHANGE + ".");
         boolean threw = catchThrowable(() -> declare(lab, delay.plusMinutes(1), deliveryLimit)) != null;
         for (String queue : QUEUES) {
             require(lab.queues().ready(queue) == 1, "declare ran again, as at a restart, and emptied " + queue + ".");
@@ -118,12 +133,8 @@ class InvoicesCheck {
             require(
                     !(exchange.getName().equals(EXCHANGE) && exchange.isInternal()),
                     EXCHANGE + " is internal, so nobody may publish to it.");
-            assertThat(exchange.isDurable() && !exchange.isAutoDelete())
-                    .withFailMessage(
-                            "The exchange %s can disappear with its bindings. It must be durable, and not auto-delete.",
-                            exchange.getName())
-                    .isTrue();
         }
+        QueueRules.requireLastingExchanges(lab);
     }
 
     private void checkQueues(Sandbox lab) {
@@ -148,11 +159,6 @@ class InvoicesCheck {
                 number(queues.get(PARKED), "x-delivery-limit") < 0,
                 PARKED + " has " + limitOf(queues.get(PARKED))
                         + ". Each look at a message counts, and then it is gone. Turn the limit off.");
-    }
-
-    private static String limitOf(QueueInfo queue) {
-        Object limit = queue.getArguments().get("x-delivery-limit");
-        return limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit;
     }
 
     private void checkRouting(Sandbox lab) throws Exception {

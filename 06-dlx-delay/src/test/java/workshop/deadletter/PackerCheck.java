@@ -8,6 +8,7 @@ import static workshop.deadletter.PackingTable.NO_ROOM_FOR_A_COPY;
 import static workshop.deadletter.PackingTable.ORDERS;
 import static workshop.deadletter.PackingTable.OUT_OF_STACK;
 import static workshop.deadletter.PackingTable.POISON;
+import static workshop.deadletter.PackingTable.WITHOUT_ID;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.NACK;
@@ -56,7 +57,14 @@ class PackerCheck {
     void aHiccupIsRetriedAndPoisonIsDeadLettered(Sandbox sandbox) throws Exception {
         lab = sandbox;
         declareDeadLettering(lab.queues().channel(), QUEUE, Map.of());
-        lab.queues().publish("", QUEUE, ORDERS);
+        for (String order : ORDERS) {
+            String id = WITHOUT_ID.contains(order) ? null : order;
+            Fixtures.send(
+                    lab.queues().channel(),
+                    QUEUE,
+                    Fixtures.properties().deliveryMode(2).messageId(id),
+                    order);
+        }
         Fixtures.rejectNext(lab.queues().channel(), QUEUE, /* requeue= */ true); // as if a packer had crashed on it
         Fixtures.awaitReady(lab, QUEUE, ORDERS.size());
         channel = lab.factory().newConnection("the packer").createChannel();
@@ -129,7 +137,7 @@ class PackerCheck {
         for (GetResponse letter : lab.queues().drain(DEAD)) {
             String text = Fixtures.text(letter);
             require(
-                    text.equals(letter.getProps().getMessageId()),
+                    text.equals(letter.getProps().getMessageId()) || WITHOUT_ID.contains(text),
                     "The dead letter " + text + " does not have the body and the id that the order was sent with.");
             require(
                     Integer.valueOf(2).equals(letter.getProps().getDeliveryMode()),
@@ -157,7 +165,8 @@ class PackerCheck {
                             + "A crash marks an order as redelivered too, so look at the mark only after pack fails.");
             require(
                     POISON.contains(order),
-                    order + " failed only once, and was dead-lettered. Each order needs a second chance.");
+                    order + " failed only once, and was dead-lettered. Each order needs a second chance.\n"
+                            + "If you count tries, count them for each order, also for one that has no id.");
         }
     }
 

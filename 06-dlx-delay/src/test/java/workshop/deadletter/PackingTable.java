@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import workshop.lab.Sandbox;
@@ -16,11 +17,13 @@ import workshop.lab.journal.Event;
 /** The work of exercise 06.1: it packs some orders, fails once for some, and always for others. */
 final class PackingTable implements AutoCloseable {
     static final List<String> ORDERS =
-            List.of("order 1", "order 2", "order 3", "order 4", "order 5 for Zoë", "order 6", "order 7", "order 8");
-    static final List<String> POISON = List.of("order 2", "order 6");
+            List.of("order 1", "order 2", "order 3", "order 4", "order 5 for Zoë", "order 6", "order 7", "order 8 ");
+    static final List<String> POISON = List.of("order 2", "order 3");
+    static final List<String> WITHOUT_ID = List.of("order 3", "order 4");
     static final String OUT_OF_STACK = "order 9";
     static final String NO_ROOM_FOR_A_COPY = "order 10";
-    private static final List<String> FAILS_ONCE = List.of("order 3", "order 4", "order 7", NO_ROOM_FOR_A_COPY);
+    private static final List<String> FAILS_ONCE =
+            List.of("order 4", "order 5 for Zoë", "order 6", "order 7", "order 8 ", NO_ROOM_FOR_A_COPY);
     private static final String PACKED = "pack succeeds for ";
 
     final List<String> packed = new CopyOnWriteArrayList<>();
@@ -48,7 +51,7 @@ final class PackingTable implements AutoCloseable {
     private static void fail(String order) {
         switch (order) {
             case "order 4" -> throw new UncheckedIOException(new IOException("the label printer is busy"));
-            case "order 6" -> throw new IllegalArgumentException("no box is big enough");
+            case "order 3" -> throw new NoSuchElementException();
             case OUT_OF_STACK -> throw new StackOverflowError("a box in a box in a box");
             default -> throw new IllegalStateException("the tape jammed");
         }
@@ -64,7 +67,7 @@ final class PackingTable implements AutoCloseable {
         for (String order : packed) {
             require(
                     ORDERS.contains(order) || order.equals(NO_ROOM_FOR_A_COPY),
-                    "pack got '" + order + "', which is not the UTF-8 text of an order.");
+                    "pack got '" + order + "', which is not the UTF-8 text of an order, exactly as it was sent.");
         }
         for (Event ack : events.stream().filter(ACK).toList()) {
             if (ack.message() != null) {

@@ -2,6 +2,7 @@ package workshop.deadletter;
 
 import static workshop.deadletter.Fixtures.require;
 
+import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.Map;
@@ -28,6 +29,36 @@ final class QueueRules {
         require(
                 !(has(queue, "x-max-length") || has(queue, "x-max-length-bytes")) || refusesWhenFull(queue),
                 name + " would push out its oldest message when it is full.");
+        require(
+                number(queue, "x-quorum-initial-group-size") >= 3,
+                name + " has fewer than 3 replicas, so it stops or is lost when one node of a cluster fails.\n"
+                        + "Leave x-quorum-initial-group-size out.");
+    }
+
+    static void requireLastingExchanges(Sandbox lab) {
+        for (ExchangeInfo exchange : lab.management().getExchanges(lab.vhost())) {
+            require(
+                    exchange.isDurable() && !exchange.isAutoDelete(),
+                    "The exchange " + exchange.getName()
+                            + " can disappear with its bindings. It must be durable, and not auto-delete.");
+        }
+    }
+
+    /** True if the settings alone show that a dead letter with this key has nowhere to go, so nobody need wait for it. */
+    static boolean hasNoRoute(Sandbox lab, String queue, String oldKey) {
+        Map<String, QueueInfo> queues = byName(lab);
+        Map<String, Object> arguments = queues.get(queue).getArguments();
+        String name = (String) arguments.get("x-dead-letter-exchange");
+        Object key = arguments.getOrDefault("x-dead-letter-routing-key", oldKey);
+        if (name.isEmpty()) {
+            return !queues.containsKey(key);
+        }
+        ExchangeInfo exchange = lab.management().getExchange(lab.vhost(), name);
+        return exchange == null
+                || (exchange.getType().equals("direct")
+                        && !exchange.getArguments().containsKey("alternate-exchange")
+                        && lab.management().getBindingsBySource(lab.vhost(), name).stream()
+                                .noneMatch(binding -> binding.getRoutingKey().equals(key)));
     }
 
     static void requireWaitsForItsConsumer(QueueInfo queue) {
@@ -35,6 +66,17 @@ final class QueueRules {
         require(
                 !has(queue, "x-message-ttl"),
                 queue.getName() + " has a TTL, so messages would leave it when nobody has dealt with them.");
+        require(
+                !queue.getType().equals("quorum")
+                        || has(queue, "x-dead-letter-exchange")
+                        || number(queue, "x-delivery-limit") < 0,
+                queue.getName() + " has " + limitOf(queue) + " and no dead-letter exchange.\n"
+                        + "Each look at a message counts, and then it is gone. Turn the limit off.");
+    }
+
+    static String limitOf(QueueInfo queue) {
+        Object limit = queue.getArguments().get("x-delivery-limit");
+        return limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit;
     }
 
     static void requireSafeDeadLetters(QueueInfo queue) {

@@ -14,8 +14,10 @@ import static workshop.lab.journal.Kind.CONFIRM;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -41,7 +43,10 @@ class RefundsCheck {
             .type("refund")
             .replyTo("lesson06.receipts")
             .priority(3)
-            .headers(Map.of("customer", 42))
+            .contentEncoding("identity")
+            .appId("shop")
+            .timestamp(Date.from(Instant.parse("2024-03-01T12:00:00Z")))
+            .headers(Map.of("customer", 42, "x-trace", 7L))
             .build();
 
     /** The second one comes twice, as after a resend. */
@@ -85,7 +90,8 @@ class RefundsCheck {
         Answer worker = newWorker(publisher, lab);
         lab.journal().forgetEvents();
         require(
-                !Publishers.stopsWaitingInSilence(lab, () -> worker.retryOrPark(first.getProps(), first.getBody())),
+                !Publishers.stopsWaitingInSilence(
+                        lab, answer(), () -> worker.retryOrPark(first.getProps(), first.getBody())),
                 lost(first.getProps().getMessageId(), "its wait for the confirm was cut short"));
         for (GetResponse failed : List.of(first, atEachAttempt.get(ATTEMPTS - 1))) {
             aCopyThatIsNotConfirmedIsAnError(failed, publisher, lab);

@@ -78,6 +78,8 @@ class RemindersCheck {
         eachLongReminderWaitsForItsOwnDelay();
         aShortReminderArrives();
         aLongReminderWouldArrive();
+        QueueRules.requireLastingExchanges(lab);
+        twoRemindersMayHaveTheSameText();
         aReminderThatIsNotConfirmedIsAnError();
     }
 
@@ -170,6 +172,19 @@ class RemindersCheck {
         awaitDue("reminder 1");
     }
 
+    private void twoRemindersMayHaveTheSameText() throws Exception {
+        String reminder = "your basket is waiting";
+        schedule(reminder, HOUR);
+        schedule(reminder, HOUR);
+        List<Event> sent = lab.journal().events(PUBLISH.of(reminder));
+        String id = sent.get(0).message().properties().getMessageId();
+        require(
+                id == null
+                        || sent.stream()
+                                .anyMatch(event -> !event.message().name().equals(id)),
+                "Two reminders with the same text got the same id, so a receiver would drop the second as a repeat.");
+    }
+
     private void awaitDue(String reminder) {
         require(
                 Wait.upTo(PATIENCE, () -> lab.queues().ready(DUE) > 0),
@@ -178,7 +193,7 @@ class RemindersCheck {
 
     private void aReminderThatIsNotConfirmedIsAnError() throws Exception {
         require(
-                !Publishers.stopsWaitingInSilence(lab, () -> call(publisher, "reminder 6", HOUR)),
+                !Publishers.stopsWaitingInSilence(lab, Reminders.class, () -> call(publisher, "reminder 6", HOUR)),
                 unconfirmed("reminder 6", "its wait for the confirm was cut short"));
         require(
                 !Publishers.overlooksATimeout(lab, slow -> call(slow, "reminder 7", HOUR)),
