@@ -12,11 +12,11 @@ import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import workshop.common.Text;
 import workshop.durability.checking.Call;
-import workshop.durability.checking.Program;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 
 /** Uses an answer to 05.3 as its contract allows, and finds out why an order is missing. */

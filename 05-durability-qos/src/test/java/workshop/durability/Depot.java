@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import workshop.common.Text;
 import workshop.durability.checking.Call;
-import workshop.durability.checking.Clock;
-import workshop.durability.checking.Program;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.Program;
 
 /** The exchange and the queues of 05.5, and an answer that dispatches parcels to them. */
 final class Depot {

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Text;
 import workshop.durability.checking.Call;
-import workshop.durability.checking.Program;
 import workshop.durability.checking.Retries;
 import workshop.durability.exercise.OrderBook;
 import workshop.lab.ExerciseCheck;
@@ -27,6 +26,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 

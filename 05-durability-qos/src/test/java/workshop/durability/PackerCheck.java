@@ -26,7 +26,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.durability.checking.Call;
-import workshop.durability.checking.Program;
 import workshop.durability.checking.Retries;
 import workshop.durability.exercise.Packer;
 import workshop.lab.ExerciseCheck;
@@ -34,6 +33,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 
 @ExerciseCheck

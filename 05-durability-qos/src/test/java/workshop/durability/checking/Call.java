@@ -12,6 +12,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 
 /** A call of an answer on a thread of its own, so that a check can cause faults while it waits. */
 public final class Call {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.IntSupplier;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 
 /** Judges an answer whose every try fails. It may give up, or try again after pauses. */
 public final class Retries {

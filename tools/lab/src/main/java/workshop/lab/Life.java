@@ -5,13 +5,17 @@ import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.server.LabException;
 
@@ -35,7 +39,8 @@ public final class Life implements AutoCloseable {
     private final Deque<AutoCloseable> closedByTheSystem = new ConcurrentLinkedDeque<>();
     private final CompletableFuture<Boolean> crashed = new CompletableFuture<>();
     private final CompletableFuture<Boolean> testIsOver = new CompletableFuture<>();
-    private final FreshClasses classes = new FreshClasses();
+    private final Clock clock = new Clock();
+    private final Map<String, Program> programByPackage = new ConcurrentHashMap<>();
 
     /** A life that only {@link #crash} ends. */
     public Life(Sandbox lab) {
@@ -73,7 +78,15 @@ public final class Life implements AutoCloseable {
      * constructed from the arguments.
      */
     public <T> T load(Class<T> methods, Class<?> answer, Object... constructorArguments) {
-        return classes.behind(methods, answer, constructorArguments);
+        return programByPackage
+                .computeIfAbsent(answer.getPackageName(), name -> new Program(answer, clock))
+                .sibling(answer)
+                .behind(methods, constructorArguments);
+    }
+
+    /** The time as the loaded answer sees it. */
+    public Clock clock() {
+        return clock;
     }
 
     /** Has a crash close it, as the system closes the files and sockets of a dead process. */

@@ -1,4 +1,4 @@
-package workshop.durability.checking;
+package workshop.lab.answer;
 
 import static net.bytebuddy.jar.asm.Opcodes.GETSTATIC;
 import static net.bytebuddy.jar.asm.Opcodes.INVOKESTATIC;
@@ -14,7 +14,7 @@ import net.bytebuddy.utility.OpenedClassReader;
 
 /**
  * Loads an answer's package afresh, and points its calls about time at {@link StandIns}. It edits the classes
- * with Byte Buddy, which comes with AssertJ.
+ * with Byte Buddy.
  */
 final class StandInLoader extends ClassLoader {
     private static final String STAND_INS = Type.getInternalName(StandIns.class);
@@ -32,11 +32,12 @@ final class StandInLoader extends ClassLoader {
             "com/rabbitmq/client/Channel.waitForConfirmsOrDie(J)V");
     private static final Set<String> SCHEDULERS = Set.of("schedule", "delayedExecutor");
 
-    final Clock clock = new Clock();
+    final Clock clock;
     private final String ownPackage;
 
-    StandInLoader(Class<?> answer) {
+    StandInLoader(Class<?> answer, Clock clock) {
         super(answer.getClassLoader().getName(), answer.getClassLoader());
+        this.clock = clock;
         ownPackage = answer.getPackageName() + ".";
     }
 

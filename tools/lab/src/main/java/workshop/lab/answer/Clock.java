@@ -1,4 +1,4 @@
-package workshop.durability.checking;
+package workshop.lab.answer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -45,7 +45,7 @@ public final class Clock {
     }
 
     /** Whether the answer has waited so often and so long that it will go on waiting. */
-    boolean hasWaitedLong() {
+    public boolean hasWaitedLong() {
         return skips() > 3_500
                 || (skips() > 100 && askedMillis.get() > Duration.ofMinutes(5).toMillis());
     }

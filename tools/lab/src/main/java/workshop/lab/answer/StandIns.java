@@ -1,4 +1,4 @@
-package workshop.durability.checking;
+package workshop.lab.answer;
 
 import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
