@@ -17,6 +17,10 @@
       <artifactId>lab</artifactId>
     </dependency>
     <dependency>
+      <groupId>workshop</groupId>
+      <artifactId>view</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -2,6 +2,7 @@ package workshop.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import workshop.audit.learn.Learner;
 import workshop.audit.learn.Profile;
 import workshop.audit.report.Advice;
@@ -44,7 +46,7 @@ record Audit(Options options, Set<Faults> faults, boolean thorough, Report repor
             report.add(Advice.on(profile));
             faults.forEach(fault -> tryOut(fault, profile));
             profile.requireThatItTookItsFeed();
-            if (report.count(Status.PASSED) + report.count(Status.FINDING) <= report.count(Status.UNKNOWN)) {
+            if (report.count(Status.FINDING) == 0 && report.count(Status.PASSED) <= report.count(Status.UNKNOWN)) {
                 throw new CouldNotTell("Too few faults led to a clear result.");
             }
         } catch (CouldNotTell e) {
@@ -78,15 +80,28 @@ record Audit(Options options, Set<Faults> faults, boolean thorough, Report repor
             boolean slow;
             try (Run run = profile.newRun()) {
                 outcome = scenario.play(run, aim.among(scenario.messages()));
-                slow = scenario.isSlow() || run.sinceItConnected().compareTo(SLOW) > 0;
+                slow = scenario.savesTime() || run.sinceItConnected().compareTo(SLOW) > 0;
+                saveReplay(outcome.finding(), run);
             }
             note(new Trial(fault.toString(), scenario.messages() == 1 ? "only" : aim.toString(), outcome));
-            Finding finding = outcome.finding();
-            if (!thorough && !left.isEmpty() && (slow || finding != null)) {
+            if (!thorough
+                    && !left.isEmpty()
+                    && outcome.status() != Status.NOT_TRIED
+                    && (slow || outcome.status() == Status.FINDING)) {
                 String aims = left.stream().sorted().map(Aim::toString).collect(joining(", "));
                 note(new Trial(fault.toString(), aims, Outcome.notTried("to save time; --thorough tries it")));
                 return;
             }
+        }
+    }
+
+    private void saveReplay(@Nullable Finding finding, Run run) {
+        try {
+            if (finding != null) {
+                report.replays().save(finding, run);
+            }
+        } catch (IOException | RuntimeException e) { // the verdict does not depend on it
+            progress.accept("Could not save the replay: " + e);
         }
     }
 

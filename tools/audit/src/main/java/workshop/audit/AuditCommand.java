@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import workshop.audit.report.JsonReport;
 import workshop.audit.report.Printable;
+import workshop.audit.report.Replays;
 import workshop.audit.report.Report;
 import workshop.audit.report.Rule;
 import workshop.audit.report.TextReport;
@@ -35,7 +36,7 @@ import workshop.lab.server.Ports;
             "%nExample: ./workshop audit --with 'node send.js' -- node worker.js",
             "Exit status: 0 no finding, 1 a finding, 2 could not tell. See docs/your-service.md."
         })
-public final class AuditCommand implements Callable<Integer> {
+public abstract class AuditCommand implements Callable<Integer> {
     private static final int USUAL_PORT = 5672;
 
     @Option(
@@ -93,6 +94,8 @@ public final class AuditCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandSpec spec;
 
+    protected abstract Path replayFolder();
+
     @Override
     public Integer call() {
         Options options = new Options(
@@ -104,7 +107,7 @@ public final class AuditCommand implements Callable<Integer> {
                 Duration.ofSeconds(within("--patience", patience, 3_600)),
                 Duration.ofSeconds(within("--start-timeout", startTimeout, 3_600)));
         Set<Faults> faults = only.isEmpty() ? EnumSet.allOf(Faults.class) : named("--only", only, Faults.class);
-        Report report = new Report(named("--allow", allowed, Rule.class));
+        Report report = new Report(named("--allow", allowed, Rule.class), new Replays(replayFolder()));
         PrintWriter err = spec.commandLine().getErr();
         if (port != USUAL_PORT && !Ports.isFree(USUAL_PORT)) {
             err.println("Port 5672 is in use. A program that ignores RABBITMQ_URL would connect there.");

@@ -3,7 +3,6 @@ package workshop.cli;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.OptionSpec;
-import workshop.audit.AuditCommand;
 import workshop.cli.judge.Compiler;
 import workshop.common.Problem;
 import workshop.lab.server.LabException;
@@ -24,7 +23,7 @@ import workshop.lab.server.LabException;
             Reset.class,
             Migrate.class,
             Doctor.class,
-            AuditCommand.class,
+            Audit.class,
             Tool.Chaos.class,
             Tool.Bench.class,
             Gate.class,
@@ -52,7 +51,7 @@ public final class Workshop {
         // What follows "run LESSON", an audited program or a tool's name, --help included, is for that program to read.
         commands.getSubcommands().forEach((name, command) -> {
             command.setStopAtPositional(
-                    command.getCommand() instanceof Run || command.getCommand() instanceof AuditCommand);
+                    command.getCommand() instanceof Run || command.getCommand() instanceof Audit);
             if (command.getCommand() instanceof Tool) {
                 command.setStopAtUnmatched(true);
             } else if (!name.equals("help")) {

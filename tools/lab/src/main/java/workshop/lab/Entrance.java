@@ -13,6 +13,7 @@ public final class Entrance implements AutoCloseable {
     private final InetSocketAddress address;
     private final Consumer<Socket> receiver;
     private @Nullable ServerSocket listener;
+    private @Nullable Thread acceptor;
 
     /** It starts closed. */
     public Entrance(InetSocketAddress address, Consumer<Socket> receiver) {
@@ -27,7 +28,8 @@ public final class Entrance implements AutoCloseable {
         try {
             ServerSocket opened = new ServerSocket(address.getPort(), Link.BACKLOG, address.getAddress());
             listener = opened;
-            Link.daemon(() -> Link.accept(opened, receiver)).start();
+            acceptor = Link.daemon(() -> Link.accept(opened, receiver));
+            acceptor.start();
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot listen on port " + address.getPort() + ": " + e.getMessage(), e);
         }
@@ -41,8 +43,13 @@ public final class Entrance implements AutoCloseable {
                 listener.close();
             }
             listener = null;
+            if (acceptor != null) {
+                acceptor.join(5_000); // the port is free only once that thread has left accept
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

@@ -181,6 +181,7 @@ public final class Learner {
         profile.lastLines = run.program().lastLines();
         profile.topology = run.topology();
         profile.log = run.log().copy();
+        profile.relay = profile.looksLikeARelay();
     }
 
     private void learnEffects(Run run, Effects before) {

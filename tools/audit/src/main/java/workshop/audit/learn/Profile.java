@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import workshop.audit.stage.CouldNotTell;
 import workshop.audit.stage.Log;
@@ -33,6 +32,8 @@ public final class Profile {
     /** A stream's consumer starts at the end, and nothing on the wire says when it has got there. */
     private static final Duration STREAM_START = Duration.ofMillis(500);
 
+    private static final int MOST_TO_COMPARE = 500;
+
     final Stage stage;
     final Topology provided = new Topology();
 
@@ -46,6 +47,7 @@ public final class Profile {
     boolean fedFirst;
 
     boolean publishesUnfed;
+    boolean relay;
     boolean ends;
     boolean fails;
     boolean feedEnds;
@@ -110,8 +112,7 @@ public final class Profile {
 
     /** Whether it publishes for the messages that it gets, and only then. */
     public boolean isRelay() {
-        int outputs = publishes();
-        return !publishesUnfed && outputs > 0 && feedEnds && log.has(ACK) && (outputs % inputs() == 0 || passesIdsOn());
+        return relay;
     }
 
     public boolean isFedByTheAudit() {
@@ -243,14 +244,18 @@ public final class Profile {
         return delivery.method() instanceof AMQP.Basic.GetOk;
     }
 
+    boolean looksLikeARelay() {
+        int outputs = publishes();
+        return !publishesUnfed && outputs > 0 && feedEnds && log.has(ACK) && (outputs % inputs() == 0 || passesIdsOn());
+    }
+
     private boolean passesIdsOn() {
-        Set<String> inputs = log.all(DELIVER).stream()
-                .map(event -> Messages.of(event).name())
-                .collect(toSet());
-        Predicate<Event> namesAnInput = event -> inputs.stream()
-                .anyMatch(
-                        name -> event.isAbout(name) || Messages.of(event).text().contains(name));
-        return log.all(PUBLISH).stream().allMatch(namesAnInput);
+        List<Event> inputs = log.all(DELIVER);
+        return inputs.size() <= MOST_TO_COMPARE
+                && log.all(PUBLISH).stream()
+                        .map(Messages::of)
+                        .allMatch(output ->
+                                inputs.stream().anyMatch(input -> Messages.mentions(output, Messages.of(input))));
     }
 
     private static List<Queue> consumedIn(Log log, Topology topology) {

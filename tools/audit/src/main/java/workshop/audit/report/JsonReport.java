@@ -34,6 +34,7 @@ public final class JsonReport {
                     .put("summary", Printable.line(finding.summary()))
                     .put("fix", finding.rule().fix())
                     .put("lesson", finding.rule().lesson());
+            report.replays().of(finding).ifPresent(address -> entry.put("replay", address));
             addLines(entry.putArray("events"), finding.events());
         }
         ArrayNode advice = root.putArray("advice");

@@ -19,10 +19,16 @@ public final class Report {
     final List<Trial> trials = new ArrayList<>();
     final List<Advice> advice = new ArrayList<>();
     private final Set<Rule> allowed;
+    private final Replays replays;
     private @Nullable CouldNotTell obstacle;
 
-    public Report(Set<Rule> allowed) {
+    public Report(Set<Rule> allowed, Replays replays) {
+        this.replays = replays;
         this.allowed = allowed;
+    }
+
+    public Replays replays() {
+        return replays;
     }
 
     public void add(Trial trial) {

@@ -22,6 +22,7 @@ public final class TextReport {
             finding.events().forEach(event -> lines.add("    " + event));
             lines.add("  Fix: " + finding.rule().fix());
             lines.add("  Read: " + finding.rule().lesson());
+            report.replays().of(finding).ifPresent(address -> lines.add("  Replay: " + address));
         }
         if (!report.advice.isEmpty()) {
             lines.addAll(List.of("", "Advice:"));

@@ -28,7 +28,7 @@ final class Alarm extends PublishingScenario {
     }
 
     @Override
-    public boolean isSlow() {
+    public boolean savesTime() {
         return true;
     }
 

@@ -15,6 +15,8 @@ import workshop.lab.journal.Event;
 
 /** A message arrives, but the link loses its confirm and is cut. The program may then drop the messages after it. */
 final class ConfirmSwallowed extends PublishingScenario {
+    private static final Outcome ARRIVED = Outcome.passed("the message is in its queue");
+
     ConfirmSwallowed(Profile profile) {
         super(profile);
     }
@@ -41,11 +43,11 @@ final class ConfirmSwallowed extends PublishingScenario {
             return MessageSwallowed.judge(profile, run, alsoLost.get());
         }
         if (!profile.ends() || profile.isRelay()) {
-            return Outcome.passed("the message is in its queue");
+            return ARRIVED;
         }
-        run.awaitRecovery(CONNECT.or(PUBLISH), () -> false);
+        run.awaitWhile(CONNECT.or(PUBLISH), () -> false, PAUSE.multipliedBy(2));
         if (run.program().isAlive()) {
-            return Outcome.unknown("the message is in its queue, but the program did not end");
+            return ARRIVED;
         } else if (run.program().hasFailed()) {
             return Outcome.passed("it failed, with status " + run.program().exitStatus());
         }

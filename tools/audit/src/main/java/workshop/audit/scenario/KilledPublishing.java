@@ -29,6 +29,11 @@ final class KilledPublishing extends PublishingScenario {
     }
 
     @Override
+    public boolean savesTime() {
+        return false;
+    }
+
+    @Override
     public Outcome play(Run run, int n) {
         long acksOwed = (long) (n - 1) * profile.inputs() / profile.publishes();
         Trap trap = run.link().before(PUBLISH.number(n), () -> {

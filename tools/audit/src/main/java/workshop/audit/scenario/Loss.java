@@ -55,7 +55,8 @@ final class Loss {
         if (silent && !profile.ends()) {
             run.await(() -> false, Scenario.PAUSE);
         } else {
-            run.awaitRecovery(profile.ends() ? CONNECT.or(PUBLISH) : event -> false, this::wasSentAgain);
+            run.awaitRecovery(
+                    profile.ends() ? CONNECT.or(PUBLISH) : event -> false, () -> wasSentAgain() || mainHasThrown());
         }
         if (wasSentAgain()) {
             return lost.hasEndlessTwins()
@@ -63,6 +64,8 @@ final class Loss {
                     : SENT_AGAIN;
         } else if (run.program().hasFailed()) {
             return Outcome.passed("it failed, with status " + run.program().exitStatus());
+        } else if (mainHasThrown()) {
+            return Outcome.passed("it failed, with an uncaught exception");
         } else if (isFound()) {
             return Outcome.passed("the message reached a queue all the same");
         } else if (!run.program().isAlive()) {
@@ -81,6 +84,11 @@ final class Loss {
         return toldAndRunsOn();
     }
 
+    /** Such a JVM exits with 1, but only when the client's recovery thread has slept for 5 seconds. */
+    private boolean mainHasThrown() {
+        return profile.ends() && run.program().isAlive() && run.program().hasPrinted("Exception in thread \"main\"");
+    }
+
     private static Outcome toldAndRunsOn() {
         return Outcome.unknown(
                 "it was told, did not send the message again, and runs on: see whether it reported that");
@@ -95,7 +103,7 @@ final class Loss {
                 DELIVER.or(ACK).or(PUBLISH),
                 () -> wasSentAgain() || log.has(handedBack) || log.count(ACK) >= profile.inputs(),
                 run.patience());
-        if (ackedTooMuch() && !silent && !wasSentAgain()) { // it may have saved the message, as in an outbox
+        if (inputIsAcked() && !silent && !wasSentAgain()) { // it may have saved the message, as in an outbox
             if (!run.program().isAlive()) {
                 run.start();
                 run.await(() -> log.has(Messages.ASKS.and(Log.after(lost.publish()))), profile.startLimit());
@@ -104,7 +112,7 @@ final class Loss {
         }
         if (wasSentAgain()) {
             return SENT_AGAIN;
-        } else if (!ackedTooMuch()) {
+        } else if (!inputIsAcked()) {
             return Outcome.passed("it did not ack the message that it was working on");
         } else if (isFound()) {
             return Outcome.passed("the message reached a queue all the same");
@@ -113,10 +121,9 @@ final class Loss {
                 run, rule, lost.publish(), "is in no queue, and the message that it was published for is acked.");
     }
 
-    /** Whether it has acked more messages than its output in the queues accounts for. */
-    private boolean ackedTooMuch() {
+    private boolean inputIsAcked() {
         long outputs = silent ? run.log().count(PUBLISH.and(lost::isEarlier)) : outputsThatArrived();
-        return (long) run.log().count(ACK) * profile.publishes() > outputs * profile.inputs();
+        return Input.isAcked(lost, outputs);
     }
 
     /** A cut may swallow the confirm of a message that has arrived, so this counts what was not refused. */

@@ -51,7 +51,7 @@ final class Malformed extends ConsumingScenario {
     }
 
     @Override
-    public boolean isSlow() {
+    public boolean savesTime() {
         return true;
     }
 

@@ -44,6 +44,12 @@ abstract class PublishingScenario extends Scenario {
         return List.of(Aim.LAST, Aim.FIRST, Aim.MIDDLE);
     }
 
+    /** A relay gets the faults of both directions, which are many. */
+    @Override
+    public boolean savesTime() {
+        return profile.isRelay();
+    }
+
     final Optional<Event> startAndAwait(Run run, Trap trap) {
         profile.startPublishing(run);
         return landing(run, trap, PUBLISH);

@@ -36,7 +36,7 @@ final class Restart extends PublishingScenario {
     }
 
     @Override
-    public boolean isSlow() {
+    public boolean savesTime() {
         return true;
     }
 

@@ -46,8 +46,8 @@ public abstract class Scenario {
     /** The most telling aim comes first, because a slow fault gets no other. */
     public abstract List<Aim> aims();
 
-    /** Whether it takes seconds with any program. */
-    public boolean isSlow() {
+    /** Whether it gets one aim only, unless the audit is thorough. */
+    public boolean savesTime() {
         return false;
     }
 
@@ -91,7 +91,7 @@ public abstract class Scenario {
     }
 
     static Outcome finding(Run run, Rule rule, Event start, String harm) {
-        return Outcome.of(new Finding(rule, Messages.of(start).name(), harm, run.story(start)));
+        return Outcome.of(new Finding(rule, start, harm, run.story(start)));
     }
 
     static Optional<String> when(boolean condition, String obstacle) {

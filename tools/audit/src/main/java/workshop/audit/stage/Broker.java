@@ -62,16 +62,25 @@ public final class Broker {
     synchronized void reset() {
         Node.healAll(List.of(node));
         disconnect();
-        try {
-            node.management().deleteVhost(VHOST);
-        } catch (HttpServerException deadLetteringHasCrashed) {
-            node.reviveDeadLettering();
-            node.management().deleteVhost(VHOST);
-        }
+        deleteVhost(/* attempts= */ 5);
         node.management().createVhost(VHOST);
         if (node.launches() > launchesSeen) {
             launchesSeen = node.launches();
             node.reviveDeadLettering();
+        }
+    }
+
+    /** Deleting a queue can crash RabbitMQ's dead-letter workers, and the next such queue cannot be deleted without them. */
+    private void deleteVhost(int attempts) {
+        try {
+            node.management().deleteVhost(VHOST);
+        } catch (HttpServerException e) {
+            if (attempts == 1) {
+                throw e;
+            }
+            node.reviveDeadLettering();
+            launchesSeen = 0; // they may crash once more
+            deleteVhost(attempts - 1);
         }
     }
 

@@ -1,6 +1,5 @@
 package workshop.audit.stage;
 
-import java.util.regex.Pattern;
 import workshop.lab.Wait;
 
 /** What the command of {@code --effects} printed at one moment. */
@@ -36,11 +35,7 @@ public record Effects(String printed) {
         }
     }
 
-    /** As a whole word, so that "order-1" is not found in "order-12". */
     public long count(String id) {
-        return Pattern.compile("(?<![\\p{L}\\p{N}])" + Pattern.quote(id) + "(?![\\p{L}\\p{N}])")
-                .matcher(printed)
-                .results()
-                .count();
+        return Messages.occurrences(id, printed);
     }
 }

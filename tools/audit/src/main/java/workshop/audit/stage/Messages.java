@@ -3,6 +3,7 @@ package workshop.audit.stage;
 import com.rabbitmq.client.AMQP;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
 import workshop.lab.journal.Message;
@@ -41,6 +42,23 @@ public final class Messages {
                         && Objects.equals(
                                 one.properties().getMessageId(),
                                 other.properties().getMessageId()));
+    }
+
+    /** Whether the output carries the input's id, or its text if it has none. */
+    public static boolean mentions(Message output, Message input) {
+        String name = input.name();
+        return !name.isBlank()
+                && (name.equals(output.name())
+                        || name.equals(output.properties().getCorrelationId())
+                        || occurrences(name, output.text()) > 0);
+    }
+
+    /** As a whole word, so that "order-1" is not found in "order-12". */
+    static long occurrences(String name, String text) {
+        return Pattern.compile("(?<![\\p{L}\\p{N}])" + Pattern.quote(name) + "(?![\\p{L}\\p{N}])")
+                .matcher(text)
+                .results()
+                .count();
     }
 
     public static Predicate<Event> like(Message message) {

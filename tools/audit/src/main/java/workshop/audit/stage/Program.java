@@ -52,6 +52,10 @@ public final class Program {
         return child.lines();
     }
 
+    public boolean hasPrinted(String text) {
+        return child.count(text) > 0;
+    }
+
     public List<String> lastLines() {
         List<String> lines = lines();
         return lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size());

@@ -41,7 +41,7 @@ final class Containers implements Backend {
             String config = String.join("\n", plan.config(n -> "rabbit@" + plan.label(n))) + "\n";
             RabbitMQContainer container = rabbitContainer(peer)
                     .withCopyToContainer(Transferable.of(config), "/etc/rabbitmq/conf.d/20-workshop.conf")
-                    .withCopyToContainer(Transferable.of(Plan.PLUGINS), "/etc/rabbitmq/enabled_plugins")
+                    .withCopyToContainer(Transferable.of(plan.plugins()), "/etc/rabbitmq/enabled_plugins")
                     .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + plan.erlangArguments())
                     .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
                     .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")

@@ -10,22 +10,24 @@ import org.jspecify.annotations.Nullable;
  * Which servers to make.
  *
  * @param dataFolder where data is kept between runs, on the standard ports; null for throwaway servers on free ports
- * @param strict whether the broker refuses what RabbitMQ 4.3 refuses
+ * @param forLessons whether the broker has the lessons' plugins, and refuses what RabbitMQ 4.3 refuses
  */
-public record Plan(int nodes, @Nullable Path dataFolder, boolean strict) {
-    static final String PLUGINS = "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing].";
-
+public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
     public Plan(int nodes, @Nullable Path dataFolder) {
-        this(nodes, dataFolder, /* strict= */ true);
+        this(nodes, dataFolder, /* forLessons= */ true);
     }
 
     /** One throwaway node that treats clients as RabbitMQ does by default. */
     public static Plan withDefaults() {
-        return new Plan(1, null, /* strict= */ false);
+        return new Plan(1, null, /* forLessons= */ false);
     }
 
     public static Plan throwaway(int nodes) {
         return new Plan(nodes, null);
+    }
+
+    String plugins() {
+        return forLessons ? "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing]." : "[rabbitmq_management].";
     }
 
     int port(int standard) {
@@ -47,7 +49,7 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean strict) {
         List<String> lines = new ArrayList<>(List.of(
                 // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
                 "management.tcp.request_timeout = 3600000", "collect_statistics_interval = 500"));
-        if (strict) {
+        if (forLessons) {
             // RabbitMQ 4.3 refuses these, so the lessons must not use them.
             lines.add("deprecated_features.permit.transient_nonexcl_queues = false");
             lines.add("deprecated_features.permit.global_qos = false");

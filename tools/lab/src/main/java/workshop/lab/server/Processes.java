@@ -107,7 +107,7 @@ final class Processes implements Backend {
                 Files.write(folder.resolve("rabbitmq.conf"), config).toString());
         environment.put(
                 "RABBITMQ_ENABLED_PLUGINS_FILE",
-                Files.writeString(folder.resolve("enabled_plugins"), Plan.PLUGINS)
+                Files.writeString(folder.resolve("enabled_plugins"), plan.plugins())
                         .toString());
         environment.put("RABBITMQ_CONF_ENV_FILE", folder.resolve("none").toString());
         environment.put(

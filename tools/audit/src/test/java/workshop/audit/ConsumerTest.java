@@ -1,0 +1,140 @@
+package workshop.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.audit.Audited.IMPATIENT;
+import static workshop.audit.Audited.PATIENT;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import workshop.audit.programs.Receiver;
+import workshop.audit.programs.Sender;
+
+class ConsumerTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({
+        "auto-ack,           killed-holding,    auto-ack",
+        "ack-before-publish, killed-publishing, relays acks-first",
+        "no-recovery,        link-cut,          stays",
+        "ignored-cancel,     queue-deleted,     ignores-cancel",
+        "stopped-by-message, malformed,         throws stays"
+    })
+    void oneBadHabitTripsItsRule(String rule, String fault, String habits) {
+        Audited.of(IMPATIENT + " --only=" + fault, Receiver.class, habits).finds(rule);
+    }
+
+    /** On the wire, this is also Spring's AUTO: an ack after the listener has returned. */
+    @Test
+    void theTwinThatAcksAfterItsWorkPasses() {
+        Audited audit = Audited.of(PATIENT, Receiver.class, "recovers");
+
+        audit.passes("killed-holding", "link-cut", "queue-deleted", "malformed");
+        assertThat(audit.each("advice", "name")).isEmpty();
+    }
+
+    @Test
+    void theTwinThatAcksAfterItsConfirmPasses() {
+        Audited.of(PATIENT + " --only=killed-publishing,full-queue", Receiver.class, "relays")
+                .passes("killed-publishing", "full-queue");
+    }
+
+    @Test
+    void anAckWithNothingPublishedIsNoLossForARelayThatFilters() {
+        Audited.of(PATIENT + " --only=killed-publishing", Receiver.class, "relays filters")
+                .passes("killed-publishing");
+    }
+
+    @Test
+    void aMessageLoopsWithoutEndUnlessItsQueueHasALimit() {
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues").finds("poison-loop");
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum")
+                .passes("malformed");
+    }
+
+    @Test
+    void effectsShowWorkThatWasAckedAndNeverDone() {
+        withEffects(IMPATIENT + " --only=killed-after-ack", "acks-first").finds("ack-before-work");
+    }
+
+    @Test
+    void effectsShowWorkThatWasDoneTwice() {
+        Audited audit = withEffects(PATIENT + " --only=killed-holding,repeat", "forgets-ids");
+
+        assertThat(audit.finds("done-twice").each("trials", "result"))
+                .filteredOn("finding"::equals)
+                .hasSize(2);
+    }
+
+    @Test
+    void aRepeatIsNoHarmToTheTwinThatRemembersIds() {
+        withEffects(PATIENT + " --only=killed-after-ack,repeat", "recovers").passes("killed-after-ack", "repeat");
+    }
+
+    @Test
+    void aStreamMayBeReplayed() {
+        withEffects(PATIENT + " --only=killed-holding,link-cut,repeat", "type=stream forgets-ids recovers")
+                .passes("link-cut");
+    }
+
+    @Test
+    void aTemporarySubscriptionMayMissMessages() {
+        Audited audit = Audited.of(
+                PATIENT + " --only=killed-holding,link-cut",
+                Receiver.class,
+                "subscribes auto-ack no-prefetch recovers");
+
+        assertThat(audit.passes("link-cut").each("advice", "name")).containsExactly("no-prefetch", "temporary-queue");
+    }
+
+    @Test
+    void aProgramThatDrainsItsQueueAndEndsIsFedFirst() {
+        Audited audit = Audited.of(PATIENT + " --only=killed-holding", Receiver.class, "drains");
+
+        assertThat(audit.passes("killed-holding").each("advice", "name")).containsExactly("polling");
+    }
+
+    @Test
+    void aServerMayLoseAReplyThatNoOneWaitsFor() {
+        Audited audit =
+                Audited.of(PATIENT + " --only=no-queue,restart,malformed", Receiver.class, "replies declares-nothing");
+
+        assertThat(audit.passes("malformed").each("advice", "name")).contains("shared-connection");
+    }
+
+    @Test
+    void aConsumerOfJsonNeedsAMessage() throws IOException {
+        Path message = Files.writeString(folder.resolve("an order.json"), "{\"id\": \"{{id}}\"}");
+        String options = PATIENT + " --only=link-cut";
+
+        Audited.of(options, Receiver.class, "json").couldNotTell("--message FILE");
+        Audited.of(options, Receiver.class, "json", "--message=" + message).passes("link-cut");
+    }
+
+    @Test
+    void aCompanionFeedsItAndIsNotJudged() {
+        String careless = Audited.shellCommand(Sender.class, "no-confirms", "not-mandatory", "text={ order ");
+
+        Audited audit =
+                Audited.of(PATIENT + " --only=full-queue,killed-holding", Receiver.class, "json", "--with=" + careless);
+
+        assertThat(audit.passes("killed-holding").each("trials", "fault")).containsOnly("killed-holding");
+    }
+
+    private Audited withEffects(String options, String habits) {
+        Path file = folder.resolve("the effects.txt");
+        List<String> program = new ArrayList<>(Audited.command(Receiver.class, habits.split(" ", -1)));
+        program.add("effects=" + file);
+        List<String> all = new ArrayList<>(List.of(options.split(" ", -1)));
+        all.addAll(List.of("--json", "--effects=cat '" + file + "'"));
+        return Audited.of(all, program);
+    }
+}

@@ -1,0 +1,42 @@
+package workshop.audit.programs;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A test program's arguments. With none it is safe, and each one changes one thing. */
+record Habits(List<String> words) {
+    boolean has(String word) {
+        return words.contains(word);
+    }
+
+    /** The value of an argument such as {@code count=3}. */
+    String get(String name, String usual) {
+        return words.stream()
+                .filter(word -> word.startsWith(name + "="))
+                .map(word -> word.substring(name.length() + 1))
+                .findFirst()
+                .orElse(usual);
+    }
+
+    String declareQueue(Channel channel) throws IOException {
+        Map<String, Object> arguments = new HashMap<>(Map.of("x-queue-type", get("type", "classic")));
+        return channel.queueDeclare("orders", !has("transient-queue"), false, false, arguments)
+                .getQueue();
+    }
+
+    Connection connect() throws Exception {
+        ConnectionFactory factory = new ConnectionFactory();
+        factory.useBlockingIo();
+        factory.setUri(System.getenv("RABBITMQ_URL"));
+        factory.setHost(get("host", factory.getHost()));
+        factory.setPassword(get("password", factory.getPassword()));
+        factory.setAutomaticRecoveryEnabled(has("recovers"));
+        factory.setNetworkRecoveryInterval(100);
+        return factory.newConnection();
+    }
+}
