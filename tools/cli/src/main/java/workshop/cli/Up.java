@@ -41,13 +41,13 @@ final class Up implements Callable<Integer> {
         Backend backend = Backend.choose();
         Server redis = backend.redis(plan);
         List<Node> nodes = backend.rabbit(plan);
-        Stage stage = new Stage(nodes, ports, LivePage.USUAL_PORT);
         List<Server> all = new ArrayList<>(nodes);
         all.add(redis);
         Shutdown.add(() -> stopCleanly(all));
         Terminal.progress("Starting RabbitMQ and Redis as " + backend.name());
         Server.startAll(all);
         migrate(nodes.get(0));
+        Stage stage = new Stage(nodes, ports, LivePage.USUAL_PORT);
 
         String hosts = ports.stream().map(port -> "localhost:" + port).collect(joining(","));
         System.out.println("RABBITMQ_URL=amqp://" + hosts + (cluster ? "" : "  (the default)"));

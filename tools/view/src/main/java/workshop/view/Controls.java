@@ -50,14 +50,19 @@ final class Controls {
             }
             case "freeze" -> Fault.freeze(runningNode(request)).cause();
             case "thaw" -> Fault.freeze(node(request)).repair();
-            case "raise alarm" -> Fault.alarm(runningNode(request)).cause();
-            case "clear alarm" -> Fault.alarm(runningNode(request)).repair();
+            case "raise alarm" -> inTurn(Fault.alarm(runningNode(request))::cause);
+            case "clear alarm" -> inTurn(Fault.alarm(runningNode(request))::repair);
             case "cut" -> cut(Integer.parseInt(field(request, "connection")));
             case "swallow confirm" -> swallowNext(Kind.CONFIRM, "confirm");
             case "swallow ack" -> swallowNext(Kind.ACK, "ack");
             case "publish", "bind", "unbind" -> asAClient(action, request);
             default -> throw new IllegalArgumentException("There is no action '" + action + "'.");
         }
+    }
+
+    /** To raise an alarm takes a second or more. A quick "clear" must not overtake it, and leave it on. */
+    private synchronized void inTurn(Runnable change) {
+        change.run();
     }
 
     private void cut(int connection) {

@@ -63,7 +63,8 @@ public final class LivePage implements AutoCloseable {
         });
         timers.scheduleWithFixedDelay(
                 () -> withoutHarm(() -> scene.tick(journal.nanos())), 0, TICK_MILLIS, MILLISECONDS);
-        timers.scheduleWithFixedDelay(() -> survey(survey), 0, SURVEY_MILLIS, MILLISECONDS);
+        survey(survey); // or an early message to a stored queue would look unroutable
+        timers.scheduleWithFixedDelay(() -> survey(survey), SURVEY_MILLIS, SURVEY_MILLIS, MILLISECONDS);
     }
 
     public String url() {

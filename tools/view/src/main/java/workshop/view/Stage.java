@@ -19,7 +19,10 @@ public final class Stage implements AutoCloseable {
     private final Network network;
     private final LivePage page;
 
-    /** Each port is open while its node is up, and refuses connections while it is down. */
+    /**
+     * Each port is open while its node is up, and refuses connections while it is down. Start the nodes first: the page
+     * then knows their stored queues before the first client comes.
+     */
     public Stage(List<Node> nodes, List<Integer> amqpPorts, int pagePort) throws IOException {
         this.nodes = nodes;
         Journal journal = new Journal();
@@ -28,12 +31,14 @@ public final class Stage implements AutoCloseable {
             entrances.add(new Entrance(
                     Ports.address(amqpPorts.get(i)), network.links().get(i)::admit));
             recordings.add(nodes.get(i).recordFaultsIn(journal));
+        }
+        page = LivePage.withControls(pagePort, nodes, journal, new Controls(nodes, network, journal));
+        journal.addListener(this::openOrClose);
+        for (int i = 0; i < nodes.size(); i++) {
             if (nodes.get(i).isServing()) {
                 entrances.get(i).open();
             }
         }
-        page = LivePage.withControls(pagePort, nodes, journal, new Controls(nodes, network, journal));
-        journal.addListener(this::openOrClose);
     }
 
     public String pageUrl() {

@@ -211,6 +211,92 @@ class SceneTest {
                 .containsExactlyInAnyOrder("orders 0", "later 0");
     }
 
+    @Test
+    void aTransactionsMessagesReachTheirQueueOnlyAtTheCommit(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        Channel channel = lab.channel();
+        declare(channel, "orders", Map.of());
+        channel.txSelect();
+        publish(channel, "orders", "rolled back");
+        channel.txRollback();
+        publish(channel, "orders", "committed");
+        assertThat(page.ready("orders")).isZero();
+        channel.txCommit();
+
+        assertThat(List.of(page.ready("orders"), page.total("sent"), page.total("confirmed")))
+                .containsOnly(1L);
+        assertThat(page.box("producer", "unnamed").numbers()).containsEntry("unconfirmed", 0L);
+    }
+
+    @Test
+    void aDirectReplyWaitsNowhereAndIsGoneIfItsCallerHasLeft(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        String replyTo = "amq.rabbitmq.reply-to";
+        Channel server = lab.channel();
+        Channel caller = lab.channel();
+        declare(server, "requests", Map.of());
+        caller.basicConsume(replyTo, /* autoAck= */ true, (tag, reply) -> {}, tag -> {});
+        caller.basicPublish(
+                "",
+                "requests",
+                new AMQP.BasicProperties.Builder().replyTo(replyTo).build(),
+                new byte[0]);
+        Wait.until("it has asked", () -> server.messageCount("requests") == 1);
+        String address =
+                server.basicGet("requests", /* autoAck= */ true).getProps().getReplyTo();
+        publish(server, address + "x", "for another caller");
+        assertThat(page.ready(replyTo)).isZero();
+        caller.close();
+        publish(server, address, "too late");
+
+        assertThat(page.total("gone")).isOne();
+    }
+
+    @Test
+    void anUnroutableMessageThatWasConfirmedStaysGoneWhenItsIdComesAgain(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        assertThat(sendAndConfirm(lab, "order 1")).isTrue();
+        assertThat(sendAndConfirm(lab, "order 1")).isTrue();
+
+        assertThat(List.of(page.total("sent"), page.total("confirmed"), page.total("gone")))
+                .containsOnly(2L);
+    }
+
+    @Test
+    void oddNamesAndBodiesAreCalledWhatTheyAre(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        Channel channel = lab.channel();
+        assertThat(channel.queueDeclare("orders\r\n", true, false, false, null).getQueue())
+                .isEqualTo("orders");
+        String rabbit = Character.toString(0x1F407);
+        for (String body : List.of("", "\0\1\2", "{\n}", "a" + rabbit.repeat(50))) {
+            channel.basicPublish("", "orders", null, body.getBytes(UTF_8));
+        }
+
+        assertThat(page.ready("orders")).isEqualTo(4);
+        assertThat(page.steps("publish"))
+                .map(step -> step.message().name())
+                .containsExactly("0 bytes", "3 bytes", "{\n}", "a" + rabbit.repeat(39) + "...");
+    }
+
+    @Test
+    void ofStepsThatTouchManyQueuesFewerAreKept(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab, /* stepsKept= */ 100, Integer.MAX_VALUE);
+        Channel channel = lab.channel();
+        for (int i = 0; i < 20; i++) {
+            channel.queueBind(channel.queueDeclare().getQueue(), "amq.fanout", "");
+        }
+        for (int i = 0; i < 100; i++) {
+            channel.basicPublish("amq.fanout", "", null, new byte[0]);
+        }
+
+        History.Update all = page.all();
+        assertThat(all.steps()).hasSizeBetween(10, 20).hasSize(all.kept());
+        assertThat(page.boxes("queue"))
+                .hasSize(20)
+                .allMatch(box -> box.numbers().get("ready") == 100);
+    }
+
     private static boolean sendAndConfirm(Sandbox lab, String id) throws Exception {
         Channel channel = lab.channel();
         channel.confirmSelect();

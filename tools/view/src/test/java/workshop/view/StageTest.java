@@ -81,6 +81,23 @@ class StageTest {
     }
 
     @Test
+    void thePageKnowsTheStoredQueuesBeforeTheFirstClientComes(Sandbox lab) throws Exception {
+        lab.queues().channel().queueDeclare("stored", true, false, false, null);
+        int port = Ports.free();
+        pagePort = URI.create(
+                        lab.closeLater(new Stage(lab.nodes(), List.of(port), 0)).pageUrl())
+                .getPort();
+        Channel channel = lab.factory(port).newConnection().createChannel();
+        channel.confirmSelect();
+        channel.basicPublish("", "stored", null, new byte[0]);
+        channel.waitForConfirmsOrDie(30_000);
+
+        assertThat(request("GET /replay.html", "Host: localhost:" + pagePort, ""))
+                .contains("takes the key as a queue's name")
+                .doesNotContain("no queue takes it");
+    }
+
+    @Test
     void ifThePagesPortIsTakenItUsesAnother(Sandbox lab) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, Ports.address(0).getAddress());
                 Stage second = new Stage(lab.nodes(), List.of(Ports.free()), taken.getLocalPort())) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.journal.Client;
+import workshop.lab.journal.Event;
 
 /**
  * The producers and consumers. A connection is drawn as either or both once it acts so. When it ends, its boxes stay for
@@ -19,6 +20,10 @@ final class Clients {
     /** What is known of one channel. */
     static final class Channel {
         final List<Queue> consumed = new ArrayList<>();
+        /** A transaction's publishes. RabbitMQ routes them at the commit. */
+        final List<Event> uncommitted = new ArrayList<>();
+
+        boolean transactional;
         boolean confirms;
         long unconfirmed;
 

@@ -23,7 +23,7 @@ public record Contents(
         String name, String body, boolean hex, long size, int bytesShown, Map<String, String> properties) {
     private static final int NAME_LENGTH = 40;
     private static final int SHORT_ID = 24;
-    private static final Pattern READABLE = Pattern.compile("[^\\p{Cc}\\uFFFD]+");
+    private static final Pattern READABLE = Pattern.compile("[\\s[^\\p{Cc}\\uFFFD]]+");
 
     static Contents of(String name, Message message) {
         CharBuffer text = CharBuffer.allocate(message.start().length);
@@ -37,12 +37,14 @@ public record Contents(
         return new Contents(name, body, hex, message.size(), message.start().length, properties(message));
     }
 
-    /** A short text says more than a long id, such as a UUID, or than an id that is part of it. */
+    /** A short text says more than a long id, such as a UUID, or than an id that is part of it. With neither, its size is its name. */
     static String nameOf(Message message) {
         String text = message.size() <= NAME_LENGTH ? message.text() : "";
         boolean idSaysLess = message.name().length() > SHORT_ID || text.contains(message.name());
         String name = idSaysLess && READABLE.matcher(text).matches() ? text : message.name();
-        return name.length() > NAME_LENGTH ? name.substring(0, NAME_LENGTH) + "..." : name;
+        boolean tooLong = name.codePointCount(0, name.length()) > NAME_LENGTH;
+        String shown = tooLong ? name.substring(0, name.offsetByCodePoints(0, NAME_LENGTH)) + "..." : name;
+        return READABLE.matcher(shown).matches() ? shown : message.size() + " bytes";
     }
 
     private static Map<String, String> properties(Message message) {

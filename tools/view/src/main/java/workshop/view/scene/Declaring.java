@@ -21,7 +21,7 @@ final class Declaring {
     /** The binding that an event adds or removes, or the id of what it declares or deletes, or null. */
     static @Nullable Object subject(Event event, String vhost) {
         Method method = event.method();
-        String queue = Box.id("queue", vhost, event.queue());
+        String queue = Box.id("queue", vhost, oneLine(event.queue()));
         if (method instanceof AMQP.Queue.Declare declare) {
             return declare.getPassive() ? null : queue;
         } else if (method instanceof AMQP.Queue.Delete) {
@@ -56,14 +56,15 @@ final class Declaring {
         } else if (!(subject instanceof String id)) {
             return false;
         } else if (event.method() instanceof AMQP.Queue.Declare declare) {
-            Queue fresh = new Queue(client.vhost(), event.queue(), Settings.of(declare.getArguments(), null));
+            Queue fresh = new Queue(client.vhost(), oneLine(event.queue()), Settings.of(declare.getArguments(), null));
             fresh.autoDelete = declare.getAutoDelete();
             fresh.owner = declare.getExclusive() ? client.number() : 0;
             fresh.lastMove = step.nanos;
             return topology.add(fresh);
         } else if (event.method() instanceof AMQP.Exchange.Declare declare) {
             Settings settings = Settings.of(declare.getArguments(), null);
-            return topology.add(new Exchange(client.vhost(), declare.getExchange(), declare.getType(), settings));
+            return topology.add(
+                    new Exchange(client.vhost(), oneLine(declare.getExchange()), declare.getType(), settings));
         } else {
             delete(id, step);
             return true;
@@ -101,7 +102,12 @@ final class Declaring {
     }
 
     private static String exchange(String vhost, String name) {
-        return Box.id("exchange", vhost, name);
+        return Box.id("exchange", vhost, oneLine(name));
+    }
+
+    /** RabbitMQ takes the line breaks out of a name that is declared, bound or deleted. */
+    private static String oneLine(String name) {
+        return name.replace("\r", "").replace("\n", "");
     }
 
     private static Binding binding(String vhost, String from, String to, String key, Map<String, Object> arguments) {

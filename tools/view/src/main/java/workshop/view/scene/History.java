@@ -19,11 +19,13 @@ public final class History {
      * What a page needs to be up to date.
      *
      * @param start if not null, the page begins again from this picture
-     * @param capacity how many steps the page should keep
+     * @param kept how many of the newest steps the page should keep
      */
-    public record Update(Step.@Nullable Changes start, List<Step> steps, long last, int capacity) {}
+    public record Update(Step.@Nullable Changes start, List<Step> steps, long last, int kept) {}
 
     private static final int REASONS_WORTH_A_STEP = 10;
+    /** A step that touches fifty queues is many times as big as most, so fewer of those are kept. */
+    private static final int PARTS_PER_STEP = 10;
 
     private final Picture picture;
     private final int capacity;
@@ -32,6 +34,7 @@ public final class History {
     private final Step.Changes start = new Step.Changes(new LinkedHashMap<>(), new LinkedHashMap<>());
     private final Set<Step.Arrow> groupArrows = new LinkedHashSet<>();
     private long last;
+    private long partsKept;
     private long grouped;
     private boolean groupLostOne;
     private long second;
@@ -105,10 +108,10 @@ public final class History {
         long missing = last - number;
         if (number >= 0 && missing <= steps.size()) {
             List<Step> all = List.copyOf(steps);
-            return new Update(null, all.subList(all.size() - (int) missing, all.size()), last, capacity);
+            return new Update(null, all.subList(all.size() - (int) missing, all.size()), last, steps.size());
         }
         Step.Changes copy = new Step.Changes(new LinkedHashMap<>(start.boxes()), new LinkedHashMap<>(start.routes()));
-        return new Update(copy, List.copyOf(steps), last, capacity);
+        return new Update(copy, List.copyOf(steps), last, steps.size());
     }
 
     private void add(Draft draft) {
@@ -126,9 +129,18 @@ public final class History {
                 draft.outcomes,
                 draft.gone,
                 picture.takeChanges()));
-        if (steps.size() > capacity) {
-            applyToStart(steps.remove().changes());
+        partsKept += parts(steps.getLast());
+        while (steps.size() > capacity || (steps.size() > 1 && partsKept > (long) capacity * PARTS_PER_STEP)) {
+            Step oldest = steps.remove();
+            partsKept -= parts(oldest);
+            applyToStart(oldest.changes());
         }
+    }
+
+    private static int parts(Step step) {
+        return step.arrows().size()
+                + step.reasons().size()
+                + step.changes().boxes().size();
     }
 
     private void applyToStart(Step.Changes changes) {

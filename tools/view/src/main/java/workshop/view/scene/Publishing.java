@@ -82,6 +82,7 @@ final class Publishing {
         if (life != null) {
             life.awaitsConfirmOn = null;
             life.refused |= !confirm;
+            life.lostOnTheWay &= !confirm; // its producer sees no reason to resend it
         }
     }
 

@@ -54,11 +54,18 @@ final class Queue implements Box.Source {
         return type().equals("stream");
     }
 
+    boolean isReplyTo() {
+        return name.equals(Topology.REPLY_TO);
+    }
+
     long ready() {
         return known.size() + others;
     }
 
     void add(Copy copy) {
+        if (isReplyTo()) {
+            return; // it holds nothing
+        }
         if (known.size() < KNOWN_AT_MOST && others < KNOWN_AT_MOST && !isStream()) {
             known.addLast(copy);
         } else {
@@ -127,7 +134,8 @@ final class Queue implements Box.Source {
 
     @Override
     public Box box() {
-        List<String> notes = new ArrayList<>(List.of(owner == 0 ? type() : "exclusive"));
+        List<String> notes =
+                new ArrayList<>(List.of(isReplyTo() ? "direct reply-to" : owner == 0 ? type() : "exclusive"));
         if (inCluster && !node.isEmpty()) {
             notes.add((type().equals("classic") ? "on " : "leader ") + node.replaceFirst("@.*", ""));
         }

@@ -55,7 +55,10 @@ final class Routing {
     private boolean byQueueName(Exchange exchange, int stage) {
         for (String key : keys) {
             Queue queue = topology.queue(exchange.vhost, key);
-            if (queue != null && reached.add(queue)) {
+            boolean callerHasLeft = queue != null && queue.isReplyTo() && queue.consumers == 0;
+            if (callerHasLeft) {
+                explain(Box.id("queue", exchange.vhost, Topology.REPLY_TO), false, () -> "its caller has left");
+            } else if (queue != null && reached.add(queue)) {
                 move(exchange, queue.id(), stage);
                 explain(queue.id(), true, () -> "the default exchange takes the key as a queue's name");
             }

@@ -100,6 +100,9 @@ public final class Scene {
                     life != null ? life.name : message != null ? Contents.nameOf(message) : "");
         }
         history.finish(step);
+        if (client != null && event.kind() == Kind.COMMIT && !event.isSwallowed()) {
+            commit(event, client);
+        }
     }
 
     /** A story's own words. */
@@ -143,7 +146,11 @@ public final class Scene {
         Connection connection = clients.of(client);
         Message message = event.message();
         String vhost = client.vhost();
-        if (message != null && event.kind() == Kind.PUBLISH) {
+        Channel channel = connection.channel(event.channel());
+        if (event.kind() == Kind.PUBLISH && channel.transactional && !event.isSwallowed()) {
+            channel.uncommitted.add(event);
+            step.outcome(() -> "It waits for the commit.");
+        } else if (message != null && event.kind() == Kind.PUBLISH) {
             publishing.published(event, message, vhost, connection, step);
         } else if (message != null && event.kind() == Kind.RETURN) {
             publishing.returned(event, message, vhost, connection, step);
@@ -178,8 +185,10 @@ public final class Scene {
             }
             case CONFIRM_MODE, TRANSACTION_MODE -> {
                 connection.channel(event.channel()).confirms = true;
+                connection.channel(event.channel()).transactional = event.kind() == Kind.TRANSACTION_MODE;
                 return false;
             }
+            case ROLLBACK -> connection.channel(event.channel()).uncommitted.clear();
             case PREFETCH -> {
                 if (event.method() instanceof AMQP.Basic.Qos qos) {
                     connection.consumer.note = "prefetch " + qos.getPrefetchCount();
@@ -203,6 +212,19 @@ public final class Scene {
             default -> {}
         }
         return true;
+    }
+
+    private void commit(Event commit, Client client) {
+        Connection connection = clients.of(client);
+        List<Event> publishes = connection.channel(commit.channel()).uncommitted;
+        for (Event publish : publishes) {
+            Draft step = history.begin("publish", commit.nanos());
+            step.event = publish.number();
+            publishing.published(publish, Objects.requireNonNull(publish.message()), client.vhost(), connection, step);
+            step.text = '"' + Objects.requireNonNull(step.life).name + "\" is committed";
+            history.finish(step);
+        }
+        publishes.clear();
     }
 
     private void expireUpTo(long nanos) {

@@ -99,7 +99,7 @@ final class Surveying {
         topology.bindings().stream().filter(isGone).forEach(topology::unbind);
         Stream.concat(
                         topology.exchanges().stream().filter(exchange -> !Topology.isBuiltIn(exchange.name)),
-                        topology.queues().stream().filter(queue -> !queue.name.equals(Topology.REPLY_TO)))
+                        topology.queues().stream().filter(queue -> !queue.isReplyTo()))
                 .map(Box.Source::id)
                 .filter(isGone)
                 .toList()

@@ -25,7 +25,7 @@ const player = new Player(FIRST_MODE[setup.mode], drawSoon);
 const layouts = new Map();
 /** What the user has chosen, and what there is to tell them. The lesson is in the address, so it survives a reload. */
 const view = {
-  lesson: location.hash.slice(1),
+  lesson: location.hash.match(/^#(lesson\d\d)$/)?.[1] ?? "",
   tab: setup.life === 0 ? "Events" : "Message",
   life: setup.life,
   connected: true,
@@ -64,7 +64,9 @@ function showLesson(lesson) {
 
 /** @param {number} life */
 function showMessage(life) {
-  if (life !== 0) set({ life, tab: "Message" });
+  if (life === 0) return;
+  set({ life, tab: "Message" });
+  requestAnimationFrame(() => document.querySelector("section")?.focus()); // the event that had the focus has gone
 }
 
 function App() {
@@ -131,10 +133,8 @@ addEventListener("keydown", (event) => steerByKey(player, event));
 setInterval(drawSoon, 500); // clears away finished dots, and the notice about groups
 if (setup.recording === null) {
   follow(
-    (update) => {
-      if (!view.connected) set({ connected: true, life: 0 }); // a new server numbers its messages anew
-      player.receive(update);
-    },
+    // What now answers at this address may be another story, or up in place of a story.
+    (update) => (view.connected ? player.receive(update) : location.reload()),
     () => set({ connected: false }),
   );
 } else {

@@ -17,8 +17,12 @@ export function Breaking({ state, act }) {
   const boxes = [...state.boxes.values()];
   const connected = boxes.filter((box) => box.numbers.connection !== undefined && box.trouble !== "disconnected");
   const clients = new Map(connected.map((box) => [String(box.numbers.connection), box.name]));
-  /** @param {string} words @param {Record<string, string>} request */
-  const button = (words, request) => html`<button type="button" onClick=${() => act(request)}>${words}</button>`;
+  /**
+   * A double click counts once: by its second click, "thaw" or the next client may be in this button's place.
+   * @param {string} words @param {Record<string, string>} request
+   */
+  const button = (words, request) =>
+    html`<button type="button" onClick=${(/** @type {MouseEvent} */ click) => click.detail < 2 && act(request)}>${words}</button>`;
   return html`${boxes
     .filter((box) => box.kind === "node")
     .map(

@@ -31,6 +31,15 @@ export class Player {
     this.#changed = changed;
   }
 
+  get moving() {
+    return this.mode === "live" || (this.mode === "playing" && !this.timeline.atEnd);
+  }
+
+  playOrPause() {
+    if (this.moving) this.pause();
+    else this.play();
+  }
+
   /** @param {Update} update */
   receive(update) {
     this.timeline.add(update);

@@ -34,7 +34,7 @@ export class Timeline {
   state = emptyState();
   /** One entry for each step that has been played. @type {Changes[]} */
   #undo = [];
-  #capacity = 0;
+  #kept = 0;
 
   /** How many of the steps have been played. */
   get position() {
@@ -59,12 +59,12 @@ export class Timeline {
       apply(this.state, update.start);
     }
     this.steps = this.steps.concat(update.steps);
-    this.#capacity = update.capacity;
+    this.#kept = update.kept;
   }
 
   /** Keeps the memory flat. A page that is paused too far back is moved on. */
   forgetOldest() {
-    const excess = this.steps.length - this.#capacity;
+    const excess = this.steps.length - this.#kept;
     if (excess > 0) {
       this.seek(Math.max(this.position, excess));
       this.steps.splice(0, excess);

@@ -5,9 +5,8 @@ import { html } from "page/html.js";
 
 /** @param {{ player: Player, setup: Setup }} props */
 export function Transport({ player, setup }) {
-  const { timeline, mode } = player;
+  const { timeline, mode, moving } = player;
   const step = timeline.current;
-  const moving = mode === "live" || (mode === "playing" && !timeline.atEnd);
   /** @param {Event} event */
   const chosen = (event) => Number(/** @type {HTMLInputElement} */ (event.target).value);
   /** @param {Event} event */
@@ -20,7 +19,7 @@ export function Transport({ player, setup }) {
     </p>
     <div class="transport">
       <button type="button" title="Left arrow" onClick=${() => player.step(-1)}>Back</button>
-      <button type="button" class="main" title="Space" onClick=${() => (moving ? player.pause() : player.play())}>
+      <button type="button" class="main" title="Space" onClick=${() => player.playOrPause()}>
         ${moving ? "Pause" : "Play"}
       </button>
       <button type="button" title="Right arrow" onClick=${() => player.step(1)}>Step</button>
@@ -48,8 +47,7 @@ export function steerByKey(player, event) {
   if (event.key === "ArrowLeft" || event.key === "ArrowRight") {
     player.step(event.key === "ArrowLeft" ? -1 : 1);
   } else if (event.key === " " && !focus.matches("button, a")) {
-    if (player.mode === "paused") player.play();
-    else player.pause();
+    player.playOrPause();
   } else {
     return;
   }

@@ -40,7 +40,7 @@
  * @property {Changes} changes
  */
 
-/** @typedef {{ start: Changes | null, steps: Step[], capacity: number }} Update */
+/** @typedef {{ start: Changes | null, steps: Step[], kept: number }} Update */
 
 /**
  * @typedef {object} Setup

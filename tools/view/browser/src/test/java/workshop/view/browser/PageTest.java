@@ -81,6 +81,7 @@ class PageTest {
         assertThat(total("acked")).hasText("1");
 
         page.getByText("till publishes \"order 1\"").click();
+        assertThat(page.locator("section")).isFocused();
         assertThat(page.locator(".sequence .word b"))
                 .hasText(new String[] {"published", "routed", "confirmed", "delivered", "acked"});
         assertThat(page.locator(".reasons li"))
@@ -185,7 +186,7 @@ class PageTest {
         producer.waitForConfirmsOrDie(30_000);
         button("Break it").click();
         for (List<String> fault : List.of(List.of("freeze", "frozen", "thaw"), List.of("kill", "down", "start"))) {
-            button(fault.get(0)).click();
+            button(fault.get(0)).dblclick(new Locator.DblclickOptions().setDelay(200));
             assertThat(page.locator(".nodes")).containsText(fault.get(1));
             Assertions.assertThat(lab.node().isServing()).isFalse();
             button(fault.get(2)).click();
@@ -276,6 +277,10 @@ class PageTest {
         assertThat(page.locator(".banner")).hasCount(0);
         assertThat(total("sent")).hasText("0");
         assertThat(box("billing")).containsText("1 ready");
+
+        stage.close();
+        lab.closeLater(LivePage.ofStory(pagePort, "A story", lab));
+        assertThat(page.locator("h1")).hasText("A story");
     }
 
     @Test
