@@ -26,6 +26,9 @@ import workshop.lab.server.LabException;
  * its threads that reaches a {@link #step} stays there. The next life loads the answer's classes again.
  */
 public final class Life implements AutoCloseable {
+    /** The message of the error that ends a crashed life's threads after the test. It is no fault of the answer. */
+    public static final String UNWINDING = "This thread belongs to a program that has crashed.";
+
     /** What the answer does in this life. */
     public interface Job {
         void run(Life life) throws Exception;
@@ -192,7 +195,7 @@ public final class Life implements AutoCloseable {
     private void stayIfDead() {
         if (hasCrashed()) {
             testIsOver.join();
-            throw new AssertionError("This thread belongs to a program that has crashed.");
+            throw new AssertionError(UNWINDING);
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import workshop.cli.judge.Verdict.Kind;
 import workshop.lab.Child;
+import workshop.lab.Life;
 import workshop.lab.server.Shutdown;
 
 /** Runs checks in a second JVM that stays up, so that an answer can loop or exit without harming the command. */
@@ -138,7 +139,9 @@ final class Checker {
     private void keep(String line) {
         if (line.startsWith("Installing ")) {
             System.err.println(line); // the lab's one slow step, which the learner should see as it happens
-        } else if (!line.isBlank() && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+at .*")) {
+        } else if (!line.isBlank()
+                && !line.contains(Life.UNWINDING)
+                && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+at .*")) {
             synchronized (printed) {
                 printed.add(line);
                 if (printed.size() > LINES_KEPT) {
