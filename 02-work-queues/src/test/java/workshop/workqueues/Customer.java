@@ -20,6 +20,7 @@ final class Customer {
 
     private final FutureTask<Optional<String>> told;
     private final Thread thread;
+    private final long arrived = System.nanoTime();
     private volatile Duration waited = Duration.ZERO;
 
     Customer(Sandbox lab, StockDeskCheck.Desk desk, String item, Duration timeout) {
@@ -49,6 +50,10 @@ final class Customer {
 
     boolean isIdle() {
         return thread.getState() != Thread.State.RUNNABLE;
+    }
+
+    Duration timeLeft() {
+        return timeout.minusNanos(System.nanoTime() - arrived);
     }
 
     Duration waited() {
@@ -85,23 +90,25 @@ final class Customer {
                 .isTrue();
         assertThat(told.get())
                 .withFailMessage(
-                        "A customer asked about %s and got no answer, though the server replied in time.%n"
-                                + "After a reply that is meant for someone else, keep waiting for your own.",
-                        item)
+                        "A customer asked about %s and got no answer, though the server replied in time.%n%s",
+                        item,
+                        right.isEmpty()
+                                ? "A reply with an empty text is an answer too."
+                                : "After a reply that is meant for someone else, keep waiting for your own.")
                 .isPresent();
         expectNoOtherAnswer(right);
     }
 
     private void expectNoOtherAnswer(String right) throws Exception {
         String answer = told.get().orElse(right);
-        boolean isGarbled = answer.replaceAll("\\P{ASCII}", "").equals(right.replaceAll("\\P{ASCII}", ""));
+        boolean isGarbled = answer.replaceAll("\\P{Graph}", "").equals(right.replaceAll("\\P{Graph}", ""));
         assertThat(answer)
                 .withFailMessage(
                         "A customer asked about %s and was told \"%s\".%n%s",
                         item,
                         answer,
                         isGarbled
-                                ? "Read the reply as UTF-8."
+                                ? "Read the reply as UTF-8, and change nothing in it."
                                 : "That is not the reply to this question. Give each request an id of its own, and "
                                         + "take only a reply with that id.")
                 .isEqualTo(right);

@@ -48,7 +48,7 @@ class LabellerCheck {
                 "It came back after a crash, met its first printer jam, and got no second try.\n"
                         + "Redelivered does not mean that the work has failed before. Let the queue count the tries.");
 
-        trials.equalOrdersAreBothDone(worker);
+        trials.ordersAreDoneAsTheyWereSent(worker);
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
         anInvalidTaskGetsNoSecondTry(lab, orders, worker);
         aStackOverflowStopsNothing(orders, worker);

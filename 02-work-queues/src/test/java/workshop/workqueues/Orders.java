@@ -29,6 +29,7 @@ final class Orders {
     final List<String> sent = new CopyOnWriteArrayList<>();
     final List<String> tried = new CopyOnWriteArrayList<>();
     final List<String> done = new CopyOnWriteArrayList<>();
+    final Set<String> markedRedelivered = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Runnable> troubles = new ConcurrentHashMap<>();
     private final List<CompletableFuture<Boolean>> holds = new CopyOnWriteArrayList<>();
@@ -97,6 +98,9 @@ final class Orders {
         String text = task.text();
         lab.journal().note(text, describe(text, "begins"));
         Runnable trouble = troubles.getOrDefault(text, () -> {});
+        if (task.redelivered()) {
+            markedRedelivered.add(text);
+        }
         tried.add(text);
         try {
             if (triesOf(text) <= MOST_TRIES) { // then it gives in, which ends an endless loop

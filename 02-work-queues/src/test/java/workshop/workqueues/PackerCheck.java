@@ -30,7 +30,7 @@ class PackerCheck {
 
         trials.twoCrashesDuringOneTask();
         RunningWorker packer = trials.start();
-        trials.equalOrdersAreBothDone(packer);
+        trials.ordersAreDoneAsTheyWereSent(packer);
         packer.crash("between two tasks");
 
         aCrashAtAnyMomentLosesNothing(lab, trials);
@@ -41,6 +41,8 @@ class PackerCheck {
         Crashes.atEveryMomentAndInTheRecovery(lab, crashes -> {
             String order = "order " + trials.orders.sent.size();
             Wait.until("the last packer is gone", () -> lab.queues().consumers(Tasks.QUEUE) == 0);
+            // The last round's order is done. If a crash undid its ack, it must not meet this round's crashes too.
+            lab.queues().channel().queuePurge(Tasks.QUEUE);
             trials.orders.send(order);
             crashes.run(life -> trials.start(life).finishAll());
             trials.orders.expectDone(order, "A task that comes back after a crash must still be packed.");

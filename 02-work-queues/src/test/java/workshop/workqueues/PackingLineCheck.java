@@ -76,9 +76,22 @@ class PackingLineCheck {
         line.finishAll();
         orders.expectDone("task 5", "It threw once, and was rejected without requeue, so it had no second try.");
 
-        trials.equalOrdersAreBothDone(line);
+        equalOrdersAreInHandTogether(lab, line, orders);
+        trials.ordersAreDoneAsTheyWereSent(line);
         trials.aFailedTaskIsTriedAgainButNotForEver(line);
         trials.anErrorIsNotTakenForSuccess(line);
+    }
+
+    private static void equalOrdersAreInHandTogether(Sandbox lab, RunningWorker line, Orders orders) throws Exception {
+        String order = "2 × tea";
+        CompletableFuture<Boolean> mayFinish = orders.holdUp(order);
+        orders.send(order, order);
+        line.allow(
+                TO_GO_WRONG,
+                () -> orders.triesOf(order) == 2
+                        || !lab.journal().events(ACK.of(order)).isEmpty());
+        mayFinish.complete(true);
+        line.finishAll();
     }
 
     /** Waits until all three have begun for that time, and the quick one behind them is done. */

@@ -40,17 +40,18 @@ final class RunningWorker {
         this.lab = lab;
         this.orders = orders;
         this.life = life;
-        channel = life.channel();
+        Channel given = life.channel();
         try {
-            subscription = start.consume(life, channel, task -> orders.work(life, task));
+            subscription = start.consume(life, given, task -> orders.work(life, task));
         } catch (UnsupportedOperationException e) {
             throw new AssertionError(e.getMessage() + ".", e);
         } catch (IOException e) {
-            assertThat(String.valueOf(channel.getCloseReason()))
+            assertThat(String.valueOf(given.getCloseReason()))
                     .withFailMessage("The worker started first and found no queue. Each side must declare it.")
                     .doesNotContain("NOT_FOUND");
             throw e;
         }
+        channel = subscription == null ? given : subscription.getChannel(); // it may have opened one of its own
         prefetch = WorkerRules.prefetchOfTheNewest(lab.journal().events());
     }
 

@@ -28,7 +28,7 @@ class SafeWorkerCheck {
 
         trials.twoCrashesDuringOneTask();
         RunningWorker worker = trials.start();
-        trials.equalOrdersAreBothDone(worker);
+        trials.ordersAreDoneAsTheyWereSent(worker);
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
         trials.anErrorIsNotTakenForSuccess(worker);
     }

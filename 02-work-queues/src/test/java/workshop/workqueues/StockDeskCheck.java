@@ -28,7 +28,7 @@ import workshop.workqueues.exercise.StockDesk;
 @ExerciseCheck
 class StockDeskCheck {
     private static final Duration BRIEF = Duration.ofMillis(20);
-    private static final Duration AMPLE = Duration.ofSeconds(20);
+    private static final Duration AMPLE = Duration.ofMillis(20_990);
 
     /** The broker changes this name on the way, into an address of its own. */
     private static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
@@ -85,6 +85,12 @@ class StockDeskCheck {
         Customer next = new Customer(lab, desk, "coffee", AMPLE);
         reply(requestOf(next), "coffee: 2 in stock");
         next.expectAnswer("coffee: 2 in stock");
+
+        for (String answer : List.of("", " figs: 4 in stock ")) {
+            Customer last = new Customer(lab, desk, "figs", AMPLE);
+            reply(requestOf(last), answer);
+            last.expectAnswer(answer);
+        }
     }
 
     /** A busy machine blurs a short wait. So a desk passes at the first timeout that shows it to be punctual. */
@@ -216,11 +222,11 @@ class StockDeskCheck {
                 .anyMatch(event -> event.queue().equals(Stock.REQUESTS));
         String expiration = request.properties().getExpiration();
         if (expiration != null) {
-            assertThat(Long.parseLong(expiration) - customer.timeout.toMillis())
+            assertThat(Long.parseLong(expiration))
                     .withFailMessage(
                             "With a timeout of %d ms, the request expires after %s ms. Let it last as long as the wait.",
                             customer.timeout.toMillis(), expiration)
-                    .isBetween(-5_000L, 5_000L);
+                    .isBetween(customer.timeLeft().toMillis() - 2, customer.timeout.toMillis() + 5_000);
         }
         return request;
     }

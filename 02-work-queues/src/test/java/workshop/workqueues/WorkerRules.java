@@ -25,7 +25,7 @@ final class WorkerRules {
             assertThat(orders.sent)
                     .withFailMessage(
                             "The work was given \"%s\", which nobody sent.%n"
-                                    + "Read the task with Task.from, which refuses a body that is not UTF-8.",
+                                    + "Read the task with Task.from, which changes nothing, and refuses a body that is not UTF-8.",
                             task)
                     .contains(task);
             assertThat(orders.triesOf(task))
@@ -102,6 +102,9 @@ final class WorkerRules {
         List<Event> sinceTheDelivery = earlier.subList(earlier.indexOf(answer.answers()) + 1, earlier.size());
         long begun = count(sinceTheDelivery, task, "begins");
         long thrown = count(sinceTheDelivery, task, "throws");
+        if (ACK.test(answer) && !done && task.isEmpty()) {
+            throw new AssertionError("A task with an empty text was acknowledged without its work. Skip no task.");
+        }
         if (ACK.test(answer) && (!done || (thrown > 0 && thrown == begun))) {
             boolean failed = thrown > 0 || task.equals(Orders.NOT_UTF_8);
             throw new AssertionError(failed ? ackedAfterAFailure(task) : ackedTooEarly(task, answer));

@@ -65,13 +65,18 @@ final class WorkerTrials {
                             + "done.\nAcknowledge each task as soon as it is done.")
                     .isGreaterThanOrEqualTo(2);
         }
+        assertThat(orders.markedRedelivered)
+                .withFailMessage(
+                        "\"task 3\" came back after a crash, and the work was not told that it is redelivered.\n"
+                                + "Read the task with Task.from, which keeps that flag.")
+                .contains("task 3");
         mayFinish.complete(true);
     }
 
-    /** Finishes what is waiting too. */
-    void equalOrdersAreBothDone(RunningWorker worker) throws Exception {
+    /** Two are equal, one is empty, and one has spaces around it. Finishes what is waiting too. */
+    void ordersAreDoneAsTheyWereSent(RunningWorker worker) throws Exception {
         String order = "1 × crème brûlée";
-        orders.send(order, order);
+        orders.send(order, order, "", " gift wrap ");
         worker.finishAll();
         orders.sent.forEach(
                 task -> orders.expectDone(task, "Do each task, also one that has come back after a crash."));
