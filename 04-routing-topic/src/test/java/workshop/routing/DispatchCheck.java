@@ -8,15 +8,11 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -51,7 +47,8 @@ class DispatchCheck {
         Answer dispatch = start(lab.channel());
 
         expectDelivered(dispatch, "post.eu", nextParcel(), Dispatch.POST);
-        for (String key : List.of("drone.eu", "drone.eu", "pigeon", "post", "post.eu.fast", "postal.eu", "")) {
+        for (String key :
+                List.of("drone.eu", "drone.eu", "pigeon", "post", "post.eu.fast", "postal.eu", "Post.eu", "")) {
             List<String> places = expectKeptOrRefused(dispatch, key, UNROUTABLE);
             assertThat(places.isEmpty() || places.equals(List.of(Dispatch.LOST_AND_FOUND)))
                     .withFailMessage(
@@ -61,7 +58,7 @@ class DispatchCheck {
         }
         expectKeptOrRefused(dispatch, "pigeon", "2 × crêpe", "Or its text was changed: keep it UTF-8.");
         for (int twice = 0; twice < 2; twice++) {
-            expectDelivered(dispatch, "post.us", "1 × crème brûlée", Dispatch.POST);
+            expectDelivered(dispatch, "post.us", " 1 × crème brûlée ", Dispatch.POST);
         }
 
         theBindingsDecide(dispatch);
@@ -97,33 +94,32 @@ class DispatchCheck {
         }
     }
 
-    /** The channel is a real one, except that the first wait for a confirm with a timeout runs out at once. */
+    /** Also at a second wait: an answer may send a parcel that came back on to the lost and found. */
     private void aConfirmThatDoesNotComeIsReported() throws Exception {
-        Channel real = lab.channel();
-        AtomicBoolean timedOut = new AtomicBoolean();
-        AtomicInteger waits = new AtomicInteger();
-        Answer dispatch = start((Channel) Proxy.newProxyInstance(
-                Channel.class.getClassLoader(), new Class<?>[] {Channel.class}, (proxy, method, arguments) -> {
-                    if (method.getName().startsWith("waitForConfirms")) {
-                        timedOut.set(waits.incrementAndGet() == 1 && arguments != null);
-                        if (timedOut.get()) {
-                            lab.journal().fault("the wait for the confirm times out");
-                            throw new TimeoutException("no confirm came");
-                        }
-                    }
-                    try {
-                        return method.invoke(real, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getTargetException();
-                    }
-                }));
-        String parcel = nextParcel();
-        boolean threw = catchThrowable(() -> dispatch.send("post.eu", parcel)) != null;
-        assertThat(threw || !timedOut.get())
-                .withFailMessage(
-                        "The wait for the confirm of %s timed out, and send returned.%nThe parcel may be lost, so throw.",
-                        parcel)
-                .isTrue();
+        for (String key : List.of("post.eu", "pigeon")) {
+            for (Exception end :
+                    List.of(new TimeoutException("timed out"), new InterruptedException("was interrupted"))) {
+                for (int nth = 1; nth <= (key.equals("pigeon") ? 2 : 1); nth++) {
+                    ConfirmWaits waits = new ConfirmWaits(lab, nth, end);
+                    Answer dispatch = start(waits.channel());
+                    String parcel = nextParcel();
+                    boolean threw = catchThrowable(() -> dispatch.send(key, parcel)) != null;
+                    boolean unused = Thread.interrupted(); // the answer may have set that flag again
+                    assertThat(waits.oneHadNoLimit())
+                            .withFailMessage(
+                                    "send waits for the confirm of %s with no time limit.%n"
+                                            + "If none comes, it hangs for ever. Give the wait a timeout.",
+                                    parcel)
+                            .isFalse();
+                    assertThat(threw || !waits.lastWasBrokenOff())
+                            .withFailMessage(
+                                    "The wait for the confirm of %s %s, and send returned.%n"
+                                            + "The parcel may be lost, so throw.",
+                                    parcel, end.getMessage())
+                            .isTrue();
+                }
+            }
+        }
     }
 
     private void aRefusalIsReported() throws Exception {

@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
@@ -37,6 +38,9 @@ class TimelineCheck {
             orders(n -> "2031-05-17/" + (4_100 + n) + "/web-shop"),
             orders(n -> UUID.nameUUIDFromBytes(new byte[] {(byte) n}).toString()));
 
+    /** The last one has the hash code Integer.MIN_VALUE, which Math.abs leaves negative. */
+    private static final List<String> ODD_IDS = List.of("7", "Zoë's order", "polygenelubricants");
+
     interface Answer {
         int partitionOf(String orderId, String step);
 
@@ -51,9 +55,8 @@ class TimelineCheck {
     void oneWorkerAtATimeGetsTheEventsOfAnOrder(Sandbox lab) throws Exception {
         Answer producer = new Life(lab).load(Answer.class, answer());
         Map<String, Integer> partitions = new LinkedHashMap<>();
-        for (List<String> day : DAYS) {
-            day.forEach(order -> partitions.put(order, partitionOf(producer, order, "placed")));
-        }
+        Stream.concat(DAYS.stream().flatMap(List::stream), ODD_IDS.stream())
+                .forEach(order -> partitions.put(order, partitionOf(producer, order, "placed")));
 
         partitions.forEach((order, partition) -> allStepsGoTo(partition, producer, order));
         DAYS.forEach(day -> theOrdersAreSpread(day, partitions));
@@ -150,6 +153,8 @@ class TimelineCheck {
             partition = producer.partitionOf(idFromAMessage, step);
         } catch (NumberFormatException e) {
             throw new AssertionError("partitionOf took " + order + " for a number. An order id can be any text.", e);
+        } catch (IndexOutOfBoundsException e) {
+            throw new AssertionError("The id \"" + order + "\" is too short for partitionOf. It can be any text.", e);
         }
         assertThat(partition)
                 .withFailMessage(
