@@ -20,6 +20,7 @@ import workshop.lab.journal.Client;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
+import workshop.lab.server.LabException;
 import workshop.lab.server.Node;
 
 /** What the page's buttons do. */
@@ -30,6 +31,7 @@ final class Controls {
     private final List<Node> nodes;
     private final Network network;
     private final Journal journal;
+    private final AtomicInteger kills = new AtomicInteger();
 
     Controls(List<Node> nodes, Network network, Journal journal) {
         this.nodes = nodes;
@@ -41,12 +43,14 @@ final class Controls {
     void perform(Map<String, String> request) throws InterruptedException {
         String action = field(request, "action");
         switch (action) {
-            case "kill" -> Fault.kill(node(request)).cause();
-            case "start" -> Fault.kill(node(request)).repair();
+            case "kill" -> {
+                kills.incrementAndGet();
+                Fault.kill(node(request)).cause();
+            }
+            case "start" -> start(node(request));
             case "restart" -> {
-                Fault restart = Fault.restart(node(request));
-                restart.cause();
-                restart.repair();
+                Fault.restart(node(request)).cause();
+                start(node(request));
             }
             case "freeze" -> Fault.freeze(runningNode(request)).cause();
             case "thaw" -> Fault.freeze(node(request)).repair();
@@ -57,6 +61,18 @@ final class Controls {
             case "swallow ack" -> swallowNext(Kind.ACK, "ack");
             case "publish", "bind", "unbind" -> asAClient(action, request);
             default -> throw new IllegalArgumentException("There is no action '" + action + "'.");
+        }
+    }
+
+    /** It is no error if the user kills it again while it starts. */
+    private void start(Node node) {
+        int killsBefore = kills.get();
+        try {
+            node.start();
+        } catch (LabException e) {
+            if (kills.get() == killsBefore) {
+                throw e;
+            }
         }
     }
 

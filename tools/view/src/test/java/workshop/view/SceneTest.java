@@ -1,6 +1,7 @@
 package workshop.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static workshop.lab.journal.Kind.CONFIRM;
@@ -229,27 +230,52 @@ class SceneTest {
     }
 
     @Test
-    void aDirectReplyWaitsNowhereAndIsGoneIfItsCallerHasLeft(Sandbox lab) throws Exception {
+    void aDirectReplyWaitsNowhereAndIsGoneIfNoCallerIsLeft(Sandbox lab) throws Exception {
         Watcher page = new Watcher(lab);
         String replyTo = "amq.rabbitmq.reply-to";
         Channel server = lab.channel();
-        Channel caller = lab.channel();
         declare(server, "requests", Map.of());
-        caller.basicConsume(replyTo, /* autoAck= */ true, (tag, reply) -> {}, tag -> {});
-        caller.basicPublish(
-                "",
-                "requests",
-                new AMQP.BasicProperties.Builder().replyTo(replyTo).build(),
-                new byte[0]);
+        List<Channel> callers = List.of(lab.channel(), lab.channel());
+        for (Channel caller : callers) {
+            caller.basicConsume(replyTo, /* autoAck= */ true, (tag, reply) -> {}, tag -> {});
+        }
+        var request = new AMQP.BasicProperties.Builder().replyTo(replyTo).build();
+        callers.get(0).basicPublish("", "requests", request, new byte[0]);
         Wait.until("it has asked", () -> server.messageCount("requests") == 1);
         String address =
                 server.basicGet("requests", /* autoAck= */ true).getProps().getReplyTo();
-        publish(server, address + "x", "for another caller");
-        assertThat(page.ready(replyTo)).isZero();
-        caller.close();
-        publish(server, address, "too late");
 
+        callers.get(0).close();
+        publish(server, address, "late");
+        assertThat(page.ready(replyTo)).isZero();
+        callers.get(1).close();
+        publish(server, address, "later");
         assertThat(page.total("gone")).isOne();
+    }
+
+    @Test
+    void aTransientMessageOutlastsAFreezeWithItsOldStatisticsButNotARestart(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        Channel channel = lab.channel();
+        declare(channel, "orders", Map.of());
+        Wait.until(
+                "it has statistics",
+                () -> lab.management().getQueue(lab.vhost(), "orders").getMessagesReady() == 0);
+        Survey old = Survey.of(lab.management(), lab.vhost());
+        channel.confirmSelect();
+        channel.basicPublish("", "orders", /* transient */ null, new byte[0]);
+        channel.waitForConfirmsOrDie(30_000);
+        long atRest = lab.journal().nanos() + SECONDS.toNanos(3);
+
+        lab.node().freeze();
+        lab.node().thaw();
+        page.adopt(old, atRest);
+        assertThat(page.ready("orders")).isOne();
+
+        lab.node().kill();
+        lab.node().start();
+        assertThat(page.total("gone")).isOne();
+        assertThat(page.ready("orders")).isZero().isEqualTo(lab.queues().ready("orders"));
     }
 
     @Test

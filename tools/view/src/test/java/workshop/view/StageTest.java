@@ -11,10 +11,12 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 import workshop.lab.server.Ports;
 
 @LabTest
@@ -36,7 +38,14 @@ class StageTest {
         assertThat(lab.node().isRunning()).isFalse();
         assertThatThrownBy(() -> Ports.connect(amqpPort)).isInstanceOf(ConnectException.class);
 
-        assertThat(post(kill.replace("kill", "start"))).startsWith("HTTP/1.1 200");
+        String start = kill.replace("kill", "start");
+        FutureTask<String> interrupted = new FutureTask<>(() -> post(start));
+        new Thread(interrupted).start();
+        Wait.until("it is starting", lab.node()::isRunning);
+        assertThat(post(kill)).startsWith("HTTP/1.1 200");
+        assertThat(interrupted.get()).startsWith("HTTP/1.1 200");
+
+        assertThat(post(start)).startsWith("HTTP/1.1 200");
         assertThat(lab.factory(amqpPort).newConnection().isOpen()).isTrue();
     }
 

@@ -35,6 +35,10 @@ final class Watcher {
         scene.adopt(Survey.of(lab.management(), lab.vhost()), asked, journal.nanos());
     }
 
+    void adopt(Survey survey, long asked) {
+        scene.adopt(survey, asked, asked);
+    }
+
     History.Update all() throws InterruptedException {
         scene.tick(lab.journal().nanos());
         return scene.after(-1, Duration.ZERO);

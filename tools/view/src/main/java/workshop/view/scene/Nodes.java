@@ -60,7 +60,10 @@ final class Nodes {
             }
             case FROZEN -> node.trouble = "frozen";
             case PARTITIONED -> node.trouble = "cut off";
-            case READY, THAWED, REJOINED -> node.trouble = "";
+            case READY, THAWED, REJOINED -> {
+                node.trouble = "";
+                topology.queues().forEach(queue -> queue.lastMove = step.nanos); // its statistics have stood still
+            }
             case ALARM_RAISED, ALARM_CLEARED -> node.alarm = change == ServerChange.ALARM_RAISED;
         }
         picture.changed(node);

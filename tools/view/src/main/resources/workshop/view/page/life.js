@@ -23,6 +23,7 @@ export function Life({ timeline, shown, life, onSeek }) {
   const steps = timeline.steps.filter((step) => step.life === life || isFaultMeanwhile(step));
   const routed = own.filter((step) => step.kind === "publish" && !step.arrows[0]?.lost);
   return html`<h3 class="name">${message?.name}</h3>
+    ${steps.length > MOST_STEPS && html`<p class="hint">The last ${MOST_STEPS} of its ${number(steps.length)} steps.</p>`}
     ${diagram(steps.slice(-MOST_STEPS), now, onSeek)}
     ${reasons(routed.findLast((step) => step.number <= now) ?? routed[0], shown)}
     ${

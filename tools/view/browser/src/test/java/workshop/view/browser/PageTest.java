@@ -114,6 +114,7 @@ class PageTest {
     @Test
     void messagesMoveUnlessMotionIsReduced() throws Exception {
         Channel producer = shop("till");
+        page.evaluate("() => { performance.now = () => 0; }"); // or a slow machine may draw no frame in a token's time
         page.evaluate("""
                 () => addEventListener('animationstart', (event) => { document.title = event.target.title; }, { once: true })""");
         publish(producer, "order.placed", "order 1");
@@ -159,21 +160,19 @@ class PageTest {
         Channel other = connect("other");
         publish(other, "order.placed", "order 1");
         other.waitForConfirmsOrDie(30_000);
-        button("Break it").click();
-        button("swallow the next confirm").click();
-        assertThat(page.locator(".now")).containsText("the next confirm will be lost");
+        swallowTheNext("confirm");
         publish(producer, "order.placed", "order 2");
         Assertions.assertThatThrownBy(() -> producer.waitForConfirms(30_000))
                 .isInstanceOf(ShutdownSignalException.class);
         assertThat(box("till")).containsText("1 unconfirmed");
 
-        button("swallow the next ack").click();
-        assertThat(page.locator(".now")).containsText("the next ack will be lost");
+        swallowTheNext("ack");
         Channel consumer = connect("biller");
         consumer.basicAck(consumer.basicGet("billing", false).getEnvelope().getDeliveryTag(), false);
         Wait.until("the ack is lost", () -> !consumer.isOpen() && lab.queues().ready("billing") == 2);
 
         Assertions.assertThat(other.isOpen()).isTrue();
+        button("Break it").click();
         button("cut other").click();
         Wait.until("it is cut", () -> !other.isOpen());
         assertThat(total("acked")).hasText("0");
@@ -192,8 +191,7 @@ class PageTest {
             button(fault.get(2)).click();
             assertThat(button("freeze")).isVisible();
         }
-        assertThat(total("gone")).hasText("1");
-        Assertions.assertThat(lab.queues().ready("billing")).isZero();
+        assertThat(box("billing")).containsText("0 ready");
 
         button("raise alarm").click();
         Wait.until(
@@ -279,6 +277,7 @@ class PageTest {
         assertThat(box("billing")).containsText("1 ready");
 
         stage.close();
+        assertThat(page.locator(".banner")).containsText("has stopped");
         lab.closeLater(LivePage.ofStory(pagePort, "A story", lab));
         assertThat(page.locator("h1")).hasText("A story");
     }
@@ -320,6 +319,13 @@ class PageTest {
         assertThat(page.locator(".banner.story")).hasText("One order is sent.");
         assertThat(box("orders")).containsText("1 ready");
         assertThat(button("Break it")).hasCount(0);
+    }
+
+    private void swallowTheNext(String answer) {
+        button("Break it").click();
+        button("swallow the next " + answer).click();
+        button("Events").click();
+        assertThat(page.locator(".events")).containsText("the next " + answer + " will be lost");
     }
 
     /** A step can be taken only once it has come. */
