@@ -94,6 +94,8 @@ public abstract class AuditCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandSpec spec;
 
+    private volatile boolean stopping;
+
     protected abstract Path replayFolder();
 
     @Override
@@ -112,9 +114,17 @@ public abstract class AuditCommand implements Callable<Integer> {
         if (port != USUAL_PORT && !Ports.isFree(USUAL_PORT)) {
             err.println("Port 5672 is in use. A program that ignores RABBITMQ_URL would connect there.");
         }
-        new Audit(options, faults, thorough, report, line -> err.println(Printable.line(line))).run();
-        spec.commandLine().getOut().println(json ? JsonReport.of(report) : TextReport.of(report));
+        // Ctrl-C kills the program and the broker, and what the audit sees from then on is no verdict.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stopping = true));
+        new Audit(options, faults, thorough, report, line -> print(err, Printable.line(line))).run();
+        print(spec.commandLine().getOut(), json ? JsonReport.of(report) : TextReport.of(report));
         return report.exitStatus();
+    }
+
+    private void print(PrintWriter to, String text) {
+        if (!stopping) {
+            to.println(text);
+        }
     }
 
     private int within(String option, int value, int most) {
