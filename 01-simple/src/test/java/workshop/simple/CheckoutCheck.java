@@ -1,6 +1,7 @@
 package workshop.simple;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.journal.Kind.CONFIRM;
@@ -48,6 +49,11 @@ class CheckoutCheck {
 
         new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text, "coffee")))
                 .theQueueHasNoRoom();
+        assertThat(lab.queues().drainTexts(Hello.QUEUE))
+                .withFailMessage(
+                        "One order was refused, and send published the others again. Now the queue has tea twice.\n"
+                                + "The queue had taken those already. Throw after a refusal.")
+                .doesNotHaveDuplicates();
         assertThat(lab.journal().openConnections())
                 .withFailMessage("send left a connection open when a batch failed, or when it was empty.\n"
                         + "A try with resources closes it in every case.")
@@ -60,13 +66,27 @@ class CheckoutCheck {
         answer().send(lab.factory(), List.of("tea"));
         answer().send(lab.factory(), List.of());
         answer().send(lab.factory(), Ledger.ids("order ", 137));
+        expectStored(lab, "batches of 1, 0 and 137 orders", 138);
 
+        if (sendsAhead(lab.journal())) { // otherwise this batch would take many seconds
+            answer().send(lab.factory(), Ledger.ids("order ", 1_037));
+            expectStored(lab, "a batch of 1037 orders", 1_037);
+        }
+    }
+
+    /** Whether it has published two orders in a row with no confirm between them. */
+    private static boolean sendsAhead(Journal journal) {
+        return journal.events(PUBLISH.or(CONFIRM)).stream()
+                .map(event -> PUBLISH.test(event) ? "p" : "c")
+                .collect(joining())
+                .contains("pp");
+    }
+
+    private static void expectStored(Sandbox lab, String after, int expected) throws Exception {
         int stored = lab.queues().channel().queuePurge(Hello.QUEUE).getMessageCount();
         assertThat(stored)
-                .withFailMessage(
-                        "After batches of 1, 0 and 137 orders, the queue has %d. It must have all 138, once each.",
-                        stored)
-                .isEqualTo(138);
+                .withFailMessage("After %s, the queue has %d. It must have all %d, once each.", after, stored, expected)
+                .isEqualTo(expected);
     }
 
     private static void expectOneConnection(Journal journal) {

@@ -6,13 +6,16 @@ import static workshop.lab.journal.Kind.CANCEL;
 import static workshop.lab.journal.Kind.CLOSE;
 import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 import static workshop.lab.journal.Kind.GET;
 import static workshop.lab.journal.Kind.PREFETCH;
 import static workshop.lab.journal.Kind.REJECT;
 
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,6 +34,9 @@ class InboxCheck {
 
     /** An answer that sleeps for less ends before closing time. One that sleeps for more ends by the clock. */
     private static final Duration SHORT_SLEEP = Duration.ofSeconds(4);
+
+    /** Orders that a careless answer would change or skip. Two customers order the same. */
+    private static final List<String> AWKWARD = List.of(" Two teas\n", " Two teas\n", "", "coffee");
 
     private static final int TOO_OFTEN = 5;
     private static final int HOT_LOOP = 20;
@@ -60,8 +66,13 @@ class InboxCheck {
         Ledger ledger = new Ledger("orders");
         ClosingTime closingTime = new ClosingTime();
         AtomicBoolean ackedEarly = new AtomicBoolean();
+        List<String> awkward = new CopyOnWriteArrayList<>();
         place(ledger, List.of("order 1")); // it has waited overnight
         Call inbox = open(closingTime, order -> {
+            if (!order.startsWith("order ")) {
+                awkward.add(order);
+                return;
+            }
             if (order.equals("order 1")) {
                 ackedEarly.set(EarlyAck.comesFor(lab, order));
             }
@@ -99,6 +110,10 @@ class InboxCheck {
         refuse(
                 count(CONSUME) > 0 && count(PREFETCH) == 0,
                 "The inbox sets no prefetch, so a whole backlog would be sent into its memory.");
+        refuse(
+                count(DECLARE_QUEUE) == 0,
+                "The inbox does not declare its queue, so it fails if it starts before the producer.");
+        expectAwkwardOrdersToReach(awkward);
 
         close(inbox, closingTime);
         inbox.passOnFailure();
@@ -108,17 +123,39 @@ class InboxCheck {
                 "order 1 was handled, and is back in the queue: it was never acknowledged.");
     }
 
+    private void expectAwkwardOrdersToReach(List<String> handled) throws Exception {
+        lab.queues().publish("", Hello.QUEUE, AWKWARD);
+        Wait.upTo(LIMIT, () -> handled.contains("coffee"));
+        Wait.upTo(Duration.ofSeconds(1), () -> handled.size() >= AWKWARD.size()); // there may be several consumers
+        assertThat(handled)
+                .withFailMessage(
+                        "The queue had %s, and the handler got %s.%n"
+                                + "Give it each order as it is, also an empty one, and one that equals an earlier one.",
+                        AWKWARD.toString().replace("\n", "\\n"),
+                        handled.toString().replace("\n", "\\n"))
+                .containsExactlyInAnyOrderElementsOf(AWKWARD);
+    }
+
     private void aDayOnWhichTheHandlerThrows() throws Exception {
         ClosingTime closingTime = new ClosingTime();
         AtomicInteger attempts = new AtomicInteger();
         lab.queues().publish("", Hello.QUEUE, List.of("order 6"));
+        Channel earlier = lab.queues().channel(); // an earlier consumer took it, and did not finish it
+        earlier.basicReject(
+                earlier.basicGet(Hello.QUEUE, /* autoAck= */ false)
+                        .getEnvelope()
+                        .getDeliveryTag(),
+                /* requeue= */ true);
         Call inbox = open(closingTime, order -> {
             lab.journal().note(order, "the handler throws at " + order);
             attempts.incrementAndGet();
             throw new IllegalStateException("The check makes this handler fail");
         });
 
-        Wait.upTo(LIMIT, () -> inbox.isDone() || attempts.get() > 0);
+        Wait.upTo(LIMIT, () -> inbox.isDone() || attempts.get() > 0 || count(ACK) > 0);
+        refuse(
+                attempts.get() == 0 && count(ACK) > 0,
+                "order 6 came a second time, and was acknowledged without the handler. It may be unfinished: do not skip it.");
         refuse(attempts.get() == 0, "On a second day, the inbox did not get order 6. Keep nothing in a static field.");
         Wait.upTo(Duration.ofSeconds(1), () -> hasLeft() || count(ACK) > 0 || attempts.get() >= HOT_LOOP);
         refuse(attempts.get() >= HOT_LOOP, "The handler threw, and order 6 was tried again and again, with no pause.");

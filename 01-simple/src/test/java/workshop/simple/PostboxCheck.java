@@ -83,6 +83,13 @@ class PostboxCheck {
                                 + "Publish each once, unchanged, to the exchange \"\" with the queue's name as the routing key.")
                 .isEqualTo(BODIES);
         Stored.expectToLast(stored);
+
+        byte[] large = "tea ".repeat(50_000).getBytes(UTF_8);
+        send(connection.createChannel(), queue, large);
+        assertThat(lab.queues().drain(queue).stream().map(GetResponse::getBody))
+                .withFailMessage(
+                        "send was given a body of 200 kB, and the queue does not hold it whole, as one message.")
+                .containsExactly(large);
     }
 
     private void receivePassesOnEachBodyAndReportsALostChannel(String queue) throws Exception {

@@ -30,10 +30,10 @@ final class Checkout {
             return List.copyOf(events);
         }
 
-        /** All but samples, and the markers of {@link Checkout#catchUp}. */
+        /** All but samples, empty events, and the markers of {@link Checkout#catchUp}. */
         List<String> orders() {
             return events.stream()
-                    .filter(event -> !event.matches("(?s)(marker|sample) .*"))
+                    .filter(event -> !event.isEmpty() && !event.matches("(?s)(marker|sample) .*"))
                     .toList();
         }
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import workshop.common.Subscription;
+import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -25,6 +26,7 @@ import workshop.pubsub.Checkout.Inbox;
 /** One running subscriber of an answer, on a connection of its own. */
 final class Instance {
     static final Duration LIMIT = Duration.ofSeconds(10);
+    static final Duration ACK_LIMIT = Duration.ofSeconds(5);
 
     interface Answer {
         Subscription start(Life process, Channel channel, Consumer<String> handler) throws IOException;
@@ -62,6 +64,31 @@ final class Instance {
                         "Return the Subscription that you pass to basicConsume. The caller stops %s with it.", name)
                 .isTrue();
         return this;
+    }
+
+    /** An empty event, and then a long run, well past its prefetch. The broker sends more only after acks. */
+    void expectItToKeepGoing(String exchange) throws Exception {
+        List<String> run = Ledger.ids("sample ", 110 + 2 * Math.min(prefetch(), 2_500));
+        String last = run.get(run.size() - 1);
+        lab.queues().publish(exchange, "", List.of(""));
+        lab.queues().publish(exchange, "", run);
+        boolean isMoving = true;
+        while (isMoving && !inbox.events().contains(last)) { // a slow answer may take as long as it needs
+            int before = inbox.events().size();
+            isMoving = Wait.upTo(
+                    ACK_LIMIT,
+                    () -> inbox.events().size() > before || inbox.events().contains(last));
+        }
+        int acked = events(ACK).size();
+        assertThat(isMoving)
+                .withFailMessage(
+                        "%s handled %d events, and then no more, though %s was waiting. It acknowledges %s.%n"
+                                + "It must go on reading and ack every event, or it stalls once its prefetch is used up.",
+                        name, inbox.events().size(), last, acked == 0 ? "nothing" : acked + " of them")
+                .isTrue();
+        assertThat(inbox.events())
+                .withFailMessage("%s skipped an event whose body is empty. Hand each body to the handler.", name)
+                .contains("");
     }
 
     /** From now on its handler does this with each event. */

@@ -47,6 +47,12 @@ final class QueueRules {
                             + "So it can be gone while the service is down, and its events with it.");
             expectNothingDropped(lab, queue);
         }
+        refuse(
+                lab,
+                instance.events(Kind.UNBIND).stream()
+                        .anyMatch(unbind -> unbind.queue().equals(instance.queue())),
+                "The service unbinds its queue when it starts, and misses every event until it has bound it again.\n"
+                        + "Only bind: a binding that exists already does no harm.");
         for (Event event : instance.events(Kind.DECLARE_EXCHANGE)) {
             AMQP.Exchange.Declare exchange = (AMQP.Exchange.Declare) event.method();
             refuse(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CANCEL;
 import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.pubsub.Instance.ACK_LIMIT;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -29,8 +30,6 @@ import workshop.pubsub.exercise.SalesReport;
 
 @ExerciseCheck
 class SalesReportCheck {
-    private static final Duration ACK_LIMIT = Duration.ofSeconds(5);
-
     interface Answer {
         Subscription read(Channel channel, Consumer<String> handler) throws IOException;
     }
@@ -76,7 +75,7 @@ class SalesReportCheck {
 
     /** A stream sends more only after acks. */
     private void expectItToGetPastItsPrefetch(Instance report) throws Exception {
-        lab.queues().publish(Orders.EXCHANGE, "", Ledger.ids("sample ", Math.min(report.prefetch(), 5_000) + 1));
+        report.expectItToKeepGoing(Orders.EXCHANGE);
         assertThat(Wait.upTo(ACK_LIMIT, () -> lab.journal().count(ACK) > 0))
                 .withFailMessage("The report acknowledges nothing, so it stalls once its prefetch is used up.")
                 .isTrue();
@@ -111,6 +110,9 @@ class SalesReportCheck {
         Wait.upTo(
                 FailingWork.WATCH_LIMIT,
                 () -> hasStopped.getAsBoolean() || goesOn.getAsBoolean() || work.hasBeenWatchedEnough());
+        if (report.isRunning() && hasStopped.getAsBoolean()) { // it has cancelled, and may subscribe again
+            Wait.upTo(Duration.ofSeconds(3), () -> work.attempts() > 1 || goesOn.getAsBoolean() || !report.isRunning());
+        }
 
         String advice = "Let the exception through: Subscription then stops, and says why.";
         assertThat(goesOn.getAsBoolean())
@@ -118,6 +120,10 @@ class SalesReportCheck {
                         "The handler threw at order 3, and the report went on without it. Its sums are now wrong.%n%s",
                         advice)
                 .isFalse();
+        assertThat(report.inbox.orders())
+                .withFailMessage(
+                        "The handler threw at order 3, and then got order 1 again. Its sums are now wrong.%n%s", advice)
+                .doesNotHaveDuplicates();
         work.expectPauses();
         assertThat(work.isNoLongerTried() && !hasStopped.getAsBoolean())
                 .withFailMessage(

@@ -3,9 +3,9 @@ package workshop.pubsub;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.pubsub.Instance.ACK_LIMIT;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,7 +21,6 @@ final class Service {
     static final String SAMPLE = "sample of Crème brûlée, 绿茶 ";
 
     private static final List<String> SAMPLES = List.of(SAMPLE, SAMPLE, "sample with\r\n\ttwo lines\n");
-    private static final Duration ACK_LIMIT = Duration.ofSeconds(5);
 
     private final Sandbox lab;
     private final String name;
@@ -102,6 +101,7 @@ final class Service {
                                 + "Hand each body to the handler once, unchanged, and read it as UTF-8.",
                         oneLine(SAMPLES), name, oneLine(instance.inbox.events()))
                 .isEqualTo(SAMPLES);
+        instance.expectItToKeepGoing(exchange);
     }
 
     /** Waits until it has had all that it will get, and says what that was. */
