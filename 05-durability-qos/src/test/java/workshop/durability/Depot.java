@@ -14,6 +14,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.Program;
+import workshop.lab.answer.SharedMaps;
 
 /** The exchange and the queues of 05.5, and an answer that dispatches parcels to them. */
 final class Depot {
@@ -45,6 +46,10 @@ final class Depot {
 
     Clock clock() {
         return dispatcher.clock();
+    }
+
+    SharedMaps maps() {
+        return dispatcher.maps();
     }
 
     /** If the limit is positive, the region's queue takes only that many parcels. */

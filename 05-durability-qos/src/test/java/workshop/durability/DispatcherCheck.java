@@ -3,6 +3,7 @@ package workshop.durability;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static workshop.durability.Depot.LEFTOVERS;
 import static workshop.durability.Depot.parcels;
 import static workshop.lab.journal.Kind.BIND;
@@ -34,6 +35,7 @@ import workshop.durability.exercise.Dispatcher;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
+import workshop.lab.Wait;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
@@ -113,6 +115,7 @@ class DispatcherCheck {
 
         dispatchARunOfRefusals();
         dispatchWithEarlyAnswers();
+        dispatchWhileARegionOpens();
 
         // The next day, the missing region has a queue and the small one has room again.
         depot.openRegion(missing, 0);
@@ -172,6 +175,8 @@ class DispatcherCheck {
     @Order(5)
     void answersComeOnAnotherThreadWhileItPublishes() throws Exception {
         Fixtures.declareClassic(lab, LEFTOVERS, 0);
+        dispatchWithAnAnswerDuringAPut();
+        lab.journal().forgetEvents();
         assertDispatched(
                 lab.factory(),
                 400,
@@ -187,6 +192,50 @@ class DispatcherCheck {
                 .withFailMessage("After its first window, dispatch waited for each confirm before the next publish.%n"
                         + "Each ack or nack makes room in the window: forget the parcels that it covers.")
                 .isNotNegative();
+    }
+
+    /** The first confirm arrives just as the answer records its second parcel. */
+    private void dispatchWithAnAnswerDuringAPut() throws Exception {
+        CompletableFuture<Call> call = new CompletableFuture<>();
+        lab.network().link().before(CONFIRM, () -> call.join().awaitRest());
+        depot.maps().holdAPut(() -> lab.journal().count(PUBLISH) > 0);
+        call.complete(depot.dispatch(parcels("order ", 2, open)));
+        call.join().finish(UNHEARD);
+        depot.maps().holdAPut(() -> false);
+
+        assertThat(depot.maps().shared())
+                .withFailMessage(
+                        "A listener used a %s while dispatch was adding a parcel to it. That can lose parcels.%n"
+                                + "Listeners run on the connection's thread. Use a concurrent map, or one lock around each use.",
+                        depot.maps().shared().orElse("map"))
+                .isEmpty();
+        lab.queues().channel().queuePurge(open);
+    }
+
+    /** Two parcels with one routing key wait for their answers, and only the first is returned. */
+    private void dispatchWhileARegionOpens() throws Exception {
+        String region = "new" + seed;
+        Journal journal = lab.journal();
+        journal.forgetEvents();
+        int returns = journal.count(RETURN);
+        Trap opening = lab.network().link().before(PUBLISH.number(2), () -> {
+            Wait.upTo(Call.LIMIT, () -> journal.count(RETURN) > returns);
+            assertThatCode(() -> depot.openRegion(region, 0)).doesNotThrowAnyException();
+            journal.note("new order 2", "the region gets a queue");
+        });
+        List<Parcel> parcels = parcels("new order ", 2, region);
+        dispatchWithoutFault(parcels);
+        opening.awaitStruck();
+
+        List<String> found = new ArrayList<>(depot.contents(LEFTOVERS, parcels));
+        found.addAll(depot.contents(region, parcels));
+        assertThat(found)
+                .withFailMessage(
+                        "A region got its queue just before new order 2. The queues should hold each parcel once, and hold %s.%n"
+                                + "A return is about one parcel, not its whole region. Find it by its id and its routing key.",
+                        found)
+                .containsExactlyInAnyOrderElementsOf(
+                        parcels.stream().map(Parcel::content).toList());
     }
 
     private void dispatchWithEarlyAnswers() throws Exception {

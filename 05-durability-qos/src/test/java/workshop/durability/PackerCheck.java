@@ -11,6 +11,7 @@ import static workshop.lab.journal.Kind.NOTE;
 import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.RETURN;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.time.Duration;
 import java.util.List;
@@ -181,6 +182,37 @@ class PackerCheck {
                 .isTrue();
     }
 
+    @Test
+    @Order(4)
+    void anOrderThatIsTriedAgainIsPackedOnceAndAcknowledged() throws Exception {
+        Ledger ledger = Fixtures.send(lab, QUEUE, 1);
+        Program packer = new Program(answer());
+        AtomicInteger tries = new AtomicInteger();
+        packer.clock().skipPauses(() -> tries.get() > 0);
+        start(packer, lab.channel(), order -> {
+            if (tries.incrementAndGet() == 1) {
+                lab.journal().note(order, "packing " + order + " fails");
+                throw new IllegalStateException("the box is torn");
+            }
+            pack(order, ledger);
+        });
+
+        boolean isThrough = awaitWhileItPacks(
+                ledger, () -> hasLetGo(tries.get()) || !ledger.duplicated().isEmpty());
+
+        assertNoEarlyAck();
+        assertThat(ledger.duplicated())
+                .withFailMessage("Packing order 1 failed once, and then it was packed twice.%n"
+                        + "Stop at the first try that works, and do not hand the order back as well.")
+                .isEmpty();
+        assertThat(isThrough)
+                .withFailMessage(
+                        "Packing order 1 failed once, and after %d seconds the packer still holds it.%n"
+                                + "Acknowledge it when a later try works, or let it go back to the queue.",
+                        TIME_TO_ACK.toSeconds())
+                .isTrue();
+    }
+
     /** The time limit starts again with each order that is packed. */
     private static boolean awaitWhileItPacks(Ledger ledger, Callable<Boolean> done) throws Exception {
         while (!done.call()) {
@@ -224,12 +256,15 @@ class PackerCheck {
             boolean moved = before.stream().anyMatch(CONFIRM) && before.stream().noneMatch(RETURN);
             boolean failed =
                     before.stream().anyMatch(NOTE.and(event -> event.text().endsWith("fails")));
+            String advice = ack.method() instanceof AMQP.Basic.Ack sent && sent.getMultiple()
+                    ? "An ack with multiple covers every earlier order too."
+                    : "Acknowledge each order by hand, after its work.";
             assertThat(packed || moved)
                     .withFailMessage(
                             failed
                                     ? "Packing %s failed, yet the packer acknowledged it. So the order is gone."
-                                    : "%s is not packed yet, but it is acknowledged.%n"
-                                            + "A crash now would lose it. Acknowledge each order by hand, after its work.",
+                                    : "%s is not packed yet, but it is acknowledged.%n" + "A crash now would lose it. "
+                                            + advice,
                             order)
                     .isTrue();
         }

@@ -55,6 +55,12 @@ class ReceiptsCheck {
 
         lab.journal().forgetEvents();
         replayALongDay(lab);
+
+        lab.journal().forgetEvents();
+        for (long n = 11; n <= 3_000; n++) {
+            channel.publish(n, "order " + n);
+        }
+        channel.ack(3_000, /* multiple= */ true);
     }
 
     /** Two channels, each with its own Receipts. Other code publishes on them too, so some numbers have no order. */

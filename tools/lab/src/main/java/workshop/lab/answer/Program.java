@@ -37,6 +37,10 @@ public final class Program {
         return loader.clock;
     }
 
+    public SharedMaps maps() {
+        return loader.maps;
+    }
+
     /** Calls the answer's constructor. Later calls go to that object. */
     public void construct(Object... arguments) throws Exception {
         instance = create(type, arguments);

@@ -1,10 +1,20 @@
 package workshop.lab.answer;
 
+import static net.bytebuddy.jar.asm.Opcodes.DUP;
+import static net.bytebuddy.jar.asm.Opcodes.DUP2;
+import static net.bytebuddy.jar.asm.Opcodes.DUP2_X1;
+import static net.bytebuddy.jar.asm.Opcodes.DUP_X2;
 import static net.bytebuddy.jar.asm.Opcodes.GETSTATIC;
+import static net.bytebuddy.jar.asm.Opcodes.ICONST_0;
+import static net.bytebuddy.jar.asm.Opcodes.ICONST_1;
+import static net.bytebuddy.jar.asm.Opcodes.INVOKESPECIAL;
 import static net.bytebuddy.jar.asm.Opcodes.INVOKESTATIC;
+import static net.bytebuddy.jar.asm.Opcodes.POP;
+import static net.bytebuddy.jar.asm.Opcodes.POP2;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Set;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -12,10 +22,7 @@ import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 
-/**
- * Loads an answer's package afresh, and points its calls about time at {@link StandIns}. It edits the classes
- * with Byte Buddy.
- */
+/** Loads an answer's package afresh, and points its calls about time and its calls of maps at {@link StandIns}. */
 final class StandInLoader extends ClassLoader {
     private static final String STAND_INS = Type.getInternalName(StandIns.class);
     private static final String UNIT = "java/util/concurrent/TimeUnit";
@@ -32,7 +39,12 @@ final class StandInLoader extends ClassLoader {
             "com/rabbitmq/client/Channel.waitForConfirmsOrDie(J)V");
     private static final Set<String> SCHEDULERS = Set.of("schedule", "delayedExecutor");
 
+    /** By the number of a call's arguments, the instructions that copy its object from under them to the top of the stack. */
+    private static final List<List<Integer>> COPY_OBJECT =
+            List.of(List.of(DUP), List.of(DUP2, POP), List.of(DUP2_X1, POP2, DUP_X2));
+
     final Clock clock;
+    final SharedMaps maps = new SharedMaps();
     private final String ownPackage;
 
     StandInLoader(Class<?> answer, Clock clock) {
@@ -64,7 +76,7 @@ final class StandInLoader extends ClassLoader {
     }
 
     private static byte[] withStandIns(byte[] code) {
-        ClassWriter writer = new ClassWriter(0);
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         ClassVisitor eachMethod = new ClassVisitor(OpenedClassReader.ASM_API, writer) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
@@ -90,7 +102,18 @@ final class StandInLoader extends ClassLoader {
                 callStandIn(SCHEDULERS.contains(name) ? "pauseInNanos" : "limitInNanos", "(" + TIME_AND_UNIT + "J");
                 super.visitFieldInsn(GETSTATIC, UNIT, "NANOSECONDS", "L" + UNIT + ";");
             }
+            if (owner.matches("java/util/\\w*Map") && opcode != INVOKESTATIC && opcode != INVOKESPECIAL) {
+                announceMapCall(name, Type.getArgumentTypes(type).length);
+            }
             super.visitMethodInsn(opcode, owner, name, type, isInterface);
+        }
+
+        private void announceMapCall(String name, int arguments) {
+            if (arguments < COPY_OBJECT.size()) {
+                COPY_OBJECT.get(arguments).forEach(super::visitInsn);
+                super.visitInsn(name.startsWith("put") ? ICONST_1 : ICONST_0);
+                callStandIn("enterMap", "(Ljava/lang/Object;Z)V");
+            }
         }
 
         private void callStandIn(String name, String type) {

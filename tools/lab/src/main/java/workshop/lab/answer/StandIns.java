@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -74,16 +75,27 @@ public final class StandIns {
         return clock().limit(unit.toNanos(time));
     }
 
+    /** Runs before a method of a map, and does not replace it. */
+    public static void enterMap(Object map, boolean isPut) {
+        if (SharedMaps.isPlain(map)) {
+            loader().maps.enter((Map<?, ?>) map, isPut);
+        }
+    }
+
     private static long limitInMillis(long millis) {
         return NANOSECONDS.toMillis(limitInNanos(millis, MILLISECONDS));
     }
 
-    /** The clock of the program that called. */
     private static Clock clock() {
+        return loader().clock;
+    }
+
+    /** The loader of the program that called. */
+    private static StandInLoader loader() {
         return STACK.walk(
                 frames -> frames.map(frame -> frame.getDeclaringClass().getClassLoader())
                         .filter(StandInLoader.class::isInstance)
-                        .map(loader -> ((StandInLoader) loader).clock)
+                        .map(StandInLoader.class::cast)
                         .findFirst()
                         .orElseThrow());
     }
