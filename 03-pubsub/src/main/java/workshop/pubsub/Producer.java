@@ -34,9 +34,14 @@ public final class Producer {
         Program.run(broker -> {
             try (Connection connection = broker.connectPublisher("lesson03 producer")) {
                 Producer producer = new Producer(connection.createChannel());
+                boolean allSent = true;
                 for (String event : args.length == 0 ? SAMPLES : List.of(args)) {
-                    System.out.println(
-                            (producer.announce(event) ? "Sent: " : "Not sent, nobody is subscribed: ") + event);
+                    boolean sent = producer.announce(event);
+                    System.out.println((sent ? "Sent: " : "Not sent, nobody is subscribed: ") + event);
+                    allSent &= sent;
+                }
+                if (!allSent) {
+                    throw new Problem("An event was kept nowhere.", "start a subscriber, and send it again");
                 }
             }
         });

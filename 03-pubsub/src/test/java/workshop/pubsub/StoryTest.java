@@ -14,7 +14,9 @@ class StoryTest {
     @Test
     void eachKindOfSubscriberGetsWhatItSignedUpFor(Sandbox lab) {
         say("An exchange stores nothing, and nobody has subscribed yet.");
-        assertThat(announce(lab, "order 0").lines()).endsWith("Not sent, nobody is subscribed: order 0");
+        Child early = lab.launch("producer", Producer.class, "order 0");
+        assertThat(early.awaitExit()).isOne();
+        assertThat(early.lines()).contains("Not sent, nobody is subscribed: order 0");
 
         say("Three subscriptions: a stream, a durable one and a temporary one. Each gets every order.");
         lab.launch("history", History.class).awaitSuccess();

@@ -38,7 +38,7 @@ public final class Producer {
                     String text = message.headers.isEmpty() ? message.key : message.headers.toString();
                     if (sender.send(message.exchange, message.key, message.headers, text)) {
                         System.out.println("Sent to " + message.exchange + ": " + text);
-                    } else if (args.length == 0) {
+                    } else if (args.length == 0 && message.key.equals("drone")) { // the sample that shows a return
                         System.out.println("Returned by " + message.exchange + ": " + text);
                     } else {
                         throw new Problem(
