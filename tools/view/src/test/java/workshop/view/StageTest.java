@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -11,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,16 +77,23 @@ class StageTest {
 
     @Test
     void aTabThatReadsNothingHoldsUpNoPublisher(Sandbox lab) throws Exception {
+        Channel channel = lab.factory(amqpPort).newConnection().createChannel();
+        channel.confirmSelect();
+        // JSON escapes each byte, so these steps take 12 MB: more than the sockets can hold.
+        var bulky = new AMQP.BasicProperties.Builder().headers(Map.of("filler", "\0".repeat(3_500)));
+        for (int i = 0; i < 450; i++) {
+            channel.basicPublish("", "nowhere", bulky.build(), new byte[1_024]);
+        }
+        channel.waitForConfirmsOrDie(30_000);
+
         try (Socket tab = Ports.connect(pagePort)) {
-            tab.setReceiveBufferSize(1_024);
+            tab.setReceiveBufferSize(4_096);
+            tab.setSoTimeout(60_000);
             tab.getOutputStream()
                     .write(("GET /steps HTTP/1.1\r\nHost: localhost:" + pagePort + "\r\n\r\n").getBytes(UTF_8));
-            Channel channel = lab.factory(amqpPort).newConnection().createChannel();
-            channel.confirmSelect();
-            for (int i = 0; i < 5_000; i++) {
-                channel.basicPublish(
-                        "", "nowhere", null, new byte[1_024]); // a step of 6 KB, since JSON escapes each byte
-            }
+            assertThat(tab.getInputStream().readNBytes(1_000)).asString(UTF_8).contains("data:"); // and no more
+
+            channel.basicPublish("", "nowhere", null, new byte[0]);
             assertThat(channel.waitForConfirms(30_000)).isTrue();
         }
     }
