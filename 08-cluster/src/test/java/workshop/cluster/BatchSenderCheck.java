@@ -7,6 +7,7 @@ import static workshop.lab.journal.Kind.CONNECT;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.OPEN_CHANNEL;
 import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.lab.journal.Kind.RETURN;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
@@ -18,7 +19,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.BatchSender;
@@ -28,23 +32,26 @@ import workshop.lab.Life;
 import workshop.lab.Link;
 import workshop.lab.Network;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 import workshop.lab.journal.Event;
 
 /** Many calls of send, each with other faults. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
 class BatchSenderCheck {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(40);
-    /** A little longer than the starter waits for its confirms. */
-    private static final Duration SILENCE = Duration.ofSeconds(11);
 
     interface Answer {
         void send(ConnectionFactory factory, List<Address> nodes, List<String> orders) throws Exception;
     }
 
     private final Set<String> arrived = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger attemptsToConnect = new AtomicInteger();
     private Sandbox lab;
     private Answer sender;
+    private Clock clock;
+    private volatile Thread sendingThread;
     private int calls;
 
     Class<?> answer() {
@@ -55,7 +62,9 @@ class BatchSenderCheck {
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // each call has its own limit
     void returnsOnlyOnceTheQueueHasEveryOrder(Sandbox sandbox) throws Exception {
         lab = sandbox;
-        sender = newProgram();
+        Life life = new Life(lab);
+        sender = life.load(Answer.class, answer());
+        clock = life.clock();
         FullQueue.setLimit(lab);
         Orders.declare(lab.queues().channel());
 
@@ -66,7 +75,9 @@ class BatchSenderCheck {
         losesAConfirmAndThenTwoNewConnections();
         meetsAQueueThatIsFullForAMoment();
         losesItsQueue();
-        meetsFaultsThatLast();
+        findsNoNode();
+        meetsAQueueThatStaysFull();
+        waitsInVainForAConfirm();
     }
 
     /** The second node is lost as the order is sent again. */
@@ -91,7 +102,7 @@ class BatchSenderCheck {
     }
 
     private void deliversDespiteLostConnections(List<String> orders, Network network) throws Exception {
-        Call<?> call = send(sender, orders, network);
+        Call<?> call = send(orders, network);
         awaitEnd(call, "Its node was lost, another was up");
         assertThat(call.hasReturned())
                 .withFailMessage("Its node was lost, another was up, and send gave up with: %s", call.thrown())
@@ -109,7 +120,7 @@ class BatchSenderCheck {
         network.before(NACK, this::emptyTheQueue);
         List<String> orders = orders(12);
 
-        Call<?> call = send(sender, orders, network);
+        Call<?> call = send(orders, network);
 
         awaitEnd(call, "The queue was full for a moment");
         if (call.hasReturned()) {
@@ -128,11 +139,13 @@ class BatchSenderCheck {
             network.before(PUBLISH, this::deleteTheQueue);
             network.each(Link::cut);
         });
+        skipThePauseAfterEach(() -> lab.journal().count(RETURN));
         List<String> orders = orders(1);
 
-        Call<?> call = send(sender, orders, network);
+        Call<?> call = send(orders, network);
 
         awaitEnd(call, "The queue was deleted");
+        clock.stopHurrying();
         Orders.declare(lab.queues().channel());
         if (call.hasReturned()) {
             assertArrived(
@@ -143,40 +156,97 @@ class BatchSenderCheck {
         emptyTheQueue();
     }
 
-    /** An answer may take many seconds to give up, so three programs meet their faults at the same time. */
-    private void meetsFaultsThatLast() throws Exception {
-        FullQueue.fill(lab);
-        Network down = newNetwork();
-        down.each(Link::takeDown);
-        Network silent = newNetwork();
-        CompletableFuture<Boolean> silenceEnds = new CompletableFuture<>();
-        lab.closeLater(() -> silenceEnds.complete(true));
-        silent.before(NACK, silenceEnds::join);
-        List<String> refusedOrders = orders(2);
-        List<String> unansweredOrders = orders(2);
-
-        Call<?> cutOff = send(newProgram(), orders(2), down);
-        Call<?> refused = send(newProgram(), refusedOrders, newNetwork());
-        Call<?> unanswered = send(newProgram(), unansweredOrders, silent);
-
-        Wait.upTo(SILENCE, () -> unanswered.hasEnded() || cutOff.hasReturned() || refused.hasReturned());
-        assertThrows(refused, "The queue stayed full and refused " + refusedOrders.get(0));
-        assertThrows(cutOff, "No node could be reached");
-        if (!unanswered.hasEnded()) {
-            emptyTheQueue();
-        }
-        silenceEnds.complete(true);
-        awaitEnd(unanswered, "RabbitMQ was slow to answer");
-        if (unanswered.hasReturned()) {
-            assertArrived(unansweredOrders, "RabbitMQ was slow to answer", "A timeout is not a confirm.");
-        }
+    private void findsNoNode() {
+        Network network = newNetwork();
+        network.each(Link::takeDown);
+        lab.journal().fault("no node can be reached");
+        givesUpInTime(network, attemptsToConnect::get, "No node could be reached");
     }
 
-    private static void assertThrows(Call<?> call, String fault) {
-        awaitEnd(call, fault);
+    private void meetsAQueueThatStaysFull() throws Exception {
+        FullQueue.fill(lab);
+        givesUpInTime(newNetwork(), () -> lab.journal().count(NACK), "The queue stayed full and refused every order");
+    }
+
+    /** The check skips the pause that follows each failure, and counts it toward the time limit. */
+    private void givesUpInTime(Network network, IntSupplier failures, String fault) {
+        Duration savedBefore = clock.timeSaved();
+        skipThePauseAfterEach(failures);
+        long start = System.nanoTime();
+        Supplier<Duration> taken = () -> clock.timeSaved().minus(savedBefore).plusNanos(System.nanoTime() - start);
+
+        Call<?> call = send(orders(2), network);
+
+        Wait.upTo(TIME_LIMIT, () -> call.hasEnded() || taken.get().compareTo(TIME_LIMIT) > 0);
+        clock.stopHurrying();
         assertThat(call.hasReturned())
                 .withFailMessage("%s, yet send returned as if all was well.%nWhen it gives up, it must throw.", fault)
                 .isFalse();
+        assertThat(taken.get())
+                .withFailMessage(
+                        "%s, and send did not give up within the limit of %d s.%nIts pauses count toward that limit.",
+                        fault, TIME_LIMIT.toSeconds())
+                .isLessThan(TIME_LIMIT);
+    }
+
+    private void skipThePauseAfterEach(IntSupplier failures) {
+        AtomicInteger seen = new AtomicInteger(failures.getAsInt());
+        clock.skipPausesExactly(() -> {
+            int now = failures.getAsInt();
+            return isSender() && seen.getAndSet(now) < now;
+        });
+    }
+
+    /** The queue is still full. Its nack is held back until send stops waiting, and the check hurries that wait. */
+    private void waitsInVainForAConfirm() {
+        Network network = newNetwork();
+        CompletableFuture<Boolean> silenceEnds = new CompletableFuture<>();
+        lab.closeLater(() -> silenceEnds.complete(true));
+        Trap silence = network.before(NACK, () -> {
+            lab.journal().fault("the answer from RabbitMQ is held up");
+            silenceEnds.join();
+        });
+        Duration enough = clock.timeSaved().plus(TIME_LIMIT);
+        int skipsBefore = clock.skips();
+        clock.shortenWaits(
+                Duration.ofMillis(1),
+                () -> isSender()
+                        && clock.timeSaved().compareTo(enough) <= 0
+                        && lab.journal().count(PUBLISH) > 0
+                        && !hasMovedOn()
+                        && Wait.upTo(Duration.ofSeconds(5), silence::hasSprung));
+        List<String> orders = orders(1);
+
+        Call<?> call = send(orders, network);
+
+        boolean stoppedWaiting = Wait.upTo(TIME_LIMIT, () -> call.hasEnded() || hasMovedOn());
+        clock.stopHurrying();
+        boolean oneLongWait =
+                clock.skips() == skipsBefore + 1 && clock.timeSaved().compareTo(enough) > 0;
+        assertThat(stoppedWaiting && !oneLongWait)
+                .withFailMessage(
+                        "RabbitMQ did not answer, and send waits for its confirm for longer than the limit of %d s.",
+                        TIME_LIMIT.toSeconds())
+                .isTrue();
+        emptyTheQueue();
+        silenceEnds.complete(true);
+        awaitEnd(call, "RabbitMQ was slow to answer");
+        if (call.hasReturned()) {
+            assertArrived(orders, "RabbitMQ was slow to answer", "A timeout is not a confirm.");
+        }
+    }
+
+    /** Whether send has done anything since it published its only order. */
+    private boolean hasMovedOn() {
+        return lab.journal().events().stream()
+                        .filter(Event::isFromClient)
+                        .dropWhile(PUBLISH.negate())
+                        .count()
+                > 1;
+    }
+
+    private boolean isSender() {
+        return Thread.currentThread().equals(sendingThread);
     }
 
     private static void awaitEnd(Call<?> call, String fault) {
@@ -209,22 +279,20 @@ class BatchSenderCheck {
                 .isEmpty();
     }
 
-    private Call<?> send(Answer program, List<String> orders, Network network) {
+    private Call<?> send(List<String> orders, Network network) {
         ConnectionFactory factory = lab.factory(network.link().port());
+        factory.setSocketConfigurator(
+                factory.getSocketConfigurator().andThen(socket -> attemptsToConnect.incrementAndGet()));
         return new Call<>(lab, () -> {
-            FullQueue.holdEachNackUntilItWaits(Thread.currentThread(), network);
-            program.send(factory, new ArrayList<>(network.addresses()), new ArrayList<>(orders));
+            sendingThread = Thread.currentThread();
+            FullQueue.holdEachNackUntilItWaits(sendingThread, network);
+            sender.send(factory, new ArrayList<>(network.addresses()), new ArrayList<>(orders));
             return true;
         });
     }
 
     private List<String> orders(int count) {
         return Ledger.ids("café " + ++calls + " order ", count);
-    }
-
-    /** With static fields of its own. */
-    private Answer newProgram() {
-        return new Life(lab).load(Answer.class, answer());
     }
 
     /** A sender starts on the first node, through which the check changes the queue. The others learn of that later. */

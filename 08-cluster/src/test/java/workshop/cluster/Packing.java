@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import workshop.lab.Wait;
@@ -37,6 +38,7 @@ final class Packing implements Consumer<String> {
     final List<String> packed = new CopyOnWriteArrayList<>();
     private final Journal journal;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+    private final AtomicReference<Thread> justFailed = new AtomicReference<>();
     private volatile CompletableFuture<Boolean> mayFinish = CompletableFuture.completedFuture(true);
 
     Packing(Journal journal) {
@@ -75,6 +77,11 @@ final class Packing implements Consumer<String> {
         mayFinish.complete(true);
     }
 
+    /** True once after each failure, on the thread that saw it. A pause at that point is the one before the next try. */
+    boolean hasJustFailedHere() {
+        return justFailed.compareAndSet(Thread.currentThread(), null);
+    }
+
     /** The verdict is in. Every order works from now on, so that no retry outlasts the check. */
     void end() {
         over.complete(true);
@@ -84,17 +91,22 @@ final class Packing implements Consumer<String> {
     /** What must hold at every moment. A broken rule shows at once, so the check need not wait for a time limit. */
     void assertRules(List<Event> events) {
         offered.stream().distinct().forEach(this::assertMayBeOffered);
+        assertAcks(events);
         for (Event event : events) {
             Message order = event.message();
-            if (order != null && ACK.test(event)) {
-                assertMayBeAcked(event, order, events);
-            } else if (order != null && REJECT.test(event) && !event.isRequeue()) {
+            if (order != null && REJECT.test(event) && !event.isRequeue()) {
                 assertMayBeParked(order.text());
             } else if (event.method() instanceof AMQP.Channel.Close close
                     && close.getReplyText().startsWith("Closed due to exception")) {
                 assertSubscribesAgainAfter(event);
             }
         }
+    }
+
+    void assertAcks(List<Event> events) {
+        events.stream()
+                .filter(ACK.and(ack -> ack.message() != null))
+                .forEach(ack -> assertMayBeAcked(ack, ack.message(), events));
     }
 
     private void assertSubscribesAgainAfter(Event close) {
@@ -139,7 +151,8 @@ final class Packing implements Consumer<String> {
                 isFailing(text)
                         ? text + " could not be packed, and was acked. An acked order is gone for good.\n"
                                 + "Reject it, or publish a copy of its bytes and wait for the confirm before the ack."
-                        : text + " was acked, and pack had not finished with it. An acked order is gone for good.");
+                        : "\"" + text + "\" was acked, and pack had not finished with exactly that text.\n"
+                                + "An acked order is gone for good.");
     }
 
     private void assertMayBeParked(String order) {
@@ -163,6 +176,7 @@ final class Packing implements Consumer<String> {
 
     private RuntimeException fail(String order, RuntimeException failure) {
         journal.note(order, "pack throws " + failure.getClass().getSimpleName() + " for \"" + order + "\"");
+        justFailed.set(Thread.currentThread());
         return failure;
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.GET;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
@@ -32,6 +33,7 @@ import workshop.lab.Network;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 
 /** One day in the warehouse, in several parts. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
@@ -77,21 +79,26 @@ class WarehouseCheck {
         packsOrdersThatLookAlike();
         parks((day + Packing.DAMAGED).getBytes(UTF_8), "pack threw an IllegalArgumentException");
         parks((day + Packing.GARBLED).getBytes(ISO_8859_1), "A body was not UTF-8");
-        packsOrParks(day + Packing.SHAKY, "pack threw once");
+        packsOrParks(day + Packing.SHAKY, "pack threw once", life.clock());
         failsOverInTheMiddleOfAnOrder(0, network);
         failsOverAgainAsItSubscribes(1, 2, network);
         failsOverInTheMiddleOfAnOrder(1, network);
         outlastsAMomentWithNoNode(network);
-        packsOrParks(day + Packing.JAMMED, "pack threw every time");
-        waitsForASlowOrder();
+        packsOrParks(day + Packing.JAMMED, "pack threw every time", life.clock());
         staysClosed(warehouse);
+        staysClosedInAnOutage();
         Crashes.atEveryMomentAndInTheRecovery(lab, this::losesNothingInACrash);
+        doesNotAckASlowOrder();
     }
 
     private AutoCloseable start(Life life, int node, Consumer<String> pack) throws Exception {
+        return start(life, life.factory(), node, pack);
+    }
+
+    private AutoCloseable start(Life life, ConnectionFactory factory, int node, Consumer<String> pack)
+            throws Exception {
         Network network = life.network();
         Link left = network.leaveOnly(lab.nodes().get(node));
-        ConnectionFactory factory = life.factory();
         factory.setRecoveryDelayHandler(attempt -> {
             attemptsToReconnect.incrementAndGet();
             return life.hasCrashed() ? 300 : 10; // a dead program should cost little
@@ -167,14 +174,27 @@ class WarehouseCheck {
         expect(() -> isParked(body), event + ", and those bytes are not in " + Orders.PARKED);
     }
 
-    /** Trying again and parking are both right, as long as the tries end. */
-    private void packsOrParks(String order, String event) throws Exception {
+    /** Trying again and parking are both right, as long as the tries end. Pauses are skipped, and count as time. */
+    private void packsOrParks(String order, String event, Clock clock) throws Exception {
+        Duration savedBefore = clock.timeSaved();
+        clock.skipPausesExactly(packing::hasJustFailedHere);
         lab.queues().publish("", Orders.QUEUE, List.of(order));
         expect(() -> packing.offered.contains(order), "The warehouse stopped taking orders, though its node was up");
+        long start = System.nanoTime();
+        String otherwise = event + " for " + order + ", and it was neither packed nor parked in time";
         expect(
                 RETRY_LIMIT,
-                () -> packing.packed.contains(order) || isParked(order.getBytes(UTF_8)),
-                event + " for " + order + ", and it was neither packed nor parked");
+                () -> {
+                    boolean isSettled = packing.packed.contains(order) || isParked(order.getBytes(UTF_8));
+                    assertThat(clock.timeSaved().minus(savedBefore).plusNanos(System.nanoTime() - start))
+                            .withFailMessage(
+                                    "%s.%nThe limit is %d s, with the pauses between the tries.",
+                                    otherwise, RETRY_LIMIT.toSeconds())
+                            .isLessThan(RETRY_LIMIT);
+                    return isSettled;
+                },
+                otherwise);
+        clock.stopHurrying();
         carriesOn(event + " for " + order + ", and the order behind it never came");
     }
 
@@ -206,14 +226,24 @@ class WarehouseCheck {
         carriesOn("For a moment no node could be reached, and the warehouse never came back");
     }
 
-    private void waitsForASlowOrder() throws Exception {
+    /** Each time limit of the answer runs out while pack is at work. It may then give the order back, but not ack it. */
+    private void doesNotAckASlowOrder() throws Exception {
+        Life life = new Life(lab);
+        start(life, 0, packing);
         packing.pause();
+        life.clock().shortenWaits(Duration.ofMillis(1), () -> true);
         String order = publishAnOrder();
-        expect(packing::isHoldingAnOrder, "The warehouse stopped taking orders, though its node was up");
-        Thread.sleep(SLOW_PACKING.toMillis());
-        packing.assertRules(lab.journal().events());
-        packing.resume();
-        carriesOn("pack was slow with " + order + ", and the order behind it never came");
+        assertThat(Wait.upTo(
+                        TIME_LIMIT,
+                        () -> packing.offered.contains(order)
+                                || !lab.journal().events(ACK.or(REJECT)).isEmpty()))
+                .withFailMessage("The warehouse started again, and pack never got %s.", order)
+                .isTrue();
+        if (Wait.upTo(A_WHILE.dividedBy(2), () -> life.clock().skips() > 0)) {
+            Wait.upTo(SLOW_PACKING, () -> lab.journal().count(ACK) > 0);
+        }
+        life.clock().stopHurrying();
+        packing.assertAcks(lab.journal().events());
     }
 
     private void staysClosed(AutoCloseable warehouse) {
@@ -227,14 +257,36 @@ class WarehouseCheck {
                 .isFalse();
     }
 
+    /** An attempt that is under way may still end, so only many more of them show that close did not work. */
+    private void staysClosedInAnOutage() throws Exception {
+        lab.journal().forgetEvents();
+        Life life = new Life(lab);
+        AtomicInteger attempts = new AtomicInteger();
+        ConnectionFactory factory = life.factory();
+        factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(socket -> attempts.incrementAndGet()));
+        AutoCloseable warehouse = start(life, factory, 0, packing);
+        life.clock().skipPausesExactly(() -> true);
+        attempts.set(0);
+        life.network().each(Link::takeDown);
+        Wait.upTo(TIME_LIMIT, () -> attempts.get() > 0);
+
+        lab.journal().fault("no node can be reached, and the warehouse is closed");
+        expect(close(warehouse)::hasEnded, "No node was up, and close did not return");
+
+        attempts.set(0);
+        boolean goesOn = Wait.upTo(A_WHILE, () -> attempts.get() > 3)
+                && Wait.upTo(Duration.ofSeconds(3), () -> attempts.get() > MOST_ATTEMPTS);
+        life.clock().stopHurrying();
+        assertThat(goesOn)
+                .withFailMessage("The warehouse was closed while no node was up, and it still tries to reconnect.\n"
+                        + "A connection that is recovering is not open, and must be closed all the same.")
+                .isFalse();
+    }
+
     private void losesNothingInACrash(Crashes crashes) throws Exception {
         String order = publishAnOrder();
         crashes.run(life -> {
-            start(life, 0, text -> {
-                life.step("before pack");
-                packing.accept(text);
-                life.step("after pack");
-            });
+            start(life, 0, text -> packOrCrash(text, life));
             boolean acked = life.await(TIME_LIMIT, () -> {
                 packing.assertRules(lab.journal().events());
                 return lab.journal().events(ACK.of(order)).stream().anyMatch(ack -> !ack.isSwallowed());
@@ -248,6 +300,19 @@ class WarehouseCheck {
         assertThat(packing.packed)
                 .withFailMessage("The warehouse crashed and started again, and %s was never packed.", order)
                 .contains(order);
+    }
+
+    private void packOrCrash(String order, Life life) {
+        try {
+            life.step("before pack");
+            packing.accept(order);
+            life.step("after pack");
+        } catch (AssertionError unwinding) {
+            // A crashed program is let go once the verdict is in. It would log this error as a fault of its own.
+            if (!life.hasCrashed()) {
+                throw unwinding;
+            }
+        }
     }
 
     private void carriesOn(String otherwise) throws Exception {

@@ -22,16 +22,26 @@ public final class Clock {
     private final AtomicInteger skips = new AtomicInteger();
     private volatile BooleanSupplier hurried = () -> false;
     private volatile long longestWait = Long.MAX_VALUE;
+    private volatile long shortestStep = SHORTEST_STEP;
+
+    /** As {@link #skipPauses}, but the time moves on by no more than each sleep, so that a check can hold it to a limit. */
+    public void skipPausesExactly(BooleanSupplier condition) {
+        hurry(Long.MAX_VALUE, 0, condition);
+    }
 
     /** While the condition holds, each sleep of the answer ends at once. */
     public void skipPauses(BooleanSupplier condition) {
-        longestWait = Long.MAX_VALUE;
-        hurried = condition;
+        hurry(Long.MAX_VALUE, SHORTEST_STEP, condition);
     }
 
     /** The same, and each wait that has a time limit reaches it after the given time. */
     public void shortenWaits(Duration longest, BooleanSupplier condition) {
-        longestWait = longest.toNanos();
+        hurry(longest.toNanos(), SHORTEST_STEP, condition);
+    }
+
+    private void hurry(long longestNanos, long shortestStepNanos, BooleanSupplier condition) {
+        longestWait = longestNanos;
+        shortestStep = shortestStepNanos;
         hurried = condition;
     }
 
@@ -42,6 +52,11 @@ public final class Clock {
     /** How many pauses and waits it has cut short. */
     public int skips() {
         return skips.get();
+    }
+
+    /** How long those would have taken together. */
+    public Duration timeSaved() {
+        return Duration.ofMillis(askedMillis.get());
     }
 
     /** Whether the answer has waited so often and so long that it will go on waiting. */
@@ -74,10 +89,10 @@ public final class Clock {
         return longest;
     }
 
-    /** At least a second, so that a loop that looks every millisecond soon reaches its deadline too. */
+    /** Usually at least a second, so that a loop that looks every millisecond soon reaches its deadline too. */
     private void skip(long nanos) {
         skippedNanos.addAndGet(
-                Math.max(SHORTEST_STEP, Math.min(nanos, Duration.ofDays(1).toNanos())));
+                Math.max(shortestStep, Math.min(nanos, Duration.ofDays(1).toNanos())));
         askedMillis.addAndGet(Duration.ofNanos(nanos).toMillis());
         skips.incrementAndGet();
     }

@@ -38,6 +38,8 @@ final class StandInLoader extends ClassLoader {
             "com/rabbitmq/client/Channel.waitForConfirms(J)Z",
             "com/rabbitmq/client/Channel.waitForConfirmsOrDie(J)V");
     private static final Set<String> SCHEDULERS = Set.of("schedule", "delayedExecutor");
+    /** An answer may leave its pauses to this class, so it is loaded with the answer. */
+    private static final String BACK_OFF = "workshop.common.Outage";
 
     /** By the number of a call's arguments, the instructions that copy its object from under them to the top of the stack. */
     private static final List<List<Integer>> COPY_OBJECT =
@@ -55,7 +57,7 @@ final class StandInLoader extends ClassLoader {
 
     @Override
     protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (!name.startsWith(ownPackage)) {
+        if (!name.startsWith(ownPackage) && !name.equals(BACK_OFF)) {
             return super.loadClass(name, resolve);
         }
         Class<?> loaded = findLoadedClass(name);
