@@ -43,7 +43,13 @@ record Audit(Options options, Set<Faults> faults, boolean thorough, Report repor
             progress.accept("Running the program with no fault ...");
             Profile profile = Learner.learn(stage);
             progress.accept(profile.toString());
+            if (profile.consumed().isEmpty() && (options.effects() != null || options.message() != null)) {
+                progress.accept("It consumes nothing, so --effects and --message are not used.");
+            }
             report.add(Advice.on(profile));
+            if (faults.stream().noneMatch(fault -> fault.scenarioFor(profile).concernsTheProgram())) {
+                throw new CouldNotTell("None of the chosen faults applies to this program. " + profile);
+            }
             faults.forEach(fault -> tryOut(fault, profile));
             profile.requireThatItTookItsFeed();
             if (report.count(Status.FINDING) == 0 && report.count(Status.PASSED) <= report.count(Status.UNKNOWN)) {

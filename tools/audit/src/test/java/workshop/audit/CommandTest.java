@@ -119,9 +119,17 @@ class CommandTest {
     }
 
     @Test
+    void optionsForAConsumerAreNotDroppedInSilenceForAPublisher() {
+        Audited audit = Audited.of(PATIENT + " --only=link-cut --effects=true", Sender.class, "");
+        assertThat(audit.couldNotTell("None of the chosen faults applies").err())
+                .contains("--effects and --message are not used");
+    }
+
+    @Test
     void aProgramThatShowsNothingCannotBeJudged() {
         Audited.of(List.of(), List.of("no-such-program")).couldNotTell("could not be started");
-        Audited.of(List.of(), List.of("cat")).couldNotTell("its input is empty");
+        Audited.of(List.of(), List.of("node send.js")).couldNotTell("no quotes around the whole command");
+        Audited.of(List.of(), List.of("cat")).couldNotTell("its input is empty").couldNotTell("in the foreground");
         Audited wrongLogin =
                 Audited.of(PATIENT, Sender.class, "password=s3cret").couldNotTell("did not log in");
 

@@ -61,6 +61,25 @@ class ConsumerTest {
     }
 
     @Test
+    void aLoopIsSeenInCopiesThatHaveLostTheirProperties() {
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "republishes").finds("poison-loop");
+    }
+
+    @Test
+    void aMessageInADelayQueueIsNotDoneWithButAParkedOneIs() {
+        Audited delayed = Audited.of(IMPATIENT + " --only=malformed", Receiver.class, "rejects-to=delay");
+        assertThat(delayed.each("trials", "result")).isNotEmpty().doesNotContain("passed");
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "rejects-to=parking")
+                .passes("malformed");
+    }
+
+    @Test
+    void aRelayThatAcksFirstIsNotToldThatItIgnoredTheNack() {
+        Audited audit = Audited.of(IMPATIENT + " --only=full-queue", Receiver.class, "relays acks-first");
+        assertThat(audit.finds("ack-before-publish").out()).contains("has acked the delivery from orders");
+    }
+
+    @Test
     void effectsShowWorkThatWasAckedAndNeverDone() {
         withEffects(IMPATIENT + " --only=killed-after-ack", "acks-first").finds("ack-before-work");
     }

@@ -16,6 +16,7 @@ class PublisherTest {
         "no-confirms,       full-queue,        no-confirms",
         "unconfirmed,       message-swallowed, hides-errors",
         "ignored-nack,      full-queue,        ignores-nacks type=quorum",
+        "false-commit,      full-queue,        transaction type=quorum",
         "unroutable,        no-queue,          not-mandatory",
         "ignored-return,    no-queue,          ignores-returns",
         "transient-queue,   restart,           transient-queue",

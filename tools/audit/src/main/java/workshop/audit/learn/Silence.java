@@ -14,6 +14,7 @@ import workshop.lab.journal.Event;
 /** Says why a program showed nothing to judge. */
 final class Silence {
     static final String EMPTY_INPUT = "If it waits for Enter, note that its input is empty.";
+    private static final String BACKGROUND = "If it goes to the background, keep it in the foreground.";
 
     private Silence() {}
 
@@ -40,7 +41,7 @@ final class Silence {
                             + run.stage().options().startTimeout().toSeconds()
                             + " s. If it is slow, raise --start-timeout. If it waits for a request, start it from a"
                             + " script that makes one."
-                    : "The program ended, and " + what + ". " + EMPTY_INPUT;
+                    : "The program ended, and " + what + ". " + EMPTY_INPUT + " " + BACKGROUND;
         }
         return new CouldNotTell(why, program.lastLines());
     }
@@ -48,8 +49,14 @@ final class Silence {
     static CouldNotTell failure(Run run) {
         int status = run.program().exitStatus();
         String why = status == 126 || status == 127
-                ? "The program could not be started."
+                ? "The program could not be started." + adviceOnQuotes(run)
                 : "The program failed with status " + status + ", before any fault.";
         return new CouldNotTell(why, run.program().lastLines());
+    }
+
+    private static String adviceOnQuotes(Run run) {
+        return run.stage().options().program().get(0).contains(" ")
+                ? " Put no quotes around the whole command, or start it with sh -c."
+                : "";
     }
 }

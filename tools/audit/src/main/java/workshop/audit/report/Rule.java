@@ -7,6 +7,9 @@ public enum Rule {
     NO_CONFIRMS("Turn publisher confirms on, and call a message sent only after its confirm.", "05-durability-qos"),
     UNCONFIRMED("Wait for every confirm. If one does not come, send that message again or fail.", "05-durability-qos"),
     IGNORED_NACK("Treat a nack as not sent: send that message again later, or fail.", "05-durability-qos"),
+    FALSE_COMMIT(
+            "Use confirms: RabbitMQ commits a transaction even when a full quorum queue refuses its message.",
+            "05-durability-qos"),
     UNROUTABLE(
             "Publish with mandatory and handle the return, or give the exchange an alternate exchange.",
             "04-routing-topic"),

@@ -3,6 +3,7 @@ package workshop.audit.scenario;
 import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.NACK;
+import static workshop.lab.journal.Kind.TRANSACTION_MODE;
 
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ final class FullQueue extends PublishingScenario {
     /** A limit takes a moment to apply, and a quorum queue takes a few messages more than its limit. */
     private static final int MOST_FILLERS = 200;
 
-    /** A transaction gets no nack: RabbitMQ closes its channel. */
+    /** A transaction gets no nack: for a classic queue, RabbitMQ closes its channel. */
     private static final Predicate<Event> REFUSAL = NACK.or(CLOSE_CHANNEL.and(event -> !event.isFromClient()));
 
     FullQueue(Profile profile) {
@@ -54,9 +55,14 @@ final class FullQueue extends PublishingScenario {
         }
         Predicate<Event> answer = CONFIRM.or(NACK).and(event -> publish.get().equals(event.answers()));
         run.await(() -> run.log().has(answer.or(REFUSAL)), run.patience());
-        return run.log().has(answer.and(CONFIRM))
-                ? Outcome.notTried("the queue took the message all the same")
-                : Loss.withASign(lost, Rule.IGNORED_NACK);
+        if (!run.log().has(answer.and(CONFIRM))) {
+            return Loss.withASign(lost, Rule.IGNORED_NACK);
+        } else if (!run.log().has(TRANSACTION_MODE.and(Messages.onChannelOf(publish.get())))) {
+            return Outcome.notTried("the queue took the message all the same");
+        }
+        return lost.canBeFound()
+                ? Loss.inSilence(lost, Rule.FALSE_COMMIT)
+                : Outcome.unknown("RabbitMQ committed it, which does not show that the queue took it");
     }
 
     private static boolean fill(Run run, Message message) {

@@ -5,6 +5,7 @@ import static workshop.lab.journal.Kind.DELIVER;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import workshop.audit.learn.Profile;
 import workshop.audit.stage.Log;
@@ -16,11 +17,11 @@ final class Input {
     private Input() {}
 
     /**
-     * False in doubt.
+     * Words that show it to be acked. Empty if it is not, or in doubt.
      *
      * @param outputs how many of the relay's messages have reached a queue
      */
-    static boolean isAcked(Publication lost, long outputs) {
+    static Optional<String> proofOfItsAck(Publication lost, long outputs) {
         Log log = lost.run().log();
         Profile profile = lost.profile();
         List<Event> earlier = log.all(DELIVER.and(lost::isEarlier).and(delivery -> !delivery.isSwallowed()));
@@ -29,10 +30,20 @@ final class Input {
                 .toList();
         if (named.size() != 1 && profile.consumed().size() == 1 && profile.publishes() % profile.inputs() == 0) {
             // Each message leads to the same number of publishes, so counting is enough.
-            return (long) log.count(ACK) * profile.publishes() > outputs * profile.inputs();
+            long acks = log.count(ACK);
+            return Scenario.when(
+                    acks * profile.publishes() > outputs * profile.inputs(),
+                    "messages that the program has acked: " + acks
+                            + "; with all that it published for them in a queue: "
+                            + outputs * profile.inputs() / profile.publishes());
         }
         Set<Event> acked = new HashSet<>();
         log.all(ACK.and(ack -> !ack.isSwallowed())).forEach(ack -> acked.add(ack.answers()));
-        return !earlier.isEmpty() && acked.containsAll(named.isEmpty() ? earlier : named);
+        return Scenario.when(
+                !earlier.isEmpty() && acked.containsAll(named.isEmpty() ? earlier : named),
+                named.size() == 1
+                        ? "the program has acked the delivery from "
+                                + named.get(0).queue() + " that it published this for"
+                        : "the program has acked every delivery that it could have published this for");
     }
 }

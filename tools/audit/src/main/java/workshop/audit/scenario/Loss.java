@@ -10,6 +10,7 @@ import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.REQUEUE;
 import static workshop.lab.journal.Kind.RETURN;
 
+import java.util.Optional;
 import java.util.function.Predicate;
 import workshop.audit.learn.Profile;
 import workshop.audit.report.Outcome;
@@ -103,27 +104,43 @@ final class Loss {
                 DELIVER.or(ACK).or(PUBLISH),
                 () -> wasSentAgain() || log.has(handedBack) || log.count(ACK) >= profile.inputs(),
                 run.patience());
-        if (inputIsAcked() && !silent && !wasSentAgain()) { // it may have saved the message, as in an outbox
-            if (!run.program().isAlive()) {
+        boolean failed = false;
+        if (proofOfAck().isPresent() && !silent) { // it may have saved the message, as in an outbox
+            if (!run.awaitRecovery(PUBLISH, this::wasSentAgain)
+                    && !run.program().isAlive()) {
+                failed = run.program().hasFailed();
                 run.start();
                 run.await(() -> log.has(Messages.ASKS.and(Log.after(lost.publish()))), profile.startLimit());
+                run.awaitRecovery(PUBLISH, this::wasSentAgain);
             }
-            run.awaitRecovery(PUBLISH, this::wasSentAgain);
         }
+        Optional<String> proof = proofOfAck();
         if (wasSentAgain()) {
             return SENT_AGAIN;
-        } else if (!inputIsAcked()) {
+        } else if (proof.isEmpty()) {
             return Outcome.passed("it did not ack the message that it was working on");
         } else if (isFound()) {
             return Outcome.passed("the message reached a queue all the same");
         }
+        run.journal().note("", proof.get());
         return Scenario.finding(
-                run, rule, lost.publish(), "is in no queue, and the message that it was published for is acked.");
+                run,
+                failed || ackedBeforeItWasRefused() ? Rule.ACK_BEFORE_PUBLISH : rule,
+                lost.publish(),
+                "is in no queue, and the message that it was published for is acked.");
     }
 
-    private boolean inputIsAcked() {
+    /** Then it did not ignore the refusal, which came too late to help. */
+    private boolean ackedBeforeItWasRefused() {
+        return run.log()
+                .first(NACK.or(RETURN))
+                .filter(refusal -> !run.log().has(ACK.and(Log.after(refusal))))
+                .isPresent();
+    }
+
+    private Optional<String> proofOfAck() {
         long outputs = silent ? run.log().count(PUBLISH.and(lost::isEarlier)) : outputsThatArrived();
-        return Input.isAcked(lost, outputs);
+        return Input.proofOfItsAck(lost, outputs);
     }
 
     /** A cut may swallow the confirm of a message that has arrived, so this counts what was not refused. */

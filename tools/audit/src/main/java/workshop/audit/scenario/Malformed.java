@@ -9,7 +9,6 @@ import static workshop.lab.journal.Kind.REJECT;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import workshop.audit.learn.Feed;
@@ -17,8 +16,6 @@ import workshop.audit.learn.Profile;
 import workshop.audit.report.Outcome;
 import workshop.audit.report.Rule;
 import workshop.audit.stage.Log;
-import workshop.audit.stage.Messages;
-import workshop.audit.stage.Queue;
 import workshop.audit.stage.Run;
 import workshop.audit.stage.Samples.Sample;
 import workshop.lab.journal.Event;
@@ -73,28 +70,29 @@ final class Malformed extends ConsumingScenario {
         }
         long deadline = System.nanoTime() + run.patience().toNanos();
         Event first = log.first(DELIVER.and(aboutIt)).orElseThrow();
-        boolean limited = profile.consumed().stream().allMatch(Queue::limitsDeliveries);
-        IntSupplier deliveries = () -> log.count(
-                DELIVER.and(aboutIt).and(Messages.on(first.queue())).and(it -> !limited || !it.isRedelivery()));
-        BooleanSupplier loops = () -> deliveries.getAsInt() >= ENDLESS;
-        run.awaitWhile(aboutIt, loops, PAUSE);
+        Attempts attempts = new Attempts(profile, run, first);
+        BooleanSupplier loops = () -> attempts.unlimited() >= ENDLESS;
+        run.awaitWhile(attempts::concerns, loops, PAUSE);
         Outcome others = new Recovery(profile, run, queue -> true, first).judge(Rule.STOPPED_BY_MESSAGE, first, loops);
         while (!loops.getAsBoolean()
-                && !isDealtWith(log.all(aboutIt), limited)
+                && !attempts.haveEnded()
                 && run.program().isAlive()
                 && !log.isFull()
                 && System.nanoTime() - deadline < 0) {
             run.await(loops, PAUSE);
         }
-        boolean dealtWith = isDealtWith(log.all(aboutIt), limited);
-        if (loops.getAsBoolean() || (!dealtWith && deliveries.getAsInt() >= ENDLESS_IF_IT_GOES_ON)) {
+        boolean dealtWith = attempts.haveEnded();
+        if (loops.getAsBoolean() || (!dealtWith && attempts.unlimited() >= ENDLESS_IF_IT_GOES_ON)) {
+            run.journal().note("", "it has been delivered " + attempts.unlimited() + " times, itself or as a copy");
             return finding(run, Rule.POISON_LOOP, first, "comes back again and again, and nothing ends that.");
-        } else if (!dealtWith && log.count(DELIVER.and(aboutIt)) > 1) {
+        } else if (!dealtWith && attempts.areSeveral()) {
             return Outcome.unknown("it still tries the message again: raise --patience to see whether that ends");
         } else if (others.finding() != null) {
             return !profile.takesItsFeed() && !log.has(CLOSE_CHANNEL.or(CANCEL))
                     ? Outcome.unknown("it may only be slow")
                     : others;
+        } else if (attempts.comesBack()) {
+            return Outcome.unknown("the message waits for another attempt: raise --patience to see whether those end");
         } else if (!dealtWith) {
             return Outcome.unknown(
                     run.program().isAlive()
@@ -102,10 +100,5 @@ final class Malformed extends ConsumingScenario {
                             : "it exited and the message went back, so each new start will meet it again");
         }
         return others;
-    }
-
-    private static boolean isDealtWith(List<Event> events, boolean limited) {
-        Event last = events.get(events.size() - 1);
-        return Messages.SETTLES.test(last) || (limited && REJECT.test(last));
     }
 }

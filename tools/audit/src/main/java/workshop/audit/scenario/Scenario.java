@@ -94,7 +94,7 @@ public abstract class Scenario {
         return Outcome.of(new Finding(rule, start, harm, run.story(start)));
     }
 
-    static Optional<String> when(boolean condition, String obstacle) {
-        return condition ? Optional.of(obstacle) : Optional.empty();
+    static Optional<String> when(boolean condition, String words) {
+        return condition ? Optional.of(words) : Optional.empty();
     }
 }

@@ -1,5 +1,7 @@
 package workshop.audit.stage;
 
+import static java.util.stream.Collectors.joining;
+
 import com.rabbitmq.client.AMQP;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -8,6 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
@@ -124,6 +128,36 @@ public final class Topology {
                 .flatMap(binding -> queue(binding.destination()).stream())
                 .distinct()
                 .toList();
+    }
+
+    /** The queues that an exchange is bound to for that key. Headers and further exchanges are not looked at. */
+    public List<Queue> queuesFor(String exchange, String key) {
+        if (exchange.isEmpty()) {
+            return queue(key).stream().toList();
+        }
+        return bindings.stream()
+                .filter(binding -> binding.toQueue() && binding.exchange().equals(exchange) && matches(binding, key))
+                .flatMap(binding -> queue(binding.destination()).stream())
+                .toList();
+    }
+
+    private boolean matches(Binding binding, String key) {
+        return switch (typeOf(binding.exchange())) {
+            case "direct" -> binding.key().equals(key);
+            case "topic" -> ("." + key).matches(patternOf(binding.key()));
+            default -> true;
+        };
+    }
+
+    /** For a key with a dot before each of its words. */
+    private static String patternOf(String topic) {
+        return Stream.of(topic.split("\\.", -1))
+                .map(word -> switch (word) {
+                    case "#" -> "(\\..*)?";
+                    case "*" -> "\\.[^.]*";
+                    default -> Pattern.quote("." + word);
+                })
+                .collect(joining());
     }
 
     public boolean endsWithItsBindings(String exchange) {

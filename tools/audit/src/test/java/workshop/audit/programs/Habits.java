@@ -25,8 +25,22 @@ record Habits(List<String> words) {
 
     String declareQueue(Channel channel) throws IOException {
         Map<String, Object> arguments = new HashMap<>(Map.of("x-queue-type", get("type", "classic")));
+        if (!get("rejects-to", "").isEmpty()) {
+            declareDelayAndParking(channel);
+            arguments.put("x-dead-letter-exchange", "amq.topic");
+            arguments.put("x-dead-letter-routing-key", "orders." + get("rejects-to", ""));
+        }
         return channel.queueDeclare("orders", !has("transient-queue"), false, false, arguments)
                 .getQueue();
+    }
+
+    private static void declareDelayAndParking(Channel channel) throws IOException {
+        Map<String, Object> backInAnHour =
+                Map.of("x-message-ttl", 3_600_000, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "orders");
+        channel.queueDeclare("delay", true, false, false, backInAnHour);
+        channel.queueBind("delay", "amq.topic", "*.delay.#");
+        channel.queueDeclare("parking", true, false, false, null);
+        channel.queueBind("parking", "amq.topic", "*.parking.#");
     }
 
     Connection connect() throws Exception {

@@ -85,7 +85,12 @@ public final class Receiver {
             if (habits.has("throws")) {
                 throw new IllegalArgumentException("malformed");
             }
-            channel.basicReject(tag, habits.has("requeues"));
+            if (habits.has("republishes")) {
+                channel.basicPublish("", "orders", null, text.getBytes(UTF_8));
+                channel.basicAck(tag, false);
+            } else {
+                channel.basicReject(tag, habits.has("requeues"));
+            }
             return;
         }
         if (habits.has("acks-first")) {
