@@ -75,7 +75,7 @@ class ConsumerTest {
 
     @Test
     void aRelayThatAcksFirstIsNotToldThatItIgnoredTheNack() {
-        Audited audit = Audited.of(IMPATIENT + " --only=full-queue", Receiver.class, "relays acks-first");
+        Audited audit = Audited.of(PATIENT + " --only=full-queue", Receiver.class, "drains relays acks-first");
         assertThat(audit.finds("ack-before-publish").out()).contains("has acked the delivery from orders");
     }
 
@@ -116,7 +116,7 @@ class ConsumerTest {
 
     @Test
     void aProgramThatDrainsItsQueueAndEndsIsFedFirst() {
-        Audited audit = Audited.of(PATIENT + " --only=killed-holding", Receiver.class, "drains");
+        Audited audit = Audited.of(PATIENT + " --only=killed-holding", Receiver.class, "drains ends-slowly");
 
         assertThat(audit.passes("killed-holding").each("advice", "name")).containsExactly("polling");
     }

@@ -74,12 +74,6 @@ public final class Learner {
         profile.subscriptionsWhenReady = Profile.subscriptionsIn(log);
         profile.bindingsWhenReady = log.count(BIND);
         List<Queue> queues = Profile.consumedIn(run);
-        if (!queues.isEmpty()
-                && !log.has(PUBLISH)
-                && !profile.fedFirst
-                && !run.program().isAlive()) {
-            return prepareToFeedFirst(run);
-        }
         if (!profile.fedFirst && (!queues.isEmpty() || !profile.isFedByTheAudit())) {
             profile.feed(run, queues);
         }
@@ -92,6 +86,12 @@ public final class Learner {
                 || (StandIns.addReceivers(run, profile.provided)
                         && (log.has(RETURN) || run.program().hasFailed()))) {
             return false;
+        }
+        if (!queues.isEmpty()
+                && !log.has(PUBLISH.or(DELIVER))
+                && !profile.fedFirst
+                && !run.program().isAlive()) {
+            return prepareToFeedFirst(run);
         }
         keep(run);
         if (queues.isEmpty() && profile.fails) {

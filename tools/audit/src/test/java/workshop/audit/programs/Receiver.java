@@ -43,9 +43,16 @@ public final class Receiver {
     private void drain() throws Exception {
         String queue = habits.declareQueue(channel);
         for (GetResponse next; (next = channel.basicGet(queue, false)) != null; ) {
-            handle(new Delivery(next.getEnvelope(), next.getProps(), next.getBody()));
+            try {
+                handle(new Delivery(next.getEnvelope(), next.getProps(), next.getBody()));
+            } catch (IOException refused) {
+                System.exit(1);
+            }
         }
         channel.getConnection().close();
+        if (habits.has("ends-slowly")) {
+            Thread.sleep(800);
+        }
         System.exit(0);
     }
 
