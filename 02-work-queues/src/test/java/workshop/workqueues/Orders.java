@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 import workshop.lab.journal.Event;
 
 /** The tasks that a check sends, and the work that it hands to the answer. The work writes what it does to the journal. */
@@ -59,6 +60,18 @@ final class Orders {
             }
         }
         channel.waitForConfirmsOrDie(30_000);
+    }
+
+    /** Another worker gets the task first, by its higher priority, and goes away without doing it. */
+    void sendAsRedelivered(String task) throws Exception {
+        try (Channel other = lab.queues().channel().getConnection().createChannel()) {
+            AtomicBoolean taken = new AtomicBoolean();
+            Map<String, Object> first = Map.of("x-priority", Integer.MAX_VALUE);
+            other.basicConsume(Tasks.QUEUE, /* autoAck= */ false, first, (tag, delivery) -> taken.set(true), tag -> {});
+            send(task);
+            Wait.until("the other worker has the task", taken::get);
+            lab.journal().note(task, "another worker gets a new \"" + task + "\", and stops before it is done");
+        }
     }
 
     /** From now on, each try at this task begins with this. */

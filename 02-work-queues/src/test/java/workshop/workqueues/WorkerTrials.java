@@ -73,7 +73,7 @@ final class WorkerTrials {
         mayFinish.complete(true);
     }
 
-    /** Two are equal, one is empty, and one has spaces around it. Finishes what is waiting too. */
+    /** Three are equal, one is empty, and one has spaces around it. Finishes what is waiting too. */
     void ordersAreDoneAsTheyWereSent(RunningWorker worker) throws Exception {
         String order = "1 × crème brûlée";
         orders.send(order, order, "", " gift wrap ");
@@ -86,6 +86,15 @@ final class WorkerTrials {
                         order, orders.timesDone(order))
                 .isEqualTo(2);
         worker.expectItsSubscription();
+
+        orders.sendAsRedelivered(order);
+        worker.finishAll();
+        assertThat(orders.timesDone(order))
+                .withFailMessage(
+                        "Three customers each ordered \"%s\", and the last order was redelivered. Times done: %d.%n"
+                                + "An equal text does not make it a repeat. Do the work once for each delivery.",
+                        order, orders.timesDone(order))
+                .isEqualTo(3);
     }
 
     void aFailedTaskIsTriedAgainButNotForEver(RunningWorker worker) throws Exception {

@@ -10,6 +10,7 @@ import static workshop.deadletter.PackingTable.OUT_OF_STACK;
 import static workshop.deadletter.PackingTable.POISON;
 import static workshop.deadletter.PackingTable.WITHOUT_ID;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
@@ -87,6 +88,7 @@ class PackerCheck {
                         .takeWhile(CONSUME.negate())
                         .anyMatch(event -> event.method() instanceof AMQP.Basic.Qos qos && qos.getPrefetchCount() > 0),
                 "The packer has no prefetch, so it holds every order, and one crash marks them all as redelivered.");
+        anEqualOrderIsPackedToo();
         anErrorIsNotAckedAndDoesNotLoop();
         if (lab.journal().count(PUBLISH) > 0) {
             QueueRules.byName(lab).values().forEach(QueueRules::requireKeepsItsMessages);
@@ -168,6 +170,29 @@ class PackerCheck {
                     order + " failed only once, and was dead-lettered. Each order needs a second chance.\n"
                             + "If you count tries, count them for each order, also for one that has no id.");
         }
+    }
+
+    /** It fails once, so it comes again, and then looks like a repeat of an order that is packed. */
+    private void anEqualOrderIsPackedToo() throws Exception {
+        String text = ORDERS.get(0);
+        String id = "the same as " + text;
+        table.failOnce(text);
+        Fixtures.send(
+                lab.queues().channel(),
+                QUEUE,
+                Fixtures.properties().deliveryMode(2).messageId(id),
+                text);
+        Wait.upTo(
+                TIME_FOR_AN_ORDER,
+                () -> !channel.isOpen()
+                        || lab.queues().ready(DEAD) > 0
+                        || lab.journal().events(ACK.of(id)).size()
+                                > lab.journal().events(CONFIRM.of(id)).size());
+        int times = Collections.frequency(table.packed, text);
+        require(
+                times == 2,
+                "Two customers each ordered \"" + text + "\", and the second order failed once. Times packed: " + times
+                        + ".\nAn equal text does not make it a repeat. Give each order its own tries.");
     }
 
     /** The packer may dead-letter the order, or stop and close its channel. */

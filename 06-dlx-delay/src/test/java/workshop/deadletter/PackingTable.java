@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import workshop.lab.Sandbox;
@@ -28,19 +29,25 @@ final class PackingTable implements AutoCloseable {
 
     final List<String> packed = new CopyOnWriteArrayList<>();
     private final Map<String, Integer> tries = new ConcurrentHashMap<>();
+    private final Set<String> failsNext = ConcurrentHashMap.newKeySet();
     private final Sandbox lab;
     private volatile boolean verdictIsIn;
 
     PackingTable(Sandbox lab) {
         this.lab = lab;
+        failsNext.addAll(FAILS_ONCE);
+    }
+
+    void failOnce(String order) {
+        failsNext.add(order);
     }
 
     void pack(String order) {
         if (verdictIsIn) {
             return; // which ends a loop in the answer
         }
-        boolean first = tries.merge(order, 1, Integer::sum) == 1;
-        if (POISON.contains(order) || order.equals(OUT_OF_STACK) || (first && FAILS_ONCE.contains(order))) {
+        tries.merge(order, 1, Integer::sum);
+        if (POISON.contains(order) || order.equals(OUT_OF_STACK) || failsNext.remove(order)) {
             lab.journal().note(order, "pack throws for \"" + order + '"');
             fail(order);
         }
