@@ -18,6 +18,8 @@ import workshop.lab.Sandbox;
 
 /** Sends many keys through a topic exchange, and compares what each queue got with what it wants. */
 final class Routes {
+    private static final String EMPTY_KEY = "the empty key";
+
     private final Set<String> sent = new LinkedHashSet<>();
     private final Sandbox lab;
     private final String exchange;
@@ -78,7 +80,8 @@ final class Routes {
                         .toList();
         lab.journal().forgetEvents();
         bindings.forEach(binding -> lab.journal().note("", binding));
-        lab.journal().note("", "the key " + keys.get(0) + " is sent to " + exchange);
+        String first = keys.get(0).equals(EMPTY_KEY) ? EMPTY_KEY : "the key " + keys.get(0);
+        lab.journal().note("", first + " is sent to " + exchange);
         return new AssertionError(queue + " " + mistake + ": " + String.join(", ", keys) + ".\n" + wish);
     }
 
@@ -86,7 +89,7 @@ final class Routes {
         return keys.stream()
                 .filter(wrong)
                 .limit(3)
-                .map(key -> key.isEmpty() ? "the empty key" : key)
+                .map(key -> key.isEmpty() ? EMPTY_KEY : key)
                 .toList();
     }
 
