@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
+import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -68,7 +69,7 @@ class InboxCheck {
         AtomicBoolean ackedEarly = new AtomicBoolean();
         List<String> awkward = new CopyOnWriteArrayList<>();
         place(ledger, List.of("order 1")); // it has waited overnight
-        Call inbox = open(closingTime, order -> {
+        Call<?> inbox = open(closingTime, order -> {
             if (!order.startsWith("order ")) {
                 awkward.add(order);
                 return;
@@ -146,7 +147,7 @@ class InboxCheck {
                         .getEnvelope()
                         .getDeliveryTag(),
                 /* requeue= */ true);
-        Call inbox = open(closingTime, order -> {
+        Call<?> inbox = open(closingTime, order -> {
             lab.journal().note(order, "the handler throws at " + order);
             attempts.incrementAndGet();
             throw new IllegalStateException("The check makes this handler fail");
@@ -166,12 +167,13 @@ class InboxCheck {
                 "The handler threw at order 6, and that order is gone from the queue. Do not catch the exception.");
     }
 
-    private Call open(ClosingTime closingTime, Consumer.Handler handler) {
+    private Call<?> open(ClosingTime closingTime, Consumer.Handler handler) {
         lab.closeLater(closingTime::countDown);
-        return new Call(lab, () -> answer().run(lab.factory(), handler, closingTime)).start();
+        return Call.of(lab, () -> answer().run(lab.factory(), handler, closingTime))
+                .start();
     }
 
-    private void close(Call inbox, ClosingTime closingTime) {
+    private void close(Call<?> inbox, ClosingTime closingTime) {
         closingTime.countDown();
         refuse(
                 !Wait.upTo(LIMIT, inbox::isDone),

@@ -18,6 +18,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.simple.exercise.Postbox;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import workshop.lab.Call;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -38,7 +39,8 @@ final class Receiver {
     }
 
     void start(Answer answer, String queue, Consumer<byte[]> work) throws Exception {
-        Call call = new Call(lab, () -> answer.receive(channel, queue, work, this::onStop)).start();
+        Call<?> call = Call.of(lab, () -> answer.receive(channel, queue, work, this::onStop))
+                .start();
         assertThat(Wait.upTo(LIMIT, call::isDone))
                 .withFailMessage(
                         "receive did not return. It must only sign up for messages: its caller does the waiting.")

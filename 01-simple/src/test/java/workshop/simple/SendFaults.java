@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Assertions;
+import workshop.lab.Call;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -50,7 +51,7 @@ final class SendFaults {
         AtomicBoolean released = new AtomicBoolean();
         var factory =
                 new ConfirmTimeouts(lab.factory(link.port()), () -> !released.get() && count(PUBLISH.of(text)) > 0);
-        Call call = prepare(factory, text);
+        Call<?> call = prepare(factory, text);
         link.before(CONFIRM.of(text), () -> {
             Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting());
             lab.journal(); // what the sender has done by now comes before the confirm
@@ -75,7 +76,7 @@ final class SendFaults {
 
     void theConnectionBreaks() {
         String text = "the unlucky order";
-        Call call = prepare(lab.factory(link.port()), text);
+        Call<?> call = prepare(lab.factory(link.port()), text);
         link.before(PUBLISH.of(text), link::cut);
 
         Wait.upTo(LIMIT, call.start()::isDone);
@@ -95,7 +96,7 @@ final class SendFaults {
     void theQueueIsDeleted() throws Exception {
         String text = "the stray order";
         Channel operator = lab.queues().channel();
-        Call call = prepare(lab.factory(link.port()), text);
+        Call<?> call = prepare(lab.factory(link.port()), text);
         link.before(PUBLISH.of(text), () -> {
             lab.journal().note(text, "someone deletes the queue");
             Assertions.assertDoesNotThrow(() -> operator.queueDelete(queue));
@@ -118,7 +119,7 @@ final class SendFaults {
     /** No fault, to show that the earlier ones have left nothing behind in the sender. */
     void allIsWellAgain() {
         String text = "the next order";
-        Call call = prepare(lab.factory(link.port()), text);
+        Call<?> call = prepare(lab.factory(link.port()), text);
 
         finish(call, text);
 
@@ -134,7 +135,7 @@ final class SendFaults {
         String text = "the large order" + ", and more tea".repeat(40);
         lab.queues().channel().queueDelete(queue); // a new queue has its policy from the start
         lab.queues().policy("full", queue, Map.of("max-length-bytes", 400, "overflow", "reject-publish"));
-        Call call = prepare(lab.factory(link.port()), text);
+        Call<?> call = prepare(lab.factory(link.port()), text);
         // waitForConfirms can miss a refusal that arrives just as it starts to wait, and that is no fault of the
         // answer.
         link.before(NACK, () -> Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting()));
@@ -148,17 +149,17 @@ final class SendFaults {
                 .isFalse();
     }
 
-    private Call prepare(ConnectionFactory factory, String text) {
+    private Call<?> prepare(ConnectionFactory factory, String text) {
         Journal journal =
                 lab.journal(); // not on the sender's thread, where this could look like a wait for the confirm
         journal.forgetEvents();
-        return new Call(lab, () -> {
+        return Call.of(lab, () -> {
             sender.send(factory, text);
             journal.note(text, RETURNS);
         });
     }
 
-    private void finish(Call call, String text) {
+    private void finish(Call<?> call, String text) {
         call.start();
         Wait.upTo(LIMIT, () -> call.isDone() || count(PUBLISH.of(text)) >= HOT_LOOP);
         assertThat(count(PUBLISH.of(text)))
@@ -172,7 +173,7 @@ final class SendFaults {
     }
 
     /** A confirm counts only if it came before the sender stopped listening. */
-    private void expectNoFalseSuccess(Call call, String text, String otherwise) {
+    private void expectNoFalseSuccess(Call<?> call, String text, String otherwise) {
         boolean returned = call.hasReturned();
         boolean listening = false;
         boolean confirmed = false;

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import workshop.common.Text;
-import workshop.durability.checking.Call;
+import workshop.durability.checking.Sending;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
@@ -161,13 +161,13 @@ final class BatchCaller {
         try (Sandbox other = Sandbox.open(1)) {
             BatchCaller caller = new BatchCaller(other, answer);
             caller.link.takeDown();
-            Wait.upTo(Call.LIMIT, () -> caller.factory.openConnections().isEmpty());
-            Call call = Call.start(other, () -> {
+            Wait.upTo(Sending.LIMIT, () -> caller.factory.openConnections().isEmpty());
+            Sending call = Sending.start(other, () -> {
                 caller.offer(1);
                 var unused = catchThrowable(caller::flushOnce);
                 caller.flushOnce();
             });
-            Wait.upTo(Call.LIMIT, () -> call.isDone() || caller.factory.failedAttempts() > 0);
+            Wait.upTo(Sending.LIMIT, () -> call.isDone() || caller.factory.failedAttempts() > 0);
             return caller.factory.failedAttempts() > 0;
         }
     }

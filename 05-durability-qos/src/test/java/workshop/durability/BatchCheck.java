@@ -17,8 +17,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import workshop.durability.checking.Call;
 import workshop.durability.checking.Retries;
+import workshop.durability.checking.Sending;
 import workshop.durability.exercise.Batch;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -47,7 +47,7 @@ class BatchCheck {
     void connect(Sandbox lab) throws Exception {
         this.lab = lab;
         Fixtures.declare(lab, QUEUE, Map.of("x-max-length-bytes", QUEUE_BYTES, "x-overflow", "reject-publish"));
-        Call.start(lab, () -> caller = new BatchCaller(lab, answer())).finish("The constructor did not return.");
+        Sending.start(lab, () -> caller = new BatchCaller(lab, answer())).finish("The constructor did not return.");
         link = caller.link;
     }
 
@@ -87,7 +87,7 @@ class BatchCheck {
         lab.queues().channel().basicPublish("", QUEUE, null, new byte[QUEUE_BYTES - 20]); // leaves room for one order
         lab.queues().channel().waitForConfirmsOrDie(30_000);
         Journal journal = lab.journal();
-        Call call = Call.startWithLateNacks(lab, link, this::offerAndFlushTwice);
+        Sending call = Sending.startWithLateNacks(lab, link, this::offerAndFlushTwice);
         IntSupplier tries = () -> (journal.count(NACK) + 2) / 3; // a try has up to three orders
         Retries.watch(caller.batch.clock(), tries, call::isDone, "The full queue was sent the batch");
 
@@ -101,14 +101,14 @@ class BatchCheck {
     void neitherATimeoutNorAnInterruptIsAConfirm() throws Exception {
         Trap lost = link.before(PUBLISH, link::swallowRequests);
         caller.batch.clock().shortenWaits(Duration.ofMillis(1), () -> Fixtures.hasStruck(lab, lost));
-        Call call = Call.start(lab, this::offerAndFlushTwice);
+        Sending call = Sending.start(lab, this::offerAndFlushTwice);
         Fixtures.awaitLoss(lab, lost, call);
         call.awaitEndOrLongWait(caller.batch.clock());
         caller.batch.clock().stopHurrying();
         cutAndFinish(call, lost, "A timeout is not a confirm.");
 
         Trap lostAgain = link.before(PUBLISH, link::swallowRequests);
-        Call interrupted = Call.start(lab, () -> {
+        Sending interrupted = Sending.start(lab, () -> {
             caller.offer(2);
             caller.flushOnce();
         });
@@ -123,7 +123,7 @@ class BatchCheck {
     void theOrdersOutlastALongOutage() throws Exception {
         link.refuseNewConnections();
         caller.cut();
-        Call call = Call.start(lab, this::offerAndFlushTwice);
+        Sending call = Sending.start(lab, this::offerAndFlushTwice);
         Retries.watch(caller.batch.clock(), caller.factory::failedAttempts, call::isDone, "The batch tried to connect");
 
         link.restore();
@@ -133,7 +133,7 @@ class BatchCheck {
     /** All orders but the first are lost, and the link is cut. Then more are added, and the batch is flushed. */
     private void cutBetween(int ordersBefore, int ordersAfter) throws Exception {
         Trap lost = link.before(PUBLISH.number(2), link::swallowRequests);
-        Call adding = Call.start(lab, () -> caller.add(ordersBefore));
+        Sending adding = Sending.start(lab, () -> caller.add(ordersBefore));
         Fixtures.awaitLoss(lab, lost, adding);
         lost.disarm();
         cutAndLetTheClientRecover();
@@ -146,7 +146,7 @@ class BatchCheck {
     /** On one connection after another, the publish with that number and all after it are lost, and then the link is cut. */
     private void loseInTurn(int... publishes) throws Exception {
         Trap lost = link.before(PUBLISH.number(publishes[0]), link::swallowRequests);
-        Call call = addAndFlush(3);
+        Sending call = addAndFlush(3);
         for (int next = 1; next <= publishes.length; next++) {
             Fixtures.awaitLoss(lab, lost, call);
             lost.disarm();
@@ -166,14 +166,14 @@ class BatchCheck {
         open.forEach(
                 each -> each.addShutdownListener(cause -> unaware.countDown())); // runs once its channels are closed
         caller.cut();
-        Wait.upTo(Call.LIMIT, () -> unaware.getCount() == 0);
+        Wait.upTo(Sending.LIMIT, () -> unaware.getCount() == 0);
         if (open.stream().anyMatch(Recoverable.class::isInstance)) {
             Wait.upTo(Duration.ofSeconds(10), () -> caller.factory.recoveries() > recoveries);
         }
     }
 
-    private Call addAndFlush(int orders) {
-        return Call.start(lab, () -> {
+    private Sending addAndFlush(int orders) {
+        return Sending.start(lab, () -> {
             caller.add(orders);
             caller.flush();
         });
@@ -187,7 +187,7 @@ class BatchCheck {
         }
     }
 
-    private void cutAndFinish(Call call, Trap loss, String cause) throws Exception {
+    private void cutAndFinish(Sending call, Trap loss, String cause) throws Exception {
         loss.disarm();
         assertThat(call.isDone()
                         && call.failure(STUCK) == null
@@ -200,7 +200,7 @@ class BatchCheck {
         finishAfterTheFault(call);
     }
 
-    private void finishAfterTheFault(Call call) throws Exception {
+    private void finishAfterTheFault(Sending call) throws Exception {
         if (call.failure(STUCK) != null) {
             addAndFlush(0).finish(STUCK);
         }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import workshop.common.Text;
-import workshop.durability.checking.Call;
+import workshop.durability.checking.Sending;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Clock;
@@ -58,16 +58,16 @@ final class Depot {
         lab.queues().channel().queueBind(region, EXCHANGE, "parcel." + region + ".#");
     }
 
-    Call dispatch(List<Parcel> parcels) throws Exception {
+    Sending dispatch(List<Parcel> parcels) throws Exception {
         return dispatch(lab.channel(), parcels);
     }
 
-    Call dispatch(Channel channel, List<Parcel> parcels) throws Exception {
+    Sending dispatch(Channel channel, List<Parcel> parcels) throws Exception {
         List<Object> its = new ArrayList<>();
         for (Parcel parcel : parcels) {
             its.add(dispatcher.create("Parcel", parcel.orderId(), parcel.region(), parcel.label()));
         }
-        return Call.startWithLateNacks(lab, lab.network().link(), () -> {
+        return Sending.startWithLateNacks(lab, lab.network().link(), () -> {
             dispatcher.call("dispatch", channel, List.copyOf(its));
             lab.journal().note("", "dispatch returns");
         });

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import workshop.durability.Depot.Parcel;
-import workshop.durability.checking.Call;
+import workshop.durability.checking.Sending;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
@@ -39,7 +39,7 @@ final class DispatchFaults {
         Depot depot = new Depot(lab, answer);
         Trap silence = link.before(moment, link::swallowReplies);
         depot.clock().shortenWaits(Duration.ofMillis(1), () -> published() > 1 && silence.hasStruck());
-        Call call = depot.dispatch(parcels);
+        Sending call = depot.dispatch(parcels);
         Fixtures.awaitLoss(lab, silence, call);
         Wait.upTo(Duration.ofSeconds(5), () -> call.isDone() || published() > 1);
         assertThat(published())
@@ -71,7 +71,7 @@ final class DispatchFaults {
         lab.journal().forgetEvents();
         Depot depot = new Depot(lab, answer);
         Trap silence = link.before(PUBLISH, link::swallowReplies);
-        Call call = depot.dispatch(parcels);
+        Sending call = depot.dispatch(parcels);
         Fixtures.awaitLoss(lab, silence, call);
         call.interrupt();
         call.awaitEndOrLongWait(depot.clock());

@@ -27,9 +27,9 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.durability.Depot.Parcel;
-import workshop.durability.checking.Call;
 import workshop.durability.checking.ListenerWatch;
 import workshop.durability.checking.Retries;
+import workshop.durability.checking.Sending;
 import workshop.durability.checking.SlowPublishes;
 import workshop.durability.exercise.Dispatcher;
 import workshop.lab.ExerciseCheck;
@@ -196,7 +196,7 @@ class DispatcherCheck {
 
     /** The first confirm arrives just as the answer records its second parcel. */
     private void dispatchWithAnAnswerDuringAPut() throws Exception {
-        CompletableFuture<Call> call = new CompletableFuture<>();
+        CompletableFuture<Sending> call = new CompletableFuture<>();
         lab.network().link().before(CONFIRM, () -> call.join().awaitRest());
         depot.maps().holdAPut(() -> lab.journal().count(PUBLISH) > 0);
         call.complete(depot.dispatch(parcels("order ", 2, open)));
@@ -219,7 +219,7 @@ class DispatcherCheck {
         journal.forgetEvents();
         int returns = journal.count(RETURN);
         Trap opening = lab.network().link().before(PUBLISH.number(2), () -> {
-            Wait.upTo(Call.LIMIT, () -> journal.count(RETURN) > returns);
+            Wait.upTo(Sending.LIMIT, () -> journal.count(RETURN) > returns);
             assertThatCode(() -> depot.openRegion(region, 0)).doesNotThrowAnyException();
             journal.note("new order 2", "the region gets a queue");
         });
@@ -251,7 +251,8 @@ class DispatcherCheck {
 
     /** Each order has one parcel for the open region, and one for the leftovers. */
     private void assertDispatched(ConnectionFactory factory, int orders, String cause) throws Exception {
-        Call call = depot.dispatch(factory.newConnection().createChannel(), parcels("order ", orders, missing, open));
+        Sending call =
+                depot.dispatch(factory.newConnection().createChannel(), parcels("order ", orders, missing, open));
         assertThat(call.failure(cause)).withFailMessage(cause).isNull();
         for (String queue : List.of(open, LEFTOVERS)) {
             assertThat(lab.queues().channel().queuePurge(queue).getMessageCount())
@@ -291,7 +292,7 @@ class DispatcherCheck {
         ListenerWatch listeners = new ListenerWatch();
         ConnectionFactory factory = lab.factory();
         factory.setTrafficListener(listeners);
-        CompletableFuture<Call> call = new CompletableFuture<>();
+        CompletableFuture<Sending> call = new CompletableFuture<>();
         Trap burst = lab.network().before(PUBLISH, () -> call.join().awaitRest()); // a whole window arrives at once
         call.complete(depot.dispatch(factory.newConnection().createChannel(), parcels));
         Throwable failure = call.join().failure(UNHEARD);
@@ -327,7 +328,7 @@ class DispatcherCheck {
     private void assertDoesNotReturn(List<Parcel> parcels, Kind refusal, String sentence) throws Exception {
         Journal journal = lab.journal();
         int before = journal.count(refusal);
-        Call call = depot.dispatch(parcels);
+        Sending call = depot.dispatch(parcels);
         IntSupplier refusals = () -> journal.count(refusal) - before;
         assertThat(Retries.watch(depot.clock(), refusals, call::isDone, "dispatch sent a refused parcel"))
                 .withFailMessage("The leftovers do not take a parcel, and dispatch has tried more than 50 times.%n"

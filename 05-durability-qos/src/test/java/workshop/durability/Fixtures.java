@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
-import workshop.durability.checking.Call;
+import workshop.durability.checking.Sending;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -92,8 +92,8 @@ public final class Fixtures {
     }
 
     /** Waits until the fault has struck and the call waits for the broker, or until the call has ended. */
-    public static void awaitLoss(Sandbox lab, Trap trap, Call call) {
-        Wait.upTo(Call.LIMIT, () -> call.isDone() || (trap.hasStruck() && call.isWaiting()));
+    public static void awaitLoss(Sandbox lab, Trap trap, Sending call) {
+        Wait.upTo(Sending.LIMIT, () -> call.isDone() || (trap.hasStruck() && call.isWaiting()));
         lab.journal();
     }
 

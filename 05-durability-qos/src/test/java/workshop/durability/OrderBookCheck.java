@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Text;
-import workshop.durability.checking.Call;
 import workshop.durability.checking.Retries;
+import workshop.durability.checking.Sending;
 import workshop.durability.exercise.OrderBook;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -60,7 +60,8 @@ class OrderBookCheck {
         Link link = lab.network().link();
         link.before(PUBLISH, link::cut);
         Channel second = lab.channel();
-        assertThat(Call.start(lab, () -> record(lab, second, "order 1", "tea")).failure(STUCK))
+        assertThat(Sending.start(lab, () -> record(lab, second, "order 1", "tea"))
+                        .failure(STUCK))
                 .withFailMessage(
                         "The caller tried order 1 again, and it did not reach the broker. Yet record returned.%n"
                                 + "Send it at each call, and let the exception out if the connection breaks.")
@@ -107,7 +108,7 @@ class OrderBookCheck {
         Channel channel = lab.channel();
         Journal journal = lab.journal();
         for (String id : Ledger.ids("order ", 50)) { // a quorum queue takes a few more than its limit
-            Call call = Call.startWithLateNacks(lab, lab.network().link(), () -> record(lab, channel, id, "tea"));
+            Sending call = Sending.startWithLateNacks(lab, lab.network().link(), () -> record(lab, channel, id, "tea"));
             Retries.watch(book.clock(), () -> journal.count(NACK), call::isDone, "The full queue was offered " + id);
             if (!call.isDone() || call.failure(STUCK) != null) {
                 return;
@@ -154,7 +155,7 @@ class OrderBookCheck {
         Trap lost = link.before(PUBLISH, link::swallowRequests);
         book.clock().shortenWaits(Duration.ofMillis(1), () -> !interrupt && Fixtures.hasStruck(lab, lost));
         Channel channel = lab.channel();
-        Call call = Call.start(lab, () -> record(lab, channel, "order 1", "tea"));
+        Sending call = Sending.start(lab, () -> record(lab, channel, "order 1", "tea"));
         Fixtures.awaitLoss(lab, lost, call);
         if (interrupt) {
             call.interrupt();
@@ -177,7 +178,7 @@ class OrderBookCheck {
         for (String text : TEXTS) {
             Channel channel = ledger.sentCount() < 3 ? first : second;
             String id = "order " + (ledger.sentCount() + 1);
-            Call.start(lab, () -> record(lab, channel, id, text)).finish(STUCK);
+            Sending.start(lab, () -> record(lab, channel, id, text)).finish(STUCK);
             ledger.confirmed(id);
             assertThat(catchThrowable(() -> lab.queues().ready(QUEUE)))
                     .withFailMessage("There is no queue %s for others to read. It must not be exclusive.", QUEUE)

@@ -26,8 +26,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
-import workshop.durability.checking.Call;
 import workshop.durability.checking.Retries;
+import workshop.durability.checking.Sending;
 import workshop.durability.exercise.Packer;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -277,7 +277,7 @@ class PackerCheck {
 
     private Object start(Program packer, Channel channel, Consumer<String> pack) throws Exception {
         CompletableFuture<Object> started = new CompletableFuture<>();
-        Call.start(lab, () -> started.complete(packer.call("start", channel, QUEUE, pack)))
+        Sending.start(lab, () -> started.complete(packer.call("start", channel, QUEUE, pack)))
                 .finish("start must return once the packer has subscribed, and it still runs.");
         return started.join();
     }

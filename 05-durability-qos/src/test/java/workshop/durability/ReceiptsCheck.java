@@ -17,8 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.ThrowingConsumer;
-import workshop.durability.checking.Call;
+import workshop.durability.checking.Sending;
 import workshop.durability.exercise.Receipts;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -26,6 +25,10 @@ import workshop.lab.Sandbox;
 
 @ExerciseCheck
 class ReceiptsCheck {
+    private interface Step {
+        void accept(int number) throws Exception;
+    }
+
     private static final String QUEUE = "lesson05.receipts";
 
     record Answer(ConfirmListener listener, BiConsumer<Long, String> expect) {}
@@ -121,11 +124,11 @@ class ReceiptsCheck {
         AtomicInteger told = new AtomicInteger();
         Answer answer = answer(order -> told.incrementAndGet(), order -> {});
         AtomicBoolean oneHasEnded = new AtomicBoolean();
-        Call publishing = inStep(lab, orders, oneHasEnded, n -> n <= answered.get() + 200, n -> {
+        Sending publishing = inStep(lab, orders, oneHasEnded, n -> n <= answered.get() + 200, n -> {
             answer.expect().accept((long) n, "order " + n);
             published.incrementAndGet();
         });
-        Call answering = inStep(lab, orders, oneHasEnded, n -> n <= published.get(), n -> {
+        Sending answering = inStep(lab, orders, oneHasEnded, n -> n <= published.get(), n -> {
             answer.listener().handleAck(n, /* multiple= */ n % 50 == 0);
             answered.incrementAndGet();
         });
@@ -139,9 +142,8 @@ class ReceiptsCheck {
 
     /** Does the step for 1 to count, each when it is due. That keeps two threads at work on the same orders. */
     @SuppressWarnings("ThreadPriorityCheck") // with a sleep, the two would take turns and never meet
-    private static Call inStep(
-            Sandbox lab, int count, AtomicBoolean oneHasEnded, IntPredicate isDue, ThrowingConsumer<Integer> step) {
-        return Call.start(lab, () -> {
+    private static Sending inStep(Sandbox lab, int count, AtomicBoolean oneHasEnded, IntPredicate isDue, Step step) {
+        return Sending.start(lab, () -> {
             try {
                 for (int n = 1; n <= count; n++) {
                     while (!isDue.test(n) && !oneHasEnded.get()) {

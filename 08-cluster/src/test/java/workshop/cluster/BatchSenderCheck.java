@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.BatchSender;
+import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Life;
@@ -177,7 +178,7 @@ class BatchSenderCheck {
 
         Call<?> call = send(orders(2), network);
 
-        Wait.upTo(TIME_LIMIT, () -> call.hasEnded() || taken.get().compareTo(TIME_LIMIT) > 0);
+        Wait.upTo(TIME_LIMIT, () -> call.isDone() || taken.get().compareTo(TIME_LIMIT) > 0);
         clock.stopHurrying();
         assertThat(call.hasReturned())
                 .withFailMessage("%s, yet send returned as if all was well.%nWhen it gives up, it must throw.", fault)
@@ -219,7 +220,7 @@ class BatchSenderCheck {
 
         Call<?> call = send(orders, network);
 
-        boolean stoppedWaiting = Wait.upTo(TIME_LIMIT, () -> call.hasEnded() || hasMovedOn());
+        boolean stoppedWaiting = Wait.upTo(TIME_LIMIT, () -> call.isDone() || hasMovedOn());
         clock.stopHurrying();
         boolean oneLongWait =
                 clock.skips() == skipsBefore + 1 && clock.timeSaved().compareTo(enough) > 0;
@@ -283,7 +284,7 @@ class BatchSenderCheck {
         ConnectionFactory factory = lab.factory(network.link().port());
         factory.setSocketConfigurator(
                 factory.getSocketConfigurator().andThen(socket -> attemptsToConnect.incrementAndGet()));
-        return new Call<>(lab, () -> {
+        return Call.started(lab, () -> {
             sendingThread = Thread.currentThread();
             FullQueue.holdEachNackUntilItWaits(sendingThread, network);
             sender.send(factory, new ArrayList<>(network.addresses()), new ArrayList<>(orders));

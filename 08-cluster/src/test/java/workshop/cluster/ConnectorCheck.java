@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.Connector;
+import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
@@ -123,7 +124,7 @@ class ConnectorCheck {
             return 10;
         });
         List<Address> nodes = new ArrayList<>(lab.network().addresses());
-        Call<Connection> call = new Call<>(lab, () -> answer().connect(factory, nodes));
+        Call<Connection> call = Call.started(lab, () -> answer().connect(factory, nodes));
         assertThat(call.endsWithin(TIME_LIMIT))
                 .withFailMessage(
                         "%s, and connect neither returned nor threw within the limit of %d s.",

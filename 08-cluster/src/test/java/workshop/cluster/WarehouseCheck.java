@@ -23,6 +23,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.Warehouse;
+import workshop.lab.Call;
 import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Fault;
@@ -105,9 +106,9 @@ class WarehouseCheck {
         });
         Answer answer = life.load(Answer.class, answer());
         Call<AutoCloseable> call =
-                new Call<>(lab, () -> answer.start(factory, new ArrayList<>(network.addresses()), pack));
+                Call.started(lab, () -> answer.start(factory, new ArrayList<>(network.addresses()), pack));
         lab.closeLater(() -> cleanUp(life, call));
-        assertThat(life.await(TIME_LIMIT, call::hasEnded))
+        assertThat(life.await(TIME_LIMIT, call::isDone))
                 .withFailMessage(
                         "start did not return within %d s. It must not wait for orders.", TIME_LIMIT.toSeconds())
                 .isTrue();
@@ -239,7 +240,7 @@ class WarehouseCheck {
                                 || !lab.journal().events(ACK.or(REJECT)).isEmpty()))
                 .withFailMessage("The warehouse started again, and pack never got %s.", order)
                 .isTrue();
-        if (Wait.upTo(A_WHILE.dividedBy(2), () -> life.clock().skips() > 0)) {
+        if (Wait.upTo(Duration.ofMillis(500), () -> life.clock().skips() > 0)) {
             Wait.upTo(SLOW_PACKING, () -> lab.journal().count(ACK) > 0);
         }
         life.clock().stopHurrying();
@@ -248,7 +249,7 @@ class WarehouseCheck {
 
     private void staysClosed(AutoCloseable warehouse) {
         Call<?> closing = close(warehouse);
-        expect(closing::hasEnded, "The warehouse had nothing to pack, and close did not return");
+        expect(closing::isDone, "The warehouse had nothing to pack, and close did not return");
         assertThat(Wait.upTo(Duration.ofSeconds(2), () -> lab.journal().openConnections() == 0))
                 .withFailMessage("The warehouse was closed, and its connection is open.")
                 .isTrue();
@@ -271,10 +272,10 @@ class WarehouseCheck {
         Wait.upTo(TIME_LIMIT, () -> attempts.get() > 0);
 
         lab.journal().fault("no node can be reached, and the warehouse is closed");
-        expect(close(warehouse)::hasEnded, "No node was up, and close did not return");
+        expect(close(warehouse)::isDone, "No node was up, and close did not return");
 
         attempts.set(0);
-        boolean goesOn = Wait.upTo(A_WHILE, () -> attempts.get() > 3)
+        boolean goesOn = Wait.upTo(Duration.ofSeconds(1), () -> attempts.get() > 1)
                 && Wait.upTo(Duration.ofSeconds(3), () -> attempts.get() > MOST_ATTEMPTS);
         life.clock().stopHurrying();
         assertThat(goesOn)
@@ -376,7 +377,7 @@ class WarehouseCheck {
     }
 
     private Call<?> close(AutoCloseable warehouse) {
-        return new Call<>(lab, () -> {
+        return Call.started(lab, () -> {
             warehouse.close();
             return true;
         });

@@ -50,8 +50,7 @@ public final class Workshop {
         commands.getCommandSpec().addOption(helpOption());
         // What follows "run LESSON", an audited program or a tool's name, --help included, is for that program to read.
         commands.getSubcommands().forEach((name, command) -> {
-            command.setStopAtPositional(
-                    command.getCommand() instanceof Run || command.getCommand() instanceof Audit);
+            command.setStopAtPositional(command.getCommand() instanceof Run || command.getCommand() instanceof Audit);
             if (command.getCommand() instanceof Tool) {
                 command.setStopAtUnmatched(true);
             } else if (!name.equals("help")) {

@@ -141,7 +141,7 @@ final class Checker {
             System.err.println(line); // the lab's one slow step, which the learner should see as it happens
         } else if (!line.isBlank()
                 && !line.contains(Life.UNWINDING)
-                && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+at .*")) {
+                && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+(at|\\.{3}) .*")) {
             synchronized (printed) {
                 printed.add(line);
                 if (printed.size() > LINES_KEPT) {

@@ -1,21 +1,19 @@
 package workshop.durability.checking;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.journal.Kind.NACK;
 
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import workshop.lab.Call;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
 
-/** A call of an answer on a thread of its own, so that a check can cause faults while it waits. */
-public final class Call {
+/** A {@link Call} that waits for confirms, with this lesson's time limit. */
+public final class Sending {
     /** How long a call may take once nothing is in its way. */
     public static final Duration LIMIT = Duration.ofSeconds(20);
     /** No call has this much to compute, so one that has used it waits in a busy loop. */
@@ -23,40 +21,36 @@ public final class Call {
 
     private static final int LOOKS_AT_REST = 60;
 
-    private final FutureTask<Throwable> result;
-    private final Thread thread;
+    private final Call<?> call;
 
-    private Call(Sandbox lab, ThrowingCallable job) {
-        result = new FutureTask<>(() -> catchThrowable(job));
-        thread = new Thread(result, "answer");
-        thread.setDaemon(true);
-        lab.closeLater(() -> result.cancel(/* mayInterruptIfRunning= */ true));
+    private Sending(Sandbox lab, Call.Job job) {
+        call = Call.of(lab, job);
     }
 
-    public static Call start(Sandbox lab, ThrowingCallable job) {
-        Call call = new Call(lab, job);
-        call.thread.start();
-        return call;
+    public static Sending start(Sandbox lab, Call.Job job) {
+        Sending sending = new Sending(lab, job);
+        sending.call.start();
+        return sending;
     }
 
     /** The same, but each nack arrives only once the call waits. The client can miss one that comes as a wait starts. */
-    public static Call startWithLateNacks(Sandbox lab, Link link, ThrowingCallable job) {
-        Call call = new Call(lab, job);
-        call.holdNextNack(link);
-        call.thread.start();
-        return call;
+    public static Sending startWithLateNacks(Sandbox lab, Link link, Call.Job job) {
+        Sending sending = new Sending(lab, job);
+        sending.holdNextNack(link);
+        sending.call.start();
+        return sending;
     }
 
     public boolean isDone() {
-        return result.isDone();
+        return call.isDone();
     }
 
     @SuppressWarnings("deprecation") // Java 17 has no threadId()
     public boolean isWaiting() {
-        Thread.State state = thread.getState();
-        return state == Thread.State.WAITING
-                || state == Thread.State.TIMED_WAITING
-                || ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) > BUSY_LOOP.toNanos();
+        return call.isAtRest()
+                || ManagementFactory.getThreadMXBean()
+                                .getThreadCpuTime(call.thread().getId())
+                        > BUSY_LOOP.toNanos();
     }
 
     /** Holds up the caller, such as a link in a trap, until this call waits or has ended. */
@@ -66,7 +60,7 @@ public final class Call {
 
     /** As an executor does when it is shut down. */
     public void interrupt() {
-        thread.interrupt();
+        call.thread().interrupt();
     }
 
     /** Waits until the call has ended, or has shown that it waits for as long as it takes. */
@@ -84,20 +78,16 @@ public final class Call {
 
     /** What the call threw, or null if it returned. If it does neither in time, the check fails with that sentence. */
     public Throwable failure(String ifStuck) throws Exception {
-        assertThat(Wait.upTo(LIMIT, Duration.ofMillis(1), this::isDone))
+        assertThat(call.endsWithin(LIMIT))
                 .withFailMessage("%s%nThe time limit is %d seconds.", ifStuck, LIMIT.toSeconds())
                 .isTrue();
-        return result.get();
+        return call.thrown();
     }
 
     /** The same for a call that must return: this throws what it threw. */
     public void finish(String ifStuck) throws Exception {
-        Throwable failure = failure(ifStuck);
-        if (failure instanceof Error error) {
-            throw error;
-        } else if (failure != null) {
-            throw (Exception) failure;
-        }
+        failure(ifStuck);
+        call.passOnFailure();
     }
 
     private void holdNextNack(Link link) {
