@@ -33,8 +33,7 @@ final class Input {
             long acks = log.count(ACK);
             return Scenario.when(
                     acks * profile.publishes() > outputs * profile.inputs(),
-                    "messages that the program has acked: " + acks
-                            + "; with all that it published for them in a queue: "
+                    "the program has acked " + acks + " of its messages, but what it published is in a queue for only "
                             + outputs * profile.inputs() / profile.publishes());
         }
         Set<Event> acked = new HashSet<>();
