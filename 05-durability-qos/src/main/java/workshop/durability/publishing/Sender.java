@@ -18,7 +18,10 @@ public interface Sender {
     /** Returns only once every order is in the queue. If it throws, some may be there all the same. */
     void send(Iterable<Order> orders) throws IOException, InterruptedException, TimeoutException;
 
-    /** One transaction for each call. If the caller's orders fail halfway, none of them is sent. */
+    /**
+     * One transaction for each call. If the caller's orders fail halfway, none of them is sent. It is here to be timed: do
+     * not copy it, since a commit does not report that a full quorum queue has dropped an order.
+     */
     static Sender transactional(Channel channel, String queue) throws IOException {
         Runnable throwIfNotTaken = watchAnswers(channel, queue);
         channel.txSelect();

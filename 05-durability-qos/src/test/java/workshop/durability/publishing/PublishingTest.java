@@ -186,6 +186,24 @@ class PublishingTest {
     }
 
     @Test
+    void aCommitSucceedsThoughAFullQuorumQueueDropsItsMessage(Sandbox lab) throws Exception {
+        Fixtures.declare(
+                lab, "full", Map.of("x-queue-type", "quorum", "x-max-length", 1, "x-overflow", "reject-publish"));
+        Channel channel = lab.channel();
+        channel.txSelect();
+        int committed = 0;
+
+        while (committed <= lab.queues().ready("full") + 10) {
+            assertThat(committed).as("commits, all of which the queue took").isLessThan(1_000);
+            channel.basicPublish("", "full", /* mandatory= */ true, null, new byte[1]);
+            channel.txCommit();
+            committed++;
+        }
+
+        assertThat(lab.queues().drain("full")).hasSizeLessThan(committed);
+    }
+
+    @Test
     void transactionsAndConfirmsCannotShareAChannel(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         Sender.confirming(channel, Shop.ORDERS);
