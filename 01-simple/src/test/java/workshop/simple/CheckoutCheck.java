@@ -12,6 +12,7 @@ import static workshop.lab.journal.Kind.PUBLISH;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
@@ -44,6 +45,8 @@ class CheckoutCheck {
                 new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text)));
         atTheEnd.theConfirmIsLate();
         atTheEnd.theConnectionBreaks();
+        new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, longBatchEndingIn(text)))
+                .theConfirmIsLate();
 
         expectBatchesOfAnySize(lab);
 
@@ -58,6 +61,11 @@ class CheckoutCheck {
                 .withFailMessage("send left a connection open when a batch failed, or when it was empty.\n"
                         + "A try with resources closes it in every case.")
                 .isZero();
+    }
+
+    /** 23 orders: an answer that waits after every few orders must also wait for those that are left over. */
+    private static List<String> longBatchEndingIn(String last) {
+        return Stream.concat(Ledger.ids("order ", 22).stream(), Stream.of(last)).toList();
     }
 
     private void expectBatchesOfAnySize(Sandbox lab) throws Exception {
