@@ -3,10 +3,12 @@ package workshop.pubsub;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.DELETE;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.PREFETCH;
 import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.REQUEUE;
+import static workshop.lab.journal.Kind.UNBIND;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -101,6 +103,21 @@ final class Instance {
         lab.journal().fault(name + " is stopped");
         subscription.close();
         channel.getConnection().abort();
+    }
+
+    /** Closes only the subscription. What the answer does then would otherwise race with the end of the connection. */
+    void expectItToLeaveItsQueueAlone() throws IOException {
+        String queue = queue();
+        Predicate<Event> tidying = UNBIND.or(DELETE).and(event -> event.queue().equals(queue));
+        int before = events(tidying).size();
+        boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 0;
+        subscription.close();
+        assertThat(actsAtTheEnd && Wait.upTo(Duration.ofSeconds(3), () -> events(tidying).size() > before))
+                .withFailMessage(
+                        "%s unbinds or deletes its queue when it stops, so no event waits for it while it is down.%n"
+                                + "Leave the queue and its binding as they are.",
+                        name)
+                .isFalse();
     }
 
     boolean isRunning() {

@@ -43,6 +43,7 @@ final class Mishaps {
     }
 
     private void deployment() throws Exception {
+        service.latest().expectItToLeaveItsQueueAlone();
         service.stop();
         lab.journal().note(checkout.next(), "the service is down");
         checkout.place(3);
@@ -124,7 +125,7 @@ final class Mishaps {
                         && failing.isRunning()
                         && QueueRules.limitsDeliveries(lab, failing))
                 .withFailMessage(
-                        "The service hands %s back again and again, and a quorum queue drops it after 20 times.%n%s",
+                        "The service hands %s back again and again, and a quorum queue gives up on it after 20 times.%n%s",
                         event, LET_IT_THROUGH)
                 .isFalse();
         failing.channel.getConnection().abort();

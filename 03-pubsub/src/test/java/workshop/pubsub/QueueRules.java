@@ -46,6 +46,11 @@ final class QueueRules {
                     "The service's queue is exclusive, is auto-delete or expires.\n"
                             + "So it can be gone while the service is down, and its events with it.");
             expectNothingDropped(lab, queue);
+            refuse(
+                    lab,
+                    limitsDeliveries(lab, instance) && !hasAPlaceToPark(lab, queue),
+                    "The service's quorum queue drops an event after 20 failed deliveries, as it has no place to park it.\n"
+                            + "Each crash or stop at that event counts. Set x-delivery-limit to -1, or use a classic queue.");
         }
         refuse(
                 lab,
@@ -105,6 +110,20 @@ final class QueueRules {
                 isLimited || givesUpSoon,
                 "A queue has the arguments " + arguments
                         + ".\nSuch a limit drops events: those that wait long, find no room, or fail.");
+    }
+
+    /** Whether the queue's dead-letter exchange leads to a queue. */
+    private static boolean hasAPlaceToPark(Sandbox lab, AMQP.Queue.Declare queue) {
+        Object exchange = arguments(queue).get("x-dead-letter-exchange");
+        if (exchange == null) {
+            return false;
+        }
+        String key = String.valueOf(arguments(queue).get("x-dead-letter-routing-key"));
+        return exchange.toString().isEmpty()
+                ? lab.journal().events(DECLARE_QUEUE).stream()
+                        .anyMatch(declare -> declare.queue().equals(key))
+                : lab.journal().events(Kind.BIND).stream()
+                        .anyMatch(bind -> source(bind).equals(exchange.toString()));
     }
 
     private static void refuse(Sandbox lab, boolean isWrong, String why) {
