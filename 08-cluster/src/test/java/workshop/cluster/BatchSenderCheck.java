@@ -108,6 +108,10 @@ class BatchSenderCheck {
         assertThat(call.hasReturned())
                 .withFailMessage("Its node was lost, another was up, and send gave up with: %s", call.thrown())
                 .isTrue();
+        assertThat(lab.journal().events(PUBLISH))
+                .withFailMessage("send was given %d orders, and returned without publishing any.%n"
+                        + "Each call starts at its own first order, so keep nothing in a static field.", orders.size())
+                .isNotEmpty();
         assertArrived(
                 orders,
                 "The connection broke",

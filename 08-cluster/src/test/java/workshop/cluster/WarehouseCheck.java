@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.GET;
 import static workshop.lab.journal.Kind.REJECT;
 
@@ -15,6 +16,7 @@ import com.rabbitmq.client.MessageProperties;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -84,6 +86,7 @@ class WarehouseCheck {
         failsOverInTheMiddleOfAnOrder(0, network);
         failsOverAgainAsItSubscribes(1, 2, network);
         failsOverInTheMiddleOfAnOrder(1, network);
+        failsOverAsATwinIsOnItsWay(2, network);
         outlastsAMomentWithNoNode(network);
         packsOrParks(day + Packing.JAMMED, "pack threw every time", life.clock());
         staysClosed(warehouse);
@@ -217,6 +220,22 @@ class WarehouseCheck {
         expectOn(node, trap::hasStruck);
         String order = publishAnOrder();
         expectOn(nextNode, () -> packing.packed.contains(order));
+    }
+
+    /** The second of two orders with one text is lost on its way. It comes again, and looks like a repeat of the first. */
+    private void failsOverAsATwinIsOnItsWay(int node, Network network) throws Exception {
+        String twin = day + " twin";
+        publishWithoutId(twin.getBytes(UTF_8));
+        expect(() -> packing.packed.contains(twin), "The warehouse stopped taking orders, though its node was up");
+        network.before(DELIVER.of(twin), () -> leaveOnly(node, network));
+        publishWithoutId(twin.getBytes(UTF_8));
+        expectOn(node, () -> lab.journal().events(ACK.of(twin)).size() >= 2);
+        assertThat(Collections.frequency(packing.packed, twin))
+                .withFailMessage(
+                        "Two orders had the text %s. The second came again after a failover, and was acked unpacked.%n"
+                                + "Neither the text nor the redelivered flag shows that an order was packed before.",
+                        twin)
+                .isGreaterThanOrEqualTo(2);
     }
 
     private void outlastsAMomentWithNoNode(Network network) throws Exception {
