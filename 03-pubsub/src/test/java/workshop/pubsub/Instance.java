@@ -112,7 +112,9 @@ final class Instance {
         int before = events(tidying).size();
         boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 0;
         subscription.close();
-        assertThat(actsAtTheEnd && Wait.upTo(Duration.ofSeconds(3), () -> events(tidying).size() > before))
+        assertThat(actsAtTheEnd
+                        && Wait.upTo(
+                                Duration.ofSeconds(3), () -> events(tidying).size() > before))
                 .withFailMessage(
                         "%s unbinds or deletes its queue when it stops, so no event waits for it while it is down.%n"
                                 + "Leave the queue and its binding as they are.",

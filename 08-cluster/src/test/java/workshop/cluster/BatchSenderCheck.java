@@ -109,8 +109,10 @@ class BatchSenderCheck {
                 .withFailMessage("Its node was lost, another was up, and send gave up with: %s", call.thrown())
                 .isTrue();
         assertThat(lab.journal().events(PUBLISH))
-                .withFailMessage("send was given %d orders, and returned without publishing any.%n"
-                        + "Each call starts at its own first order, so keep nothing in a static field.", orders.size())
+                .withFailMessage(
+                        "send was given %d orders, and returned without publishing any.%n"
+                                + "Each call starts at its own first order, so keep nothing in a static field.",
+                        orders.size())
                 .isNotEmpty();
         assertArrived(
                 orders,
