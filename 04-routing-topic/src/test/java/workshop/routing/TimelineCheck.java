@@ -7,6 +7,7 @@ import static workshop.lab.journal.Kind.DELIVER;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import workshop.lab.Child;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
@@ -53,6 +55,9 @@ class TimelineCheck {
 
     @Test
     void oneWorkerAtATimeGetsTheEventsOfAnOrder(Sandbox lab) throws Exception {
+        String otherCharset = Charset.defaultCharset().equals(UTF_8) ? "ISO-8859-1" : "UTF-8";
+        Child otherJvm = lab.launch(
+                "another producer", Map.of("-Dfile.encoding", otherCharset), OtherProducer.class, answer().getName());
         Answer producer = new Life(lab).load(Answer.class, answer());
         Map<String, Integer> partitions = new LinkedHashMap<>();
         Stream.concat(DAYS.stream().flatMap(List::stream), ODD_IDS.stream())
@@ -71,6 +76,8 @@ class TimelineCheck {
             Declarations.run(lab, channel, given -> producer.declare(given, queue)); // each worker declares it
             oneOfTwoWorkersGetsAll(lab, channel, queue);
         }
+        lab.journal().forgetEvents();
+        anotherJvmAgrees(otherJvm, producer);
     }
 
     private static void allStepsGoTo(int partition, Answer producer, String order) {
@@ -108,6 +115,21 @@ class TimelineCheck {
                             order)
                     .isEqualTo(partitions.get(order));
         }
+    }
+
+    private static void anotherJvmAgrees(Child otherJvm, Answer producer) {
+        List<String> here = OtherProducer.ORDERS.stream()
+                .map(order -> OtherProducer.PREFIX + partitionOf(producer, order, "placed"))
+                .toList();
+        List<String> there = otherJvm.awaitSuccess().lines().stream()
+                .filter(line -> line.startsWith(OtherProducer.PREFIX))
+                .toList();
+        assertThat(there)
+                .withFailMessage(
+                        "A producer in another JVM chose other partitions for ids such as %s.%n"
+                                + "Its default charset differs. Use only the id, and name the charset if you need bytes.",
+                        OtherProducer.ORDERS.get(0))
+                .isEqualTo(here);
     }
 
     /** The workers acknowledge nothing, so each still holds all that it got. */
