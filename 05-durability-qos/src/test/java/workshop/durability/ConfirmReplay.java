@@ -75,7 +75,14 @@ final class ConfirmReplay {
                     .withFailMessage("After %s, the customer of %s was told: %s.", call, each.order(), each.word())
                     .isEqualTo(isAck ? "accepted" : "refused");
         }
+        List<String> toldNow = told.stream().map(Told::order).toList();
         told.clear();
+        assertThat(due.stream().filter(toldNow::contains))
+                .withFailMessage(
+                        "After %s, only one of two customers with the same order was told.%n"
+                                + "An equal text does not make it a repeat. Tell a customer for each number.",
+                        call)
+                .isEmpty();
         assertThat(due)
                 .withFailMessage(() -> "After " + call + ", the customer of " + due.get(0) + " has heard nothing.\n"
                         + (multiple

@@ -55,12 +55,18 @@ class ReceiptsCheck {
         channel.publish(10, "order 8"); // two customers can order the same thing
         channel.ack(8, /* multiple= */ true);
         channel.nack(10, /* multiple= */ true);
+        channel.publish(11, "order 11"); // and one call can answer for both
+        channel.publish(12, "order 11");
+        channel.ack(12, /* multiple= */ true);
+        channel.publish(13, "order 13");
+        channel.publish(14, "order 13");
+        channel.nack(14, /* multiple= */ true);
 
         lab.journal().forgetEvents();
         replayALongDay(lab);
 
         lab.journal().forgetEvents();
-        for (long n = 11; n <= 3_000; n++) {
+        for (long n = 15; n <= 3_000; n++) {
             channel.publish(n, "order " + n);
         }
         channel.ack(3_000, /* multiple= */ true);
