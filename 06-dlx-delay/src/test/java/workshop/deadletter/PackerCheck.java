@@ -88,7 +88,9 @@ class PackerCheck {
                         .takeWhile(CONSUME.negate())
                         .anyMatch(event -> event.method() instanceof AMQP.Basic.Qos qos && qos.getPrefetchCount() > 0),
                 "The packer has no prefetch, so it holds every order, and one crash marks them all as redelivered.");
-        anEqualOrderIsPackedToo();
+        for (int customers = 2; customers <= 3; customers++) { // a count for each text would add their failures up
+            anEqualOrderIsPackedToo(customers);
+        }
         anErrorIsNotAckedAndDoesNotLoop();
         if (lab.journal().count(PUBLISH) > 0) {
             QueueRules.byName(lab).values().forEach(QueueRules::requireKeepsItsMessages);
@@ -173,9 +175,9 @@ class PackerCheck {
     }
 
     /** It fails once, so it comes again, and then looks like a repeat of an order that is packed. */
-    private void anEqualOrderIsPackedToo() throws Exception {
+    private void anEqualOrderIsPackedToo(int customers) throws Exception {
         String text = ORDERS.get(0);
-        String id = "the same as " + text;
+        String id = "the same as " + text + ", for customer " + customers;
         table.failOnce(text);
         Fixtures.send(
                 lab.queues().channel(),
@@ -190,9 +192,9 @@ class PackerCheck {
                                 > lab.journal().events(CONFIRM.of(id)).size());
         int times = Collections.frequency(table.packed, text);
         require(
-                times == 2,
-                "Two customers each ordered \"" + text + "\", and the second order failed once. Times packed: " + times
-                        + ".\nAn equal text does not make it a repeat. Give each order its own tries.");
+                times == customers,
+                customers + " customers each ordered \"" + text + "\", and the last order failed once. Times packed: "
+                        + times + ".\nAn equal text does not make it a repeat. Give each order its own tries.");
     }
 
     /** The packer may dead-letter the order, or stop and close its channel. */
