@@ -1,7 +1,5 @@
 package workshop.audit.stage;
 
-import static java.util.stream.Collectors.joining;
-
 import com.rabbitmq.client.AMQP;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -10,9 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import workshop.lab.Topics;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
 
@@ -144,20 +141,9 @@ public final class Topology {
     private boolean matches(Binding binding, String key) {
         return switch (typeOf(binding.exchange())) {
             case "direct" -> binding.key().equals(key);
-            case "topic" -> ("." + key).matches(patternOf(binding.key()));
+            case "topic" -> Topics.match(binding.key(), key);
             default -> true;
         };
-    }
-
-    /** For a key with a dot before each of its words. */
-    private static String patternOf(String topic) {
-        return Stream.of(topic.split("\\.", -1))
-                .map(word -> switch (word) {
-                    case "#" -> "(\\..*)?";
-                    case "*" -> "\\.[^.]*";
-                    default -> Pattern.quote("." + word);
-                })
-                .collect(joining());
     }
 
     public boolean endsWithItsBindings(String exchange) {

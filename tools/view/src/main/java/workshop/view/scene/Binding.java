@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import workshop.lab.Topics;
 
 /** From an exchange to a queue or another exchange, each given by the id of its box. */
 record Binding(String from, String to, String key, Map<String, Object> arguments) {
@@ -24,7 +25,7 @@ record Binding(String from, String to, String key, Map<String, Object> arguments
         return switch (exchangeType) {
             case "fanout" -> true;
             case "direct" -> key.equals(routingKey);
-            case "topic" -> topicMatches(words(key), words(routingKey));
+            case "topic" -> Topics.match(key, routingKey);
             case "headers" -> headersMatch(headers);
             default -> false;
         };
@@ -40,26 +41,6 @@ record Binding(String from, String to, String key, Map<String, Object> arguments
             case "headers" -> "the headers " + (matches ? "match" : "do not match") + " the binding " + arguments;
             default -> "not known: a plugin decides for an exchange of type " + exchangeType;
         };
-    }
-
-    private static List<String> words(String key) {
-        return key.isEmpty() ? List.of() : List.of(key.split("\\.", -1));
-    }
-
-    /** For each word of the pattern in turn, {@code covered[n]} says whether the pattern so far covers n words. */
-    private static boolean topicMatches(List<String> pattern, List<String> words) {
-        boolean[] covered = new boolean[words.size() + 1];
-        covered[0] = true;
-        for (String wanted : pattern) {
-            boolean[] next = new boolean[covered.length];
-            for (int n = 0; n < next.length; n++) {
-                next[n] = wanted.equals("#")
-                        ? covered[n] || (n > 0 && next[n - 1])
-                        : n > 0 && covered[n - 1] && (wanted.equals("*") || wanted.equals(words.get(n - 1)));
-            }
-            covered = next;
-        }
-        return covered[words.size()];
     }
 
     private boolean headersMatch(Map<String, Object> headers) {
