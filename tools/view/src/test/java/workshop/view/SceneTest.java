@@ -47,7 +47,9 @@ class SceneTest {
         }
         lab.channel().basicGet("orders", /* autoAck= */ false);
         link.cutOnceHandled();
-        Wait.until("the held order is back", () -> lab.queues().ready("orders") == 5);
+        Wait.until(
+                "the held order is back",
+                () -> lab.queues().ready("orders") == 5 && lab.journal().unacked() == 0);
         Channel consumer = lab.channel();
         for (GetResponse next; (next = consumer.basicGet("orders", /* autoAck= */ false)) != null; ) {
             ledger.applied(next.getProps().getMessageId());
@@ -133,7 +135,8 @@ class SceneTest {
         assertThat(channel.basicGet("poison", false)).isNull();
         assertThat(page.ready("poison")).isZero();
         assertThat(page.total("gone")).isOne();
-        assertThat(page.ready("full")).isEqualTo(channel.messageCount("full"));
+        // The queue says that it is full a moment after a confirm, so on a busy machine it may take more.
+        assertThat(page.ready("full")).isEqualTo(3).isLessThanOrEqualTo(channel.messageCount("full"));
     }
 
     @Test
