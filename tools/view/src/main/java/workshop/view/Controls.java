@@ -10,7 +10,6 @@ import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -142,13 +141,9 @@ final class Controls {
     }
 
     private static String reason(Exception e) {
-        Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-        if (e instanceof ShutdownSignalException || cause instanceof ShutdownSignalException) {
-            ShutdownSignalException signal =
-                    (ShutdownSignalException) (e instanceof ShutdownSignalException ? e : cause);
-            if (signal.getReason() instanceof AMQP.Channel.Close close) {
-                return "RabbitMQ refused: " + close.getReplyText();
-            }
+        Throwable cause = e instanceof ShutdownSignalException ? e : e.getCause();
+        if (cause instanceof ShutdownSignalException signal && signal.getReason() instanceof AMQP.Channel.Close close) {
+            return "RabbitMQ refused: " + close.getReplyText();
         }
         return "RabbitMQ did not answer. Is it down, frozen or under an alarm, or was the connection cut?";
     }

@@ -20,7 +20,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import workshop.audit.stage.Topology.Binding;
 import workshop.lab.Lab;
@@ -176,15 +175,13 @@ public final class Broker {
 
     private static Message messageOf(Delivery delivery) {
         byte[] body = delivery.getBody();
-        CRC32C checksum = new CRC32C();
-        checksum.update(body);
         return new Message(
                 delivery.getEnvelope().getExchange(),
                 delivery.getEnvelope().getRoutingKey(),
                 delivery.getProperties(),
                 Arrays.copyOf(body, Math.min(body.length, Message.BODY_BYTES_KEPT)),
                 body.length,
-                (int) checksum.getValue());
+                Message.checksumOf(body));
     }
 
     private <T> T call(Job<T> job) {

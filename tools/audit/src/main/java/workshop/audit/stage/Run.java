@@ -33,7 +33,7 @@ public final class Run implements AutoCloseable {
     private final Log log = new Log();
     private final Log companionLog = new Log();
     private final long began = System.nanoTime();
-    private final Journal journal = new Journal(log::add);
+    private final Journal journal = new Journal();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final Link link;
     private final Link companionLink;
@@ -44,7 +44,7 @@ public final class Run implements AutoCloseable {
         this.stage = stage;
         this.provided = provided;
         link = linkThatHoldsAFloodBack(journal, log);
-        companionLink = linkThatHoldsAFloodBack(new Journal(companionLog::add), companionLog);
+        companionLink = linkThatHoldsAFloodBack(new Journal(), companionLog);
         stage.door.leadTo(this::admit);
     }
 
@@ -176,6 +176,7 @@ public final class Run implements AutoCloseable {
     }
 
     private Link linkThatHoldsAFloodBack(Journal into, Log watched) {
+        into.addListener(watched::add);
         Link made = new Link(broker().node().port(), into);
         made.before(event -> watched.isFull(), closed::join); // a cut would make the program fail
         return made;

@@ -21,13 +21,6 @@ public final class Journal {
     private long unacked;
     private int clients;
 
-    public Journal() {}
-
-    /** With a {@link #addListener listener} from the start. */
-    public Journal(Consumer<Event> listener) {
-        this.listener = listener;
-    }
-
     /** From now on the listener gets each event, in order, as it is recorded. It holds up the link, so it must be quick. */
     public synchronized void addListener(Consumer<Event> added) {
         listener = listener.andThen(added);

@@ -3,6 +3,7 @@ package workshop.lab.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP;
+import java.util.zip.CRC32C;
 
 /**
  * A message as the journal keeps it.
@@ -16,6 +17,13 @@ public record Message(
         String exchange, String routingKey, AMQP.BasicProperties properties, byte[] start, long size, int checksum) {
     public static final int BODY_BYTES_KEPT = 1_024;
     public static final int HEADER_BYTES_KEPT = 4_096;
+
+    /** The {@link #checksum} that a message with this body has. */
+    public static int checksumOf(byte[] body) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(body);
+        return (int) checksum.getValue();
+    }
 
     /** The start of the body, for people to read. */
     public String text() {

@@ -1,6 +1,5 @@
 package workshop.view.scene;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayDeque;
@@ -119,7 +118,6 @@ public final class History {
         steps.add(new Step(
                 ++last,
                 draft.event,
-                NANOSECONDS.toMillis(draft.nanos),
                 draft.kind,
                 draft.text,
                 life == null ? 0 : life.number,

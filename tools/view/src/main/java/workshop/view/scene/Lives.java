@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.journal.Message;
 
@@ -72,11 +71,10 @@ final class Lives {
     @Nullable
     Life named(String idOrText) {
         byte[] text = idOrText.getBytes(UTF_8);
-        CRC32C checksum = new CRC32C();
-        checksum.update(text);
+        int checksum = Message.checksumOf(text);
         return newest.values().stream()
                 .filter(life -> idOrText.equals(life.fingerprint.id())
-                        || (text.length > 0 && life.fingerprint.checksum() == (int) checksum.getValue()))
+                        || (text.length > 0 && life.fingerprint.checksum() == checksum))
                 .reduce((older, newer) -> newer)
                 .orElse(null);
     }

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 public record Step(
         long number,
         long event,
-        long millis,
         String kind,
         String text,
         long life,

@@ -28,7 +28,6 @@
 /**
  * @typedef {object} Step
  * @property {number} number
- * @property {number} millis
  * @property {string} kind
  * @property {string} text
  * @property {number} life
