@@ -61,7 +61,7 @@ public final class Lab {
         unusedVhosts.computeIfAbsent(nodes.size(), n -> new ArrayList<>()).add(vhost);
     }
 
-    static synchronized Server redis() {
+    public static synchronized Server redis() {
         if (redis == null) {
             redis = backend().redis(Plan.throwaway(0));
         }
@@ -69,7 +69,7 @@ public final class Lab {
         return redis;
     }
 
-    static synchronized Postgres postgres() {
+    public static synchronized Postgres postgres() {
         if (postgres == null) {
             postgres = backend().postgres();
         }
