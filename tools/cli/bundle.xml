@@ -36,6 +36,11 @@
     <file>
       <source>${project.basedir}/../../workshop</source>
       <fileMode>0755</fileMode>
+      <lineEnding>lf</lineEnding>
+    </file>
+    <file>
+      <source>${project.basedir}/../../workshop.cmd</source>
+      <lineEnding>crlf</lineEnding>
     </file>
   </files>
 </assembly>

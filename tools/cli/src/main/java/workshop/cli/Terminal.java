@@ -1,18 +1,27 @@
 package workshop.cli;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import workshop.lab.server.Command;
 import workshop.lab.server.LabException;
+import workshop.lab.server.Os;
 import workshop.lab.server.Shutdown;
 
 /** Colour and single key presses, where there is a terminal. */
 final class Terminal {
     private static final boolean PRESENT = isTerminal();
-    static final boolean COLOUR = PRESENT && System.getenv("NO_COLOR") == null && !"dumb".equals(System.getenv("TERM"));
+    static final boolean COLOUR = PRESENT && System.getenv("NO_COLOR") == null && knowsColours();
 
     private Terminal() {}
+
+    /** The charset of {@code System.out}. Java 17 names it in another property than later versions, or in none. */
+    static Charset charset() {
+        String name = System.getProperty(Runtime.version().feature() < 19 ? "sun.stdout.encoding" : "stdout.encoding");
+        return name != null && Charset.isSupported(name) ? Charset.forName(name) : Charset.defaultCharset();
+    }
 
     static String green(String text) {
         return paint(32, text);
@@ -33,14 +42,8 @@ final class Terminal {
 
     /** Hands over each key, in lower case, from a thread of its own. Without a terminal, keys need Enter. */
     static void onKey(Consumer<Character> action) {
-        if (PRESENT) {
-            try {
-                String saved = stty("-g").strip();
-                Shutdown.add(() -> stty(saved));
-                stty("-icanon", "-echo", "min", "1");
-            } catch (LabException noStty) {
-                System.out.println("Press Enter after each key.");
-            }
+        if (PRESENT && (Os.WINDOWS || !switchToSingleKeys())) {
+            System.out.println("Press Enter after each key.");
         }
         Thread reader = new Thread(
                 () -> {
@@ -57,6 +60,17 @@ final class Terminal {
         reader.start();
     }
 
+    private static boolean switchToSingleKeys() {
+        try {
+            String saved = stty("-g").strip();
+            Shutdown.add(() -> stty(saved));
+            stty("-icanon", "-echo", "min", "1");
+            return true;
+        } catch (LabException noStty) {
+            return false;
+        }
+    }
+
     private static String stty(String... settings) {
         ProcessBuilder stty = new ProcessBuilder("stty").redirectInput(ProcessBuilder.Redirect.INHERIT);
         stty.command().addAll(List.of(settings));
@@ -65,6 +79,13 @@ final class Terminal {
 
     private static String paint(int code, String text) {
         return COLOUR ? "\033[" + code + "m" + text + "\033[0m" : text;
+    }
+
+    /** The old console of Windows prints the codes as text. Windows Terminal, VS Code and IntelliJ set a variable. */
+    private static boolean knowsColours() {
+        return Os.WINDOWS
+                ? Stream.of("WT_SESSION", "TERM_PROGRAM", "TERMINAL_EMULATOR").anyMatch(System.getenv()::containsKey)
+                : !"dumb".equals(System.getenv("TERM"));
     }
 
     @SuppressWarnings("SystemConsoleNull") // null without a terminal on the long-term releases: 17, 21 and 25

@@ -6,12 +6,14 @@ import picocli.CommandLine.Model.OptionSpec;
 import workshop.cli.judge.Compiler;
 import workshop.common.Problem;
 import workshop.lab.server.LabException;
+import workshop.lab.server.Os;
+import workshop.lab.server.windows.TypedArguments;
 
 /** The entry point. Whatever stops a command from doing its job gives exit status 2. */
 @Command(
-        name = "./workshop",
+        name = "${sys:workshop.launcher}",
         description = "Learn RabbitMQ: run it, break it, count what was lost, fix it.",
-        footer = "%nStart with: ./workshop run 01",
+        footer = "%nStart with: ${sys:workshop.launcher} run 01",
         subcommands = {
             Run.class,
             Up.class,
@@ -32,7 +34,11 @@ import workshop.lab.server.LabException;
 public final class Workshop {
     static final int COULD_NOT_RUN = 2;
 
-    public static void main(String[] args) {
+    public static void main(String[] given) {
+        // Only a program's arguments can hold any text, and they come third or later.
+        String[] args = Os.WINDOWS && given.length > 2 ? TypedArguments.orElse(given) : given;
+        System.setOut(PlainSigns.ifNeeded(System.out, Terminal.charset()));
+        System.setProperty("workshop.launcher", Os.LAUNCHER); // for the annotations, which take only constants
         CommandLine commands = new CommandLine(new Workshop())
                 .setExpandAtFiles(false)
                 .setSubcommandsCaseInsensitive(true)

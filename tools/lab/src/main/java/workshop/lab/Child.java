@@ -1,17 +1,25 @@
 package workshop.lab;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import workshop.lab.server.Leash;
+import workshop.lab.server.Os;
 import workshop.lab.server.ProcessTree;
 
 /**
@@ -19,6 +27,11 @@ import workshop.lab.server.ProcessTree;
  * Whatever it starts ends when it ends, and when this JVM does.
  */
 public final class Child implements AutoCloseable {
+    /** A longer one goes in a file, since cmd.exe takes no more than 8,191 characters. */
+    private static final int LONGEST_CLASS_PATH = 6_000;
+
+    private static final Map<String, String> argumentFiles = new ConcurrentHashMap<>();
+
     private final Output output = new Output();
     private final String label;
     private final ProcessTree tree;
@@ -40,8 +53,10 @@ public final class Child implements AutoCloseable {
     public static List<String> javaCommand(Class<?> main, List<String> jvmOptions, List<String> arguments) {
         List<String> command = javaCommand(classPathOf(main));
         command.addAll(jvmOptions);
-        command.add(main.getName());
-        command.addAll(arguments);
+        List<String> call =
+                Stream.concat(Stream.of(main.getName()), arguments.stream()).toList();
+        boolean arrivesWhole = US_ASCII.newEncoder().canEncode(String.join("", call));
+        command.addAll(arrivesWhole ? call : EncodedArguments.of(call));
         return command;
     }
 
@@ -58,7 +73,19 @@ public final class Child implements AutoCloseable {
                 "-Dstdout.encoding=UTF-8",
                 "-Dstderr.encoding=UTF-8",
                 "-cp",
-                classPath));
+                Os.WINDOWS && classPath.length() > LONGEST_CLASS_PATH
+                        ? argumentFiles.computeIfAbsent(classPath, Child::argumentFile)
+                        : classPath));
+    }
+
+    private static String argumentFile(String word) {
+        try {
+            String quoted = '"' + word.replace("\\", "\\\\") + '"';
+            Path file = Leash.temporaryFolder().resolve("class-path");
+            return "@" + Files.write(file, quoted.getBytes(System.getProperty("native.encoding")));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** What it has printed. Of a flood, the newest 16 million characters; of a line, the first 100,000. */
@@ -113,9 +140,9 @@ public final class Child implements AutoCloseable {
         return process.toHandle();
     }
 
-    /** Asks it to stop and waits. The signal is SIGTERM, which a JVM treats just like Ctrl-C. */
+    /** Asks it to stop, so that its shutdown hooks run, and waits. Its exit status then depends on the system. */
     public void ctrlC() {
-        process.toHandle().destroy();
+        tree.askToStop();
         awaitExit();
     }
 

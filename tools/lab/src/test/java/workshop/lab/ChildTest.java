@@ -1,7 +1,9 @@
 package workshop.lab;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,93 +14,99 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import org.junit.jupiter.api.Test;
 import workshop.lab.server.Leash;
+import workshop.lab.server.Os;
 
 class ChildTest {
-    /** Starts a child, and a grandchild whose parent exits. Prints the three process ids. */
-    private static final String FAMILY = """
-            echo pid $$
-            sleep 600 & echo pid $!
-            (sleep 600 >/dev/null 2>&1 & echo pid $!)
-            echo ready
-            """;
+    @Test
+    void killEndsTheWholeTreeAndRunsNoHook() {
+        try (Child family = Script.start("hook", "pid", "child", "orphan", "child-in-its-own-group", "ready", "wait")) {
+            assertThat(running(family.awaitLine("ready"))).hasSize(4);
 
-    static final class Owner {
-        public static void main(String[] args) {
-            System.out.println("folder " + Leash.temporaryFolder());
-            Child family = shell(FAMILY + "wait").awaitLine("ready");
-            System.out.println(family.output());
-            family.awaitExit();
+            family.kill();
+
+            Wait.until("all four are gone", () -> running(family).isEmpty());
+            assertThat(family.lines()).doesNotContain("hook ran");
         }
     }
 
     @Test
-    void killEndsTheWholeTree() {
-        try (Child family = shell(FAMILY + "wait").awaitLine("ready")) {
-            assertThat(running(family)).hasSize(3);
+    void ctrlCRunsTheHooksOfThatChildAlone() {
+        try (Child one = Script.start("hook", "ready", "wait");
+                Child other = Script.start("hook", "ready", "wait")) {
+            other.awaitLine("ready");
 
-            family.kill();
+            one.awaitLine("ready").ctrlC();
 
-            Wait.until("all three are gone", () -> running(family).isEmpty());
-        }
-    }
-
-    @Test
-    void killAlsoEndsAChildThatHasLeftTheGroup() {
-        try (Child family = shell("perl -e '$| = 1; setpgrp; print \"pid $$\\n\"; sleep 600' & wait")) {
-            assertThat(running(family.awaitLine("pid"))).hasSize(1);
-
-            family.kill();
-
-            Wait.until("it is gone", () -> running(family).isEmpty());
+            assertThat(one.lines()).contains("hook ran");
+            assertThat(other.isAlive()).isTrue();
+            other.ctrlC();
+            assertThat(other.lines()).contains("hook ran");
         }
     }
 
     @Test
     void whatAProgramLeavesBehindEndsWithIt() {
-        try (Child family = shell(FAMILY + "exit 3")) {
+        try (Child family = Script.start("pid", "child", "orphan", "fail")) {
             assertThat(family.awaitExit()).isEqualTo(3);
             assertThat(family.count("pid")).isEqualTo(3);
             Wait.until("all three are gone", () -> running(family).isEmpty());
         }
     }
 
+    /** The owner is no Child here: the end of a Child would end its tree in any case. */
     @Test
-    void theTreeEndsWhenOurJvmIsKilled() {
-        List<String> command = Child.javaCommand(Owner.class, List.of(), List.of());
-        try (Child owner = new Child("owner", command, Map.of(), Path.of(".")).awaitLine("ready")) {
-            Path folder = Path.of(owner.lines().stream()
-                    .filter(line -> line.startsWith("folder "))
-                    .findFirst()
-                    .orElseThrow()
-                    .substring("folder ".length()));
-            assertThat(running(owner)).hasSize(3);
+    void theTreeEndsWhenOurJvmIsKilled() throws IOException {
+        Process owner = Os.start(new ProcessBuilder(Script.command("folder", "lab-child", "wait")));
+        List<String> lines;
+        try {
+            lines = owner.inputReader()
+                    .lines()
+                    .takeWhile(line -> !line.equals("ready"))
+                    .toList();
+            assertThat(running(lines)).hasSize(3);
+        } finally {
+            owner.destroyForcibly().onExit().join();
+        }
 
-            owner.handle().destroyForcibly();
+        Wait.until("all three are gone", () -> running(lines).isEmpty());
+        Path folder = Path.of(lines.get(0).substring("folder ".length()));
+        Wait.until("its folder is deleted", () -> {
+            Leash.temporaryFolder(); // on Windows, this clears it away
+            return !Files.exists(folder);
+        });
+    }
 
-            Wait.until("all three are gone", () -> running(owner).isEmpty());
-            Wait.until("its folder is deleted", () -> !Files.exists(folder));
+    @Test
+    void argumentsStayTextAndTheInputIsEmpty() {
+        List<String> words =
+                List.of("$HOME", "%PATH%", "a b", "; exit 1", "", "*", "{\"a\": \"\\\"\"}", "\"q\"", "C:\\a b\\", "a&b");
+        try (Child ascii = Script.start(words.toArray(String[]::new));
+                Child other = Script.start("input", "é 绿茶")) {
+            assertThat(ascii.awaitSuccess().lines())
+                    .endsWith(words.stream().map(word -> "[" + word + "]").toArray(String[]::new));
+            assertThat(other.awaitSuccess().lines()).endsWith("read -1", "[é 绿茶]");
         }
     }
 
     @Test
-    void argumentsStayText() {
-        List<String> command = List.of("printf", "%s|", "$HOME", "a b", "; exit 1", "");
-        try (Child child = new Child("printf", command, Map.of(), Path.of("."))) {
-            assertThat(child.awaitSuccess().output()).isEqualTo("$HOME|a b|; exit 1||");
+    void aLineForTheShellKeepsItsQuotes() {
+        String line = Script.command("a  b").stream().map(word -> '"' + word + '"').collect(joining(" "));
+        try (Child shell = new Child("shell", Os.inShell("echo one&& " + line), Map.of(), Path.of("."))) {
+            assertThat(shell.awaitSuccess().lines()).containsSubsequence("one", "[a  b]");
         }
     }
 
     @Test
     void anEndlessLineIsCut() {
-        try (Child flood = shell("yes | tr -d '\\n'").awaitLine("yyy")) {
-            assertThat(flood.lines()).containsExactly("y".repeat(Output.LONGEST_LINE));
+        try (Child flood = Script.start("endless-line").awaitLine("yyy")) {
+            assertThat(flood.lines()).endsWith("y".repeat(Output.LONGEST_LINE));
         }
     }
 
     @Test
     void ofAFloodTheNewestLinesAreKept() {
-        try (Child flood = shell("yes " + "y".repeat(999) + " | head -n 20000; echo end")) {
-            assertThat(flood.awaitSuccess().lines()).endsWith("end");
+        try (Child flood = Script.start("flood", "end")) {
+            assertThat(flood.awaitSuccess().lines()).endsWith("[end]");
             assertThat(flood.output().length()).isBetween(Output.CHARACTERS_KEPT / 2, Output.CHARACTERS_KEPT);
         }
     }
@@ -112,16 +120,16 @@ class ChildTest {
         assertThat(output.lines()).isEqualTo(text.lines().toList());
     }
 
-    private static Child shell(String script) {
-        return new Child("script", List.of("sh", "-c", script), Map.of(), Path.of("."));
+    private static List<ProcessHandle> running(Child printer) {
+        return running(printer.lines());
     }
 
-    /** A dead process that nobody has reaped has no command. */
-    private static List<ProcessHandle> running(Child printer) {
-        return printer.lines().stream()
+    /** A dead process that nobody has reaped has no command. On Windows it keeps its command, but is not alive. */
+    private static List<ProcessHandle> running(List<String> lines) {
+        return lines.stream()
                 .filter(line -> line.startsWith("pid "))
                 .flatMap(line -> ProcessHandle.of(Long.parseLong(line.substring("pid ".length()))).stream())
-                .filter(process -> process.info().command().isPresent())
+                .filter(process -> process.isAlive() && process.info().command().isPresent())
                 .toList();
     }
 }

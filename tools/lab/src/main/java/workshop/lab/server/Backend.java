@@ -8,7 +8,9 @@ import java.util.stream.Stream;
 
 /** A way to get real servers. What it returns is not started yet, and ends with this JVM. */
 public interface Backend {
-    String WAYS_TO_GET_A_BROKER = """
+    String WAYS_TO_GET_A_BROKER = Os.WINDOWS ? """
+            The workshop needs a real RabbitMQ. On Windows it gets one only from Docker.
+            Next: start Docker Desktop, and leave WORKSHOP_BACKEND unset. Or work in WSL. See docs/setup.md.""" : """
             The workshop needs a real RabbitMQ, and found no way to get one. Any of these will do:
               - start Docker;
               - put rabbitmq-server 4.x and redis-server on PATH;

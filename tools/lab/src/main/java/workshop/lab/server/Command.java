@@ -11,7 +11,7 @@ public final class Command {
     /** Returns what it printed. Throws, with that text, if it fails. */
     public static String run(ProcessBuilder command) {
         try {
-            Process process = command.redirectErrorStream(true).start();
+            Process process = Os.start(command.redirectErrorStream(true));
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.onExit().join().exitValue() != 0) {
                 throw new LabException("A command failed:\n" + output);

@@ -1,6 +1,5 @@
 package workshop.lab.server;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,13 +9,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import workshop.lab.server.windows.SweptFolders;
 
 /**
  * Ties processes and folders to the life of this JVM, even through {@code kill -9}. A small shell waits on a pipe from
  * the JVM; the kernel closes that pipe however the JVM ends.
  */
 public final class Leash {
-    private static final boolean HAS_SHELL = File.separatorChar == '/';
+    private static final boolean HAS_SHELL = !Os.WINDOWS;
     /** Put in front of a command, this makes it the leader of a new process group. It keeps its process id. */
     private static final List<String> NEW_GROUP = newGroup();
     /** The shells that delete the folders. Without this reference, the garbage collector could close their pipes. */
@@ -81,20 +81,21 @@ public final class Leash {
     /** A new folder, deleted just after this JVM ends. */
     public static Path temporaryFolder() {
         try {
-            Path folder = Files.createTempDirectory("rabbitmq-workshop-");
-            if (HAS_SHELL) {
-                // Outside this JVM's group and no descendant of it, so it outlives a kill of the whole tree.
-                List<String> line = new ArrayList<>(NEW_GROUP);
-                line.addAll(List.of("/bin/sh", "-c", """
-                        trap '' INT HUP TERM
-                        exec 3<&0
-                        ( (read -r _ <&3; command -p sleep 1; command -p rm -rf "$0") & )
-                        read -r _""", folder.toString()));
-                folderDeleters.add(new ProcessBuilder(line)
-                        .redirectErrorStream(true)
-                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .start());
+            if (!HAS_SHELL) {
+                return SweptFolders.create();
             }
+            Path folder = Files.createTempDirectory("rabbitmq-workshop-");
+            // Outside this JVM's group and no descendant of it, so it outlives a kill of the whole tree.
+            List<String> line = new ArrayList<>(NEW_GROUP);
+            line.addAll(List.of("/bin/sh", "-c", """
+                    trap '' INT HUP TERM
+                    exec 3<&0
+                    ( (read -r _ <&3; command -p sleep 1; command -p rm -rf "$0") & )
+                    read -r _""", folder.toString()));
+            folderDeleters.add(new ProcessBuilder(line)
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start());
             return folder;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -13,6 +13,12 @@ import java.util.UUID;
 
 /** The back end that runs the servers as child processes, with their own ports, cookie, epmd and data folder. */
 final class Processes implements Backend {
+    Processes() {
+        if (Os.WINDOWS) { // it needs a POSIX shell, signals and permissions
+            throw new LabException(WAYS_TO_GET_A_BROKER);
+        }
+    }
+
     @Override
     public String name() {
         return "processes";
