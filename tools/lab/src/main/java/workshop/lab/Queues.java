@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import workshop.lab.journal.Kind;
 
 /** A test's own access to the queues of its {@link Sandbox}. It passes no link, so the journal shows none of it. */
 public final class Queues {
@@ -43,6 +45,17 @@ public final class Queues {
 
     public synchronized int consumers(String queue) throws IOException, TimeoutException {
         return channel().queueDeclarePassive(queue).getConsumerCount();
+    }
+
+    /** A quorum queue cancels its consumers a moment before it is gone. This holds the cancel back until it is. */
+    public synchronized void deleteBeforeTheCancelPasses(String queue, Link link) throws IOException, TimeoutException {
+        CompletableFuture<Boolean> gone = new CompletableFuture<>();
+        link.before(Kind.CANCEL, gone::join);
+        try {
+            channel().queueDelete(queue);
+        } finally {
+            gone.complete(true);
+        }
     }
 
     /** Takes every waiting message out of a queue. One round trip each, so not for big backlogs. */

@@ -20,7 +20,7 @@ public final class Conversation {
     public Conversation(Journal journal) {
         this.journal = journal;
         int number = journal.nextClientNumber();
-        client = new Client(number, "connection " + number, "");
+        client = new Client(number, "connection " + number, "", /* countsNacks= */ true);
     }
 
     public synchronized Client client() {
@@ -74,11 +74,14 @@ public final class Conversation {
     }
 
     private List<Event> onConnection(Method method, boolean fromClient) {
-        if (method instanceof AMQP.Connection.StartOk start) { // it holds the password, so it goes no further
+        if (method instanceof AMQP.Connection.Start greeting) {
+            String version = String.valueOf(greeting.getServerProperties().get("version"));
+            client = new Client(client.number(), client.name(), "", version.matches("([0-3]|4\\.[0-2])\\..*"));
+        } else if (method instanceof AMQP.Connection.StartOk start) { // it holds the password, so it goes no further
             Object name = start.getClientProperties().get("connection_name");
-            client = name == null ? client : new Client(client.number(), name.toString(), "");
+            client = name == null ? client : new Client(client.number(), name.toString(), "", client.countsNacks());
         } else if (method instanceof AMQP.Connection.Open request) {
-            client = new Client(client.number(), client.name(), request.getVirtualHost());
+            client = new Client(client.number(), client.name(), request.getVirtualHost(), client.countsNacks());
             open = true;
             return event(Kind.CONNECT, method);
         } else if (method instanceof AMQP.Connection.Close) {

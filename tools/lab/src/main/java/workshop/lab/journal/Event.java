@@ -139,6 +139,11 @@ public final class Event {
                 || (method instanceof AMQP.Basic.Nack nack && fromClient && nack.getRequeue());
     }
 
+    /** Whether it hands a delivery back in a way that its broker does not count toward a delivery limit. */
+    public boolean isUncountedRequeue() {
+        return isRequeue() && method instanceof AMQP.Basic.Nack && client != null && !client.countsNacks();
+    }
+
     /** One line of plain words, which call its client and its message by the given names. */
     public String describe(String clientName, String messageName) {
         return Sentence.of(this, clientName, messageName);

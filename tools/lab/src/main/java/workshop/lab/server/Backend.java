@@ -13,7 +13,7 @@ public interface Backend {
             Next: start Docker Desktop, and leave WORKSHOP_BACKEND unset. Or work in WSL. See docs/setup.md.""" : """
             The workshop needs a real RabbitMQ, and found no way to get one. Any of these will do:
               - start Docker;
-              - put rabbitmq-server 4.x and redis-server on PATH;
+              - put rabbitmq-server, 4.1.3 or newer, and redis-server on PATH;
               - put micromamba, mamba or conda on PATH, and the servers are installed for you.
             See docs/setup.md.""";
 

@@ -2,7 +2,7 @@ package workshop.lab.server;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
+import java.lang.module.ModuleDescriptor.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 
 /** Finds the server programs on PATH, or installs them once from conda-forge. */
 public final class Installation {
+    private static final String OLDEST_RABBIT = "4.1.3";
     private static final CondaPrefix BROKER =
             new CondaPrefix("RabbitMQ and Redis", userCache(), List.of("rabbitmq-server=4.2.5", "redis-server=8.8.0"));
     private static final String WAYS_TO_GET_POSTGRES = """
@@ -80,7 +81,7 @@ public final class Installation {
                 : CondaPrefix.installer().map(tool -> "to be installed on first use by " + tool.getFileName());
     }
 
-    /** The folder of RabbitMQ 4's own scripts. What is on PATH is often a wrapper that insists on a system user. */
+    /** The folder of a new enough RabbitMQ's scripts. What is on PATH is often a wrapper that insists on a system user. */
     private static Optional<Path> rabbitOnPath() {
         return onPath("rabbitmq-server").flatMap(found -> {
             try {
@@ -91,13 +92,21 @@ public final class Installation {
                         .orElse(beside);
                 // Read the version from file names. "rabbitmqctl version" would leave an epmd on every interface.
                 Path plugins = scripts.resolve("rabbitmqctl").toRealPath().resolveSibling("../plugins");
-                try (DirectoryStream<Path> version4 = Files.newDirectoryStream(plugins, "rabbit-4.*")) {
-                    return version4.iterator().hasNext() ? Optional.of(scripts) : Optional.empty();
-                }
+                return isNewEnough(plugins) ? Optional.of(scripts) : Optional.empty();
             } catch (IOException unusable) {
                 return Optional.empty();
             }
         });
+    }
+
+    /** Whether a RabbitMQ with this folder of plugins is at least the oldest version that the tests have run on. */
+    static boolean isNewEnough(Path plugins) throws IOException {
+        try (Stream<Path> folders = Files.list(plugins)) {
+            return folders.map(folder -> folder.getFileName().toString())
+                    .filter(name -> name.matches("rabbit-\\d+(\\.\\d+)+([-+]\\w.*)?"))
+                    .map(name -> Version.parse(name.substring("rabbit-".length())))
+                    .anyMatch(version -> version.compareTo(Version.parse(OLDEST_RABBIT)) >= 0);
+        }
     }
 
     private static Path installed() {

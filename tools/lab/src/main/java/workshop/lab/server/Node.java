@@ -1,6 +1,7 @@
 package workshop.lab.server;
 
 import com.rabbitmq.http.client.Client;
+import java.lang.module.ModuleDescriptor.Version;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,6 +43,11 @@ public final class Node extends Server {
         return management;
     }
 
+    /** For a proof of something that RabbitMQ does differently from a version on, such as "4.3". */
+    public boolean isAtLeast(String version) {
+        return Version.parse(management().getOverview().getServerVersion()).compareTo(Version.parse(version)) >= 0;
+    }
+
     /** Runs {@code rabbitmqctl}, {@code rabbitmq-queues} or the like against this node. Each call costs about a second. */
     public String run(String tool, String... arguments) {
         return host.run(Stream.concat(Stream.of(tool), Stream.of(arguments)).toList());
@@ -62,6 +68,14 @@ public final class Node extends Server {
      */
     public void reviveDeadLettering() {
         run("rabbitmqctl", "eval", "rpc:multicall(supervisor, restart_child, [rabbit_sup, rabbit_fifo_dlx_sup]).");
+    }
+
+    /** Sends each consumer a cancel, and leaves its channel and its queue. So RabbitMQ 4.3 tells of a consumer timeout. */
+    public void cancelConsumers(String vhost) {
+        String script = "[rabbit_channel:send_command(proplists:get_value(channel_pid, C),"
+                + " {'basic.cancel', proplists:get_value(consumer_tag, C), true})"
+                + " || C <- rabbit_amqqueue:consumers_all(<<\"%s\">>)].";
+        run("rabbitmqctl", "eval", script.formatted(vhost));
     }
 
     /** Blocks every connection that publishes. */

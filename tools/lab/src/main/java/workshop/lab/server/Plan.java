@@ -17,7 +17,7 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
         this(nodes, dataFolder, /* forLessons= */ true);
     }
 
-    /** One throwaway node that treats clients as RabbitMQ does by default. */
+    /** One throwaway node that treats clients as RabbitMQ 4.2 does by default. */
     public static Plan withDefaults() {
         return new Plan(1, null, /* forLessons= */ false);
     }
@@ -49,11 +49,9 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
         List<String> lines = new ArrayList<>(List.of(
                 // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
                 "management.tcp.request_timeout = 3600000", "collect_statistics_interval = 500"));
-        if (forLessons) {
-            // RabbitMQ 4.3 refuses these, so the lessons must not use them.
-            lines.add("deprecated_features.permit.transient_nonexcl_queues = false");
-            lines.add("deprecated_features.permit.global_qos = false");
-        }
+        // RabbitMQ 4.3 refuses these by default, so the lessons must not use them. An audited program may, on any version.
+        lines.add("deprecated_features.permit.transient_nonexcl_queues = " + !forLessons);
+        lines.add("deprecated_features.permit.global_qos = " + !forLessons);
         for (String section : List.of("global", "basic", "detailed")) {
             // The management API's figures are as fresh as its finest samples, by default 5 seconds.
             lines.add("management.sample_retention_policies." + section + ".minute = 1");
@@ -74,9 +72,13 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
         return lines;
     }
 
-    /** Consumer timeouts are checked on this tick, by default once a minute. It is not a rabbitmq.conf key. */
+    /** Settings that rabbitmq.conf has no key for, or not in every version. An unknown key there stops the boot. */
     String erlangArguments() {
-        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds.
-        return "-rabbit channel_tick_interval 200" + (nodes > 1 ? " -rabbit quorum_tick_interval 1000" : "");
+        // Before 4.3, consumer timeouts are checked on this tick, by default once a minute.
+        String always = "-rabbit channel_tick_interval 200";
+        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds. From 4.3 it also waits for
+        // the consumers of a lost node, by default for a minute, before it hands their messages to others.
+        String inACluster = " -rabbit quorum_tick_interval 1000 -rabbit consumer_disconnected_timeout 1000";
+        return nodes > 1 ? always + inACluster : always;
     }
 }
