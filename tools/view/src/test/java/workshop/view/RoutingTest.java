@@ -35,7 +35,9 @@ class RoutingTest {
         for (int i = 0; i < QUEUES; i++) {
             channel.queueDeclare("q" + i, false, true, false, null);
             for (int bindings = 0; bindings < 2; bindings++) {
-                channel.queueBind("q" + i, "x" + random.nextInt(5), key(random, "a", "b", "*", "#"), wanted(random));
+                String exchange = "x" + random.nextInt(5);
+                String pattern = key(random, "a", "b", "*", "#").replace("#.#.#", "#.#"); // 4.3.5 allows only two
+                channel.queueBind("q" + i, exchange, pattern, wanted(random));
             }
         }
         for (int i = 0; i < 3; i++) {

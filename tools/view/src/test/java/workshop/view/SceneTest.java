@@ -127,7 +127,8 @@ class SceneTest {
             publish(channel, queue, "order");
             channel.waitForConfirms(30_000);
         }
-        for (int delivery = 0; delivery < 2; delivery++) {
+        channel.basicNack(channel.basicGet("poison", false).getEnvelope().getDeliveryTag(), false, true);
+        for (int rejects = lab.node().isAtLeast("4.3") ? 2 : 1; rejects > 0; rejects--) { // 4.3 counts no nack
             Wait.until("it is ready", () -> channel.messageCount("poison") == 1);
             channel.basicReject(channel.basicGet("poison", false).getEnvelope().getDeliveryTag(), true);
         }

@@ -97,6 +97,7 @@ record Attempts(Profile profile, Run run, Event first) {
     }
 
     private boolean isLimited() {
-        return profile.consumed().stream().allMatch(Queue::limitsDeliveries);
+        return profile.consumed().stream().allMatch(Queue::limitsDeliveries)
+                && !run.log().has(REJECT.and(Event::isUncountedRequeue).and(this::concerns));
     }
 }

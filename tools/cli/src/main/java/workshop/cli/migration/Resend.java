@@ -16,7 +16,7 @@ record Resend(String user, int frameMax) {
         Map<String, Object> headers = new HashMap<>(original.getHeaders() == null ? Map.of() : original.getHeaders());
         AMQP.BasicProperties.Builder copy = original.builder();
         if (message.getEnvelope().isRedeliver()) {
-            headers.remove("x-delivery-count"); // the old queue's own count
+            headers.keySet().removeIf(name -> name.matches("x-(delivery|acquired)-count")); // the old queue's own
         }
         if (headers.containsKey("CC")) {
             System.out.println("  A message's CC header is now x-original-CC, or it would be routed by it again.");
@@ -36,7 +36,7 @@ record Resend(String user, int frameMax) {
         }
         if (frameMax > 0 && copy.headers(headers).build().toFrame(0, 0).size() > frameMax) {
             System.out.println("  A message's x-death headers are left out: with them it is too large to send.");
-            headers.keySet().removeIf(name -> name.matches("x-(first-|last-)?death.*|x-delivery-count"));
+            headers.keySet().removeIf(name -> name.matches("x-(first-|last-)?death.*|x-(delivery|acquired)-count"));
         }
         return copy.headers(headers.isEmpty() ? null : headers).build();
     }

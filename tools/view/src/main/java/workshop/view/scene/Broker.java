@@ -43,8 +43,7 @@ final class Broker {
     }
 
     /** A consumer has handed it back, or has gone. */
-    void requeue(Queue queue, Copy delivered, Draft step) {
-        Copy copy = delivered.returned();
+    void requeue(Queue queue, Copy copy, Draft step) {
         if (queue.isPastDeliveryLimit(copy)) {
             deadLetter(queue, copy, "has passed the delivery limit of", Set.of(), step);
         } else if (!queue.isStream()) {

@@ -108,7 +108,7 @@ final class Consuming {
         } else if (queue == null) {
             broker.drop(copy, "its queue is deleted", step);
         } else if (backToQueue) {
-            broker.requeue(queue, copy, step);
+            broker.requeue(queue, event.isUncountedRequeue() ? copy : copy.returned(), step);
         } else {
             broker.rejected(queue, copy, step);
         }

@@ -10,7 +10,7 @@ import workshop.view.scene.Lives.Life;
  *
  * @param timeToLive its own, in milliseconds, or -1
  * @param arrived when it got into its queue, in the journal's nanoseconds
- * @param returns how often a consumer has handed it back
+ * @param returns how many of its returns to the queue count toward a delivery limit
  * @param passedThrough the queues that it has left unread, one after the other. RabbitMQ drops it if it comes round.
  */
 record Copy(
