@@ -72,8 +72,9 @@ class DurabilityTest {
 
         lab.queues().publish(Shop.EXCHANGE, "all", List.of("the durable exchange kept its bindings"));
         assertThat(lab.queues().ready(CLASSIC)).isEqualTo(1);
-        lab.queues().publish(TRANSIENT_EXCHANGE, "all", List.of("so did the transient one, which nothing promises"));
-        assertThat(lab.queues().ready(CLASSIC)).isEqualTo(2);
+        assertThat(lab.management().getExchange(lab.vhost(), TRANSIENT_EXCHANGE) != null)
+                .as("the transient exchange is kept by the metadata store of 4.2, but nothing promises that")
+                .isEqualTo(lab.node().isAtLeast("4.2"));
     }
 
     @Test

@@ -2,6 +2,8 @@ package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONSUME;
 
 import com.rabbitmq.http.client.domain.UserPermissions;
 import java.nio.file.Files;
@@ -19,6 +21,7 @@ import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 /** The mains that the story leaves out. */
 @LabTest
@@ -35,10 +38,17 @@ class MainsTest {
     }
 
     @Test
-    void theSpringWorkerStopsWithNoStackTraceWhenItsQueueIsDeleted(Sandbox lab) throws Exception {
-        Child worker = lab.launch("worker", SpringWorker.class).awaitLine("Waiting for orders");
+    void theSpringWorkerStopsAfterACancelOnlyIfItsQueueIsGone(Sandbox lab) throws Exception {
+        Link link = lab.link();
+        Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), SpringWorker.class)
+                .awaitLine("Waiting for orders");
 
-        lab.channel().queueDelete(Shop.ORDERS);
+        lab.node().cancelConsumers(lab.vhost());
+        Wait.until("it has subscribed again", () -> lab.journal().count(CONSUME) == 2);
+        Fixtures.send(lab, Shop.ORDERS, 1);
+        worker.awaitLine("Packed: order 1");
+        Wait.until("it has acked", () -> lab.journal().count(ACK) == 1);
+        lab.queues().deleteBeforeTheCancelPasses(Shop.ORDERS, link);
 
         assertThat(worker.awaitExit()).isEqualTo(1);
         assertThat(worker.lines())

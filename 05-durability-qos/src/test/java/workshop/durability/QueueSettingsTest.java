@@ -52,20 +52,23 @@ class QueueSettingsTest {
     }
 
     @Test
-    void aQuorumQueueHasTwoPrioritiesAndServesTwoHighForEachNormal(Sandbox lab) throws Exception {
+    void aQuorumQueueHasOnlyTwoPrioritiesBeforeVersion43(Sandbox lab) throws Exception {
         Channel channel = declare(lab, QUEUE, Shop.QUORUM);
 
         for (int priority : List.of(0, 4, 5, 6, 9, 8, 7)) {
             publish(channel, QUEUE, String.valueOf(priority), priority);
         }
 
-        assertThat(lab.queues().drainTexts(QUEUE)).containsExactly("5", "6", "0", "9", "8", "4", "7");
+        String twoHighForEachNormal = "5 6 0 9 8 4 7";
+        assertThat(String.join(" ", lab.queues().drainTexts(QUEUE)))
+                .isEqualTo(lab.node().isAtLeast("4.3") ? "9 8 7 6 5 4 0" : twoHighForEachNormal);
     }
 
     @Test
     void aLazyQueueKeepsNoFewerMessagesInMemory(Sandbox lab) throws Exception {
         for (String mode : List.of("default", "lazy")) {
-            declare(lab, mode, Map.of("x-queue-mode", mode));
+            lab.queues().policy(mode, mode, Map.of("queue-mode", mode)); // 4.3 may refuse the argument x-queue-mode
+            declare(lab, mode, Map.of());
             lab.queues().publish("", mode, Ledger.ids("order ", 1_000));
         }
 

@@ -174,9 +174,10 @@ class ConsumersTest {
     @ParameterizedTest
     @EnumSource(names = {"REDIS", "SPRING"})
     void aMainWhoseQueueIsDeletedSaysSoAndFails(Bank bank, Sandbox lab) throws Exception {
-        Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments");
+        Link link = lab.link();
+        Child consumer = bank.launch(lab, lab.url(link.port())).awaitLine("Waiting for payments");
 
-        lab.channel().queueDelete(bank.queue);
+        lab.queues().deleteBeforeTheCancelPasses(bank.queue, link);
 
         assertThat(consumer.awaitExit()).isEqualTo(1);
         assertThat(consumer.output()).contains("Next: ").doesNotContain("\tat ");

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.Channel;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +72,7 @@ class OrderingTest {
     }
 
     @Test
-    void nackingAnEarlyEventLoopsUntilTheDeliveryLimitDropsIt(Sandbox lab) throws Exception {
+    void aNackedEarlyEventComesStraightBackAheadOfTheOneThatItWaitsFor(Sandbox lab) throws Exception {
         Channel channel = lab.channel();
         channel.queueDeclare(
                 Topology.ORDERS,
@@ -91,15 +90,17 @@ class OrderingTest {
                 new Subscription(channel, Topology.ORDERS, (consumerTag, delivery) -> {
                     seen.add(OrderEvent.from(new String(delivery.getBody(), UTF_8))
                             .state());
-                    if (!seen.contains(State.CREATED)) {
+                    if (seen.size() <= 20) { // one more nack would drop it on RabbitMQ 4.2, but not on 4.3
                         channel.basicNack(
                                 delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false, /* requeue= */ true);
                     }
                 }));
 
-        Wait.until("the missing event gets its turn", () -> seen.contains(State.CREATED));
-        assertThat(Collections.frequency(seen, State.PAID)).isEqualTo(21);
-        assertThat(lab.queues().ready(Topology.ORDERS)).isZero();
+        Wait.until("twenty nacks are answered", () -> seen.size() == 21);
+        assertThat(seen).containsOnly(State.PAID);
+        assertThat(lab.queues().ready(Topology.ORDERS))
+                .as("the event that it waits for")
+                .isOne();
     }
 
     @Test

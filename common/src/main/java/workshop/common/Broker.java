@@ -59,8 +59,10 @@ public final class Broker {
         factory.setSharedExecutor(CALLBACK_THREADS);
         // A node with no majority is slow to answer, and a timeout in mid-recovery would close the channel for good.
         factory.setChannelRpcTimeout(0); // heartbeats still notice a dead node
+        ClientErrors errors = (ClientErrors) factory.getExceptionHandler();
+        factory.setTrafficListener(errors.cancels.before(settings.guard));
         Connection connection = connect(factory, addresses(), name);
-        ((ClientErrors) factory.getExceptionHandler()).recovering = (AutorecoveringConnection) connection;
+        errors.recovering = (AutorecoveringConnection) connection;
         return connection;
     }
 

@@ -15,6 +15,7 @@ final class ClientErrors extends StrictExceptionHandler {
     /** Completes with a failure that reconnecting cannot mend. */
     final CompletableFuture<Throwable> fatal = new CompletableFuture<>();
 
+    final CancelWatch cancels = new CancelWatch();
     volatile @Nullable AutorecoveringConnection recovering;
     private String lastWarning = "";
 

@@ -20,7 +20,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,9 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     private static final Logger log = LoggerFactory.getLogger(Subscription.class);
     /** The client closes a channel with these words too. */
     private static final String CALLBACK_FAILED = "Closed due to exception";
+    /** The consumer timeout, or an exclusive queue of a connection that the broker has not yet seen die. */
+    private static final String PASSING_TROUBLE =
+            "acknowledgement .* timed out|" + CancelWatch.TIMED_OUT + "|RESOURCE_LOCKED";
     /** For calls that wait on the broker, which may never answer. */
     private static final Executor OWN_THREAD = job -> new Thread(job, "subscription").start();
 
@@ -41,6 +46,8 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     private volatile boolean canHandBack = true;
     private volatile boolean subscribed;
     private volatile boolean closing;
+    private volatile boolean hasHadADelivery;
+    private volatile @Nullable Channel closedAfterACancel;
 
     /** For {@code autoAck}, where nothing can be handed back: on close it works through all that is here. */
     public Subscription(Channel channel, DeliverCallback onDelivery) {
@@ -62,7 +69,10 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         errors = channel.getConnection().getExceptionHandler() instanceof ClientErrors ours ? ours : new ClientErrors();
         var unused = errors.fatal.thenAccept(cause -> fail("", cause));
         channel.addShutdownListener(this::channelClosed);
-        warnWhileNotSubscribed();
+        Consumer<String> onCancel = this::cancelArrived;
+        errors.cancels.listeners.add(onCancel);
+        var unusedToo = ended.whenComplete((normally, cause) -> errors.cancels.listeners.remove(onCancel));
+        warnWhileNotSubscribed(5);
     }
 
     /** Completes when deliveries have stopped for good: normally if we asked for that, otherwise with the cause. */
@@ -92,6 +102,7 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
     public synchronized void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
             throws IOException {
         long deliveryTag = envelope.getDeliveryTag();
+        hasHadADelivery = true;
         try {
             if (holds(deliveryTag) && !ended.isCompletedExceptionally()) {
                 boolean done = !timeIsUp.isDone() && work(tag, new Delivery(envelope, properties, body));
@@ -133,10 +144,25 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         }
     }
 
+    /** Only on a connection that recovers. RabbitMQ sends one more cancel for each further delivery that times out. */
+    @SuppressWarnings("ReferenceEquality")
+    private void cancelArrived(String consumerTag) {
+        boolean mayHaveTimedOut = canHandBack && hasHadADelivery && consumerTag.equals(getConsumerTag());
+        if (mayHaveTimedOut && getChannel() instanceof AutorecoveringChannel outer) {
+            Channel current = outer.getDelegate(); // the outer one could never be opened again
+            if (current != closedAfterACancel) {
+                closedAfterACancel = current;
+                CancelWatch.close(current, queue);
+            }
+        }
+    }
+
     @Override
     public void handleCancel(String consumerTag) {
-        String cause = "RabbitMQ cancelled the consumer: its queue was deleted or became unavailable.";
-        fail("", new Problem(cause, "run this again"));
+        if (closedAfterACancel == null) {
+            String cause = "RabbitMQ cancelled the consumer: its queue was deleted or became unavailable";
+            fail("", new Problem(cause + ", or a delivery passed the consumer timeout.", "run this again"));
+        }
     }
 
     @Override
@@ -151,14 +177,15 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
             fail("", errors.fatal.join());
         } else if (Diagnosis.shows(signal, CALLBACK_FAILED)) {
             fail("", new Problem("Another callback on its channel failed.", "mend the cause that is logged above"));
-        } else if (signal.isInitiatedByApplication() || (closing && signal.isHardError())) {
+        } else if (recovering != null && !closing && Diagnosis.shows(signal, PASSING_TROUBLE)) {
+            errors.warn("Subscribing to " + queue + " again", signal);
+            int pause = Diagnosis.shows(signal, CancelWatch.TIMED_OUT) ? 0 : 1; // CancelWatch has paused already
+            delayedExecutor(pause, SECONDS, OWN_THREAD).execute(() -> reopen(recovering));
+        } else if (signal.isInitiatedByApplication()
+                || (closing && (signal.isHardError() || Diagnosis.shows(signal, PASSING_TROUBLE)))) {
             ended.complete(null);
         } else if (signal.isHardError() && getChannel() instanceof Recoverable) {
             log.warn("Lost the connection to RabbitMQ; reconnecting ({})", Diagnosis.detail(signal));
-        } else if (recovering != null && Diagnosis.shows(signal, "acknowledgement .* timed out|RESOURCE_LOCKED")) {
-            // The consumer timeout, or an exclusive queue of a connection that the broker has not yet seen die.
-            errors.warn("Subscribing to " + queue + " again", signal);
-            delayedExecutor(1, SECONDS, OWN_THREAD).execute(() -> reopen(recovering));
         } else {
             fail("", signal);
         }
@@ -173,13 +200,13 @@ public final class Subscription extends DefaultConsumer implements AutoCloseable
         }
     }
 
-    private void warnWhileNotSubscribed() {
-        delayedExecutor(10, SECONDS).execute(() -> {
+    private void warnWhileNotSubscribed(int inSeconds) {
+        delayedExecutor(inSeconds, SECONDS).execute(() -> {
             if (!ended.isDone()) {
                 if (!subscribed) {
                     log.warn("Not consuming from {}: RabbitMQ is away, or the queue has no leader", queue);
                 }
-                warnWhileNotSubscribed();
+                warnWhileNotSubscribed(10);
             }
         });
     }

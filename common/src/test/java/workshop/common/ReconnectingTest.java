@@ -2,6 +2,7 @@ package workshop.common;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -119,27 +120,56 @@ class ReconnectingTest {
 
     @Test
     void anOutageIsWaitedOutEvenPastTheConsumerTimeout() throws Exception {
-        lab.queues().policy("impatient", QUEUE, Map.of("consumer-timeout", 500));
-        lab.queues().publish("", QUEUE, List.of("order 1", "order 2"));
+        // From RabbitMQ 4.3, only a quorum queue has this timeout.
+        lab.queues().policy("impatient", "slow", Map.of("consumer-timeout", 500));
+        channel.queueDeclare("slow", true, false, false, Map.of("x-queue-type", "quorum"));
+        lab.queues().publish("", "slow", List.of("order 1", "order 2"));
         AtomicInteger attempts = new AtomicInteger();
         AtomicBoolean down = new AtomicBoolean(true);
-        Subscription subscription =
-                consume(new Subscription(channel, QUEUE, IOException.class::isInstance, (tag, got) -> {
-                    attempts.incrementAndGet();
-                    if (down.get()) {
-                        throw new IOException("the store is down");
-                    }
-                    finish(got);
-                }));
+        Subscription subscription = new Subscription(channel, "slow", IOException.class::isInstance, (tag, got) -> {
+            attempts.incrementAndGet();
+            if (down.get()) {
+                throw new IOException("the store is down");
+            }
+            finish(got);
+        });
+        channel.basicConsume("slow", false, subscription);
 
         Wait.until(
                 "the broker has taken both back",
-                () -> !channel.isOpen() && lab.queues().ready(QUEUE) == 2);
+                () -> !channel.isOpen() && lab.queues().ready("slow") == 2);
         assertThat(attempts.get()).as("it backs off").isBetween(2, 40);
         down.set(false);
 
         Wait.until("both are done", () -> done.containsAll(List.of("order 1", "order 2")));
         assertThat(subscription.ended()).isNotDone();
+    }
+
+    @Test
+    void aCancelEndsTheSubscriptionOnlyIfItsQueueIsGone() throws Exception {
+        lab.queues().publish("", QUEUE, Ledger.ids("order ", 3));
+        CompletableFuture<Long> inHand = new CompletableFuture<>();
+        CompletableFuture<Boolean> takenBack = new CompletableFuture<>();
+        lab.closeLater(() -> takenBack.complete(true));
+        Subscription subscription = consume(new Subscription(channel, QUEUE, (tag, delivery) -> {
+            inHand.complete(delivery.getEnvelope().getDeliveryTag());
+            takenBack.join();
+            finish(delivery);
+        }));
+        inHand.join();
+
+        lab.node().cancelConsumers(lab.vhost());
+
+        Wait.until("it knows that, in the middle of its work", () -> !subscription.holds(inHand.join()));
+        takenBack.complete(true);
+        Wait.until("it has subscribed again", () -> done.contains("order 3"));
+        assertThat(done).containsExactly("order 1", "order 1", "order 2", "order 3");
+        assertThat(subscription.ended()).isNotDone();
+
+        lab.queues().channel().queueDelete(QUEUE);
+
+        Wait.until("it has ended", subscription.ended()::isDone);
+        assertThatThrownBy(subscription.ended()::join).hasMessageContaining("no queue '" + QUEUE + "'");
     }
 
     @Test

@@ -6,10 +6,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.amqp.AmqpException;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
 import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerFailedEvent;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.amqp.rabbit.support.ConsumerCancelledException;
@@ -98,12 +101,21 @@ public final class SpringWorker {
         container.setApplicationEventPublisher(event -> {
             if (event instanceof ListenerContainerConsumerFailedEvent failure && failure.getThrowable() != null) {
                 Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure.getThrowable());
-                if (cause instanceof ConsumerCancelledException) {
+                if (cause instanceof ConsumerCancelledException && isGone(container.getConnectionFactory())) {
                     stop.accept(new Problem("The listener stopped: the queue is gone.", "run this again"));
                 } else if (failure.isFatal() || cause instanceof AuthenticationFailureException) {
                     stop.accept(cause);
                 }
             }
         });
+    }
+
+    /** From RabbitMQ 4.3, a consumer timeout cancels the consumer too. Spring then rightly subscribes again. */
+    private static boolean isGone(ConnectionFactory connections) {
+        try {
+            return new RabbitAdmin(connections).getQueueInfo(Shop.ORDERS) == null;
+        } catch (AmqpException noConnection) {
+            return false;
+        }
     }
 }

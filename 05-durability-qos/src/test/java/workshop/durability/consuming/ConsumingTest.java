@@ -2,18 +2,19 @@ package workshop.durability.consuming;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ShutdownSignalException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import workshop.common.Broker;
 import workshop.common.Subscription;
 import workshop.durability.Fixtures;
 import workshop.durability.Order;
@@ -126,15 +127,20 @@ class ConsumingTest {
         lab.queues().policy("impatient", Shop.ORDERS, Map.of("consumer-timeout", 300));
         Ledger ledger = Fixtures.backlog(lab, 500);
         Pace pace = new Pace(20); // no order takes more than 50 ms
+        Channel slow =
+                lab.closeLater(Broker.at(lab.url()).connectConsumer("worker")).createChannel();
+        CompletableFuture<ShutdownSignalException> closed = new CompletableFuture<>();
+        slow.addShutdownListener(closed::complete);
 
-        Subscription worker = Worker.consume(lab.channel(), Shop.ORDERS, 500, order -> {
+        Subscription worker = Worker.consume(slow, Shop.ORDERS, 500, order -> {
             pace.awaitTurn();
             ledger.applied(order.text());
         });
 
-        Wait.until("the worker is stopped", worker.ended()::isDone);
-        assertThatThrownBy(worker.ended()::join)
-                .hasMessageContaining("delivery acknowledgement on channel 1 timed out");
+        Wait.until("the worker has lost its channel", closed::isDone);
+        // The first words are those of RabbitMQ 4.2. The others are ours, after the cancel of 4.3.
+        assertThat(closed.join()).message().containsAnyOf("on channel 1 timed out", "after a consumer timeout");
+        worker.close();
         Channel channel = lab.channel();
         channel.basicConsume(
                 Shop.ORDERS,

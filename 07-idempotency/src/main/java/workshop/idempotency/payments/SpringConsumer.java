@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.springframework.amqp.AmqpException;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
@@ -14,9 +15,10 @@ import org.springframework.amqp.rabbit.annotation.EnableRabbit;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerFailedEvent;
 import org.springframework.amqp.rabbit.support.ConsumerCancelledException;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
@@ -80,11 +82,21 @@ public final class SpringConsumer {
 
     @EventListener
     void onFailure(ListenerContainerConsumerFailedEvent event) {
+        var container = (AbstractMessageListenerContainer) event.getSource();
         // The broker cancels the consumers of a deleted queue. Spring would retry, with a stack trace each time.
-        boolean cancelled = event.getThrowable() instanceof ConsumerCancelledException;
-        if (event.isFatal() || cancelled) {
-            ((SmartLifecycle) event.getSource()).stop(() -> {}); // with a callback it does not wait for this thread
-            stop(cancelled ? "its queue is gone." : event.getReason() + ": " + event.getThrowable());
+        boolean gone = event.getThrowable() instanceof ConsumerCancelledException && hasNoQueue(container);
+        if (event.isFatal() || gone) {
+            container.stop(() -> {}); // with a callback it does not wait for this thread
+            stop(gone ? "its queue is gone." : event.getReason() + ": " + event.getThrowable());
+        }
+    }
+
+    /** From RabbitMQ 4.3, a consumer timeout cancels the consumer too. Spring then rightly subscribes again. */
+    private static boolean hasNoQueue(AbstractMessageListenerContainer container) {
+        try {
+            return new RabbitAdmin(container.getConnectionFactory()).getQueueInfo(Topology.FOR_REDIS) == null;
+        } catch (AmqpException noConnection) {
+            return false;
         }
     }
 
