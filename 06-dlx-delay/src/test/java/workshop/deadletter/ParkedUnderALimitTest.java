@@ -90,10 +90,12 @@ class ParkedUnderALimitTest {
         send(channelOf(lab, "parked-test"), WORK, properties().messageId("s").userId("parked-test"), "signed");
         parkAll(lab, 2);
         limit(lab, 3);
+        // An older broker does not tell the limit, and a newer one does not tell a dead letter's count.
+        boolean knowsThatItIsSafe = tellsTheLimit(lab) && !lab.node().isAtLeast("4.3");
 
-        assertThat(lab.launch("parked", Parked.class, PARKED).awaitSuccess().count("Handed back unchanged"))
-                .isEqualTo(2);
-        List<String> later = new ArrayList<>();
+        Child first = lab.launch("parked", Parked.class, PARKED).awaitSuccess();
+        assertThat(first.count("Handed back unchanged")).isEqualTo(knowsThatItIsSafe ? 2 : 0);
+        List<String> later = new ArrayList<>(first.lines());
         for (int look = 0; look < 6; look++) {
             later.addAll(list(lab, PARKED, 3, 2));
         }
@@ -118,12 +120,13 @@ class ParkedUnderALimitTest {
     @Test
     void withNoLimitNothingIsCopiedAndWithNoAnswerNothingIsHandedBack(Sandbox lab) throws Exception {
         send(channel, PARKED, new RawProperties((byte) 0xfe), "binary".getBytes(UTF_8));
+        boolean knowsOfNoLimit = tellsTheLimit(lab);
 
         assertThat(lab.launch("parked", Parked.class, PARKED).awaitSuccess().lines())
-                .hasSize(2);
+                .hasSize(knowsOfNoLimit ? 2 : 4); // with the warning, and the note on the copy
         awaitReady(lab, PARKED, 1);
         GetResponse original = channel.basicGet(PARKED, /* autoAck= */ false);
-        assertThat(original.getEnvelope().isRedeliver()).isTrue();
+        assertThat(original.getEnvelope().isRedeliver()).isEqualTo(knowsOfNoLimit);
         channel.close();
         awaitReady(lab, PARKED, 1);
 
@@ -187,6 +190,10 @@ class ParkedUnderALimitTest {
 
         assertThat(lab.queues().drain(PARKED).get(0).getEnvelope().isRedeliver())
                 .isFalse();
+    }
+
+    private static boolean tellsTheLimit(Sandbox lab) {
+        return lab.node().isAtLeast("4.2.5");
     }
 
     private static void limit(Sandbox lab, int limit) {

@@ -174,7 +174,7 @@ abstract class ShopContract {
                 .findFirst()
                 .orElseThrow();
         Map<String, Object> others = new HashMap<>(copy.getHeaders());
-        others.keySet().removeAll(List.of("attempts", "parked-from", "parked-reason", "x-delivery-count"));
+        others.keySet().removeIf(name -> name.matches("attempts|parked-(from|reason)|x-(delivery|acquired)-count"));
         assertThat(copy.builder().headers(others).build()).isEqualTo(sent);
     }
 }

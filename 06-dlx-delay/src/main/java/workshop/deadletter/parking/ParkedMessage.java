@@ -23,10 +23,10 @@ final class ParkedMessage {
     private final String parkingQueue;
     private final Map<String, Object> headers;
 
-    ParkedMessage(String parkingQueue, GetResponse taken) {
+    ParkedMessage(String parkingQueue, GetResponse taken, String brokerVersion) {
         this.parkingQueue = parkingQueue;
         tag = taken.getEnvelope().getDeliveryTag();
-        returns = Copies.headersOf(taken.getProps()).get("x-delivery-count") instanceof Number n ? n.longValue() : 0;
+        returns = returnsOf(taken, brokerVersion);
 
         Content content = new Content(taken.getProps(), taken.getBody()).unwrapped();
         headers = Copies.headersOf(content.properties());
@@ -37,6 +37,16 @@ final class ParkedMessage {
                 .headers(headers.isEmpty() ? null : headers)
                 .build();
         body = content.body();
+    }
+
+    /** From RabbitMQ 4.3, a dead letter's old count goes on in its new queue, but its first delivery there hides it. */
+    private static long returnsOf(GetResponse taken, String brokerVersion) {
+        Map<String, Object> headers = Copies.headersOf(taken.getProps());
+        boolean isNewDeadLetter = headers.containsKey("x-death") && !taken.getEnvelope().isRedeliver();
+        if (isNewDeadLetter && !brokerVersion.matches("4\\.[0-2]\\..*")) {
+            return Integer.MAX_VALUE;
+        }
+        return headers.get("x-delivery-count") instanceof Number count ? count.longValue() : 0;
     }
 
     /** The last queue where it failed, as the broker or our own copy recorded it. Never the parking queue itself. */

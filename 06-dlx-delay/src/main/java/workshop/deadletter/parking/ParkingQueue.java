@@ -61,7 +61,8 @@ public final class ParkingQueue implements AutoCloseable {
             return null;
         }
         left--;
-        return new ParkedMessage(name, taken);
+        String version = String.valueOf(connection.getServerProperties().get("version"));
+        return new ParkedMessage(name, taken, version);
     }
 
     /** Leaves the message parked. Returns what the user must know about that, if anything. */
