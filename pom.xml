@@ -159,11 +159,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -218,6 +213,32 @@
   </build>
 
   <profiles>
+    <!-- On unless a build says -P!spring-boot, as ./workshop does until someone opens lesson 09. -->
+    <profile>
+      <id>spring-boot</id>
+      <activation>
+        <jdk>[17,)</jdk>
+      </activation>
+      <modules>
+        <module>09-spring-boot</module>
+      </modules>
+    </profile>
+    <!-- Every module but a Spring Boot one, which brings its own logger. -->
+    <profile>
+      <id>simple-logger</id>
+      <activation>
+        <file>
+          <missing>${basedir}/src/main/resources/application.yml</missing>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- The page's tests in Chromium. Their driver is 200 MB, so a learner's build leaves them out. -->
     <profile>
       <id>browser</id>

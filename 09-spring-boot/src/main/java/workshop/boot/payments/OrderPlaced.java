@@ -1,0 +1,20 @@
+package workshop.boot.payments;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+
+/** The fields of the event that Payments needs. Orders may add others at any time. */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record OrderPlaced(String orderId, String customer, long cents) {
+    public OrderPlaced {
+        Assert.isTrue(isName(orderId), "orderId is missing or is not printable text");
+        Assert.isTrue(isName(customer), "customer is missing or is not printable text");
+        Assert.isTrue(cents > 0, "cents must be 1 or more");
+    }
+
+    private static boolean isName(@Nullable String text) {
+        return StringUtils.hasText(text) && text.chars().noneMatch(Character::isISOControl);
+    }
+}
