@@ -16,6 +16,7 @@ import workshop.lab.server.LabException;
 public final class Options {
     private static final String SEED = "workshop.seed";
     private static final String COMMAND = "workshop.command";
+    private static final String EARLIER_STAGES = "workshop.earlierStagesPassed";
 
     private Options() {}
 
@@ -42,6 +43,15 @@ public final class Options {
     /** The learner's working folder, where that command runs. */
     public static Path folder() {
         return Path.of("").toAbsolutePath();
+    }
+
+    /** Whether this service has just passed the stages before this one, so that the check need not play them again. */
+    public static boolean earlierStagesPassed() {
+        return Boolean.getBoolean(EARLIER_STAGES);
+    }
+
+    public static void setEarlierStagesPassed(boolean passed) {
+        System.setProperty(EARLIER_STAGES, Boolean.toString(passed));
     }
 
     /** Gives a new JVM these options. Each word is encoded, so that it arrives as typed on every system. */
