@@ -42,7 +42,8 @@ final class ParkedMessage {
     /** From RabbitMQ 4.3, a dead letter's old count goes on in its new queue, but its first delivery there hides it. */
     private static long returnsOf(GetResponse taken, String brokerVersion) {
         Map<String, Object> headers = Copies.headersOf(taken.getProps());
-        boolean isNewDeadLetter = headers.containsKey("x-death") && !taken.getEnvelope().isRedeliver();
+        boolean isNewDeadLetter =
+                headers.containsKey("x-death") && !taken.getEnvelope().isRedeliver();
         if (isNewDeadLetter && !brokerVersion.matches("4\\.[0-2]\\..*")) {
             return Integer.MAX_VALUE;
         }

@@ -49,7 +49,8 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
         List<String> lines = new ArrayList<>(List.of(
                 // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
                 "management.tcp.request_timeout = 3600000", "collect_statistics_interval = 500"));
-        // RabbitMQ 4.3 refuses these by default, so the lessons must not use them. An audited program may, on any version.
+        // RabbitMQ 4.3 refuses these by default, so the lessons must not use them. An audited program may, on any
+        // version.
         lines.add("deprecated_features.permit.transient_nonexcl_queues = " + !forLessons);
         lines.add("deprecated_features.permit.global_qos = " + !forLessons);
         for (String section : List.of("global", "basic", "detailed")) {
@@ -76,7 +77,8 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
     String erlangArguments() {
         // Before 4.3, consumer timeouts are checked on this tick, by default once a minute.
         String always = "-rabbit channel_tick_interval 200";
-        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds. From 4.3 it also waits for
+        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds. From 4.3 it also waits
+        // for
         // the consumers of a lost node, by default for a minute, before it hands their messages to others.
         String inACluster = " -rabbit quorum_tick_interval 1000 -rabbit consumer_disconnected_timeout 1000";
         return nodes > 1 ? always + inACluster : always;
