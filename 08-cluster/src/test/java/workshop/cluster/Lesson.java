@@ -14,10 +14,10 @@ final class Lesson {
         return Files.isDirectory(Path.of("08-cluster")) ? Path.of("08-cluster", name) : Path.of(name);
     }
 
-    /** The README's shell block that contains the text. */
+    /** The README's shell block that contains the text, with the line ends that sh needs. */
     static String commands(String containing) throws IOException {
         return Pattern.compile("(?s)```sh\\R(.*?)```")
-                .matcher(Files.readString(file("README.md")))
+                .matcher(Files.readString(file("README.md")).replace("\r\n", "\n"))
                 .results()
                 .map(block -> block.group(1))
                 .filter(block -> block.contains(containing))

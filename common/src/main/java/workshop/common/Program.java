@@ -3,6 +3,7 @@ package workshop.common;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The frame around a small main: failures in plain words, and a clean stop on Ctrl-C. A service does not call it. */
 public final class Program {
+    /** What the reader types to start the workshop command. Git Bash, which sets MSYSTEM, runs the shell script. */
+    private static final String LAUNCHER =
+            File.separatorChar == '\\' && System.getenv("MSYSTEM") == null ? ".\\workshop.cmd" : "./workshop";
+
     private static final CompletableFuture<Boolean> ctrlC = new CompletableFuture<>();
     private static final CompletableFuture<Boolean> finished = new CompletableFuture<>();
     private static volatile boolean runsUntilCtrlC;
@@ -115,10 +120,10 @@ public final class Program {
                 Pattern.compile("other settings.*?'(lesson(\\d\\d)\\.[^']*)'").matcher(problem);
         if (!clash.find()) {
             return problem
-                    + (problem.matches("(?s)No (RabbitMQ|Redis) answers.*") ? " (./workshop up starts one)" : "");
+                    + (problem.matches("(?s)No (RabbitMQ|Redis) answers.*") ? " (" + LAUNCHER + " up starts one)" : "");
         } else if (clash.group(1).matches("lesson02.failed|lesson05.orders")) {
-            return problem + " (if an earlier version declared it, ./workshop migrate mends it and keeps its messages)";
+            return problem + " (if an earlier version declared it, " + LAUNCHER + " migrate mends it and keeps its messages)";
         }
-        return problem + " (./workshop reset " + clash.group(2) + " deletes that lesson's queues, with their messages)";
+        return problem + " (" + LAUNCHER + " reset " + clash.group(2) + " deletes that lesson's queues, with their messages)";
     }
 }

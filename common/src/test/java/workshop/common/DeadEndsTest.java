@@ -12,6 +12,7 @@ import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
+import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 
 /** What newcomers give up on. The mains of one test run side by side, since several must wait out a timeout. */
@@ -57,7 +58,7 @@ class DeadEndsTest {
                         lab,
                         "amqp://ann:s3cret@127.0.0.1:" + Ports.free(),
                         "No RabbitMQ answers at 127.0.0.1:",
-                        "./workshop up"),
+                        Os.LAUNCHER + " up"),
                 inEachRole(lab, lab.url(http), "does not speak AMQP"),
                 inEachRole(lab, lab.url(lab.redis().port()), "does not speak AMQP"),
                 inEachRole(lab, lab.url().replace("amqp:", "amqps:"), "TLS"));
@@ -102,7 +103,7 @@ class DeadEndsTest {
                 Sample.QUEUE,
                 "x-max-length",
                 "'7'",
-                "./workshop reset 01")));
+                Os.LAUNCHER + " reset 01")));
 
         assertThat(lab.queues().drainTexts(Sample.QUEUE)).containsExactly("precious");
     }

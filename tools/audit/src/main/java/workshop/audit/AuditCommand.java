@@ -33,7 +33,7 @@ import workshop.lab.server.Ports;
         sortOptions = false,
         showEndOfOptionsDelimiterInUsageHelp = true,
         footer = {
-            "%nExample: ./workshop audit --with 'node send.js' -- node worker.js",
+            "%nExample: ${sys:workshop.launcher:-./workshop} audit --with \"node send.js\" -- node worker.js",
             "Exit status: 0 no finding, 1 a finding, 2 could not tell. See docs/your-service.md."
         })
 public abstract class AuditCommand implements Callable<Integer> {

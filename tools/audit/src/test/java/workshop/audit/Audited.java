@@ -13,6 +13,7 @@ import picocli.CommandLine;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import workshop.lab.Child;
+import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 
 /** One audit, through its command line. All share this JVM's broker. */
@@ -54,7 +55,12 @@ record Audited(int status, String out, String err) {
     }
 
     static String shellCommand(Class<?> main, String... habits) {
-        return command(main, habits).stream().map(word -> "'" + word + "'").collect(joining(" "));
+        return command(main, habits).stream().map(Audited::quoted).collect(joining(" "));
+    }
+
+    /** One word for this system's shell. */
+    static String quoted(Object word) {
+        return Os.WINDOWS ? "\"" + word + "\"" : "'" + word + "'";
     }
 
     JsonNode json() {

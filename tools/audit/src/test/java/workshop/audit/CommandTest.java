@@ -20,10 +20,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import workshop.audit.programs.Greeter;
 import workshop.audit.programs.Sender;
+import workshop.audit.programs.Unruly;
 import workshop.audit.report.Advice;
 import workshop.audit.report.Rule;
 import workshop.audit.scenario.Faults;
 import workshop.lab.Wait;
+import workshop.lab.server.Os;
 
 class CommandTest {
     @TempDir
@@ -74,10 +76,10 @@ class CommandTest {
 
     @Test
     void aFaultThatNeverLandedIsNotAPass() {
-        String onlyOnce = "mkdir '" + folder.resolve("ran") + "' || exit 0; exec " + Audited.shellCommand(Sender.class);
+        String onlyOnce = "mkdir " + Audited.quoted(folder.resolve("ran")) + " && " + Audited.shellCommand(Sender.class) + " || exit 0";
 
         Audited audit =
-                Audited.of(List.of("--json", "--only=no-queue", "--start-timeout=120"), List.of("sh", "-c", onlyOnce));
+                Audited.of(List.of("--json", "--only=no-queue", "--start-timeout=120"), Os.inShell(onlyOnce));
 
         assertThat(audit.couldNotTell("Too few faults").each("trials", "result"))
                 .containsExactly("not tried");
@@ -103,7 +105,7 @@ class CommandTest {
         Path started = folder.resolve("started");
         for (InetAddress address : loopbackAddresses()) {
             try (ServerSocket taken = new ServerSocket(Audited.PORT, 1, address)) {
-                Audited.of(List.of(), List.of("touch", started.toString()))
+                Audited.of(List.of(), Os.inShell("mkdir " + Audited.quoted(started)))
                         .couldNotTell("Cannot listen on port " + taken.getLocalPort());
             }
             Audited.of(PATIENT + " --only=no-queue", Sender.class, "host=" + address.getHostAddress())
@@ -129,7 +131,8 @@ class CommandTest {
     void aProgramThatShowsNothingCannotBeJudged() {
         Audited.of(List.of(), List.of("no-such-program")).couldNotTell("could not be started");
         Audited.of(List.of(), List.of("node send.js")).couldNotTell("no quotes around the whole command");
-        Audited.of(List.of(), List.of("cat")).couldNotTell("its input is empty").couldNotTell("in the foreground");
+        Audited.of(PATIENT, Unruly.class, "reads").couldNotTell("its input is empty").couldNotTell("in the foreground");
+        Audited.of("--start-timeout=1", Unruly.class, "floods").couldNotTell("did not connect");
         Audited wrongLogin =
                 Audited.of(PATIENT, Sender.class, "password=s3cret").couldNotTell("did not log in");
 
@@ -139,15 +142,9 @@ class CommandTest {
     @Test
     void aProgramThatHangsFloodsItsOutputAndForksIsEndedWithAllItsChildren() throws IOException {
         Path ids = folder.resolve("ids");
-        String script = """
-                sleep 600 & echo $! >>"$0"
-                ($(command -v setsid) sleep 600 & echo $! >>"$0")
-                echo $$ >>"$0"
-                exec yes
-                """;
 
-        Audited.of(List.of("--start-timeout=3"), List.of("sh", "-c", script, ids.toString()))
-                .couldNotTell("did not connect");
+        Audited.of(List.of("--start-timeout=120"), Audited.command(Unruly.class, "forks", ids.toString()))
+                .couldNotTell("speaks TLS");
 
         assertThat(Files.readAllLines(ids))
                 .hasSize(3)
@@ -160,9 +157,10 @@ class CommandTest {
                 .finds("unroutable");
     }
 
-    /** A process that has ended has no command, even before it is reaped. */
+    /** A process that has ended has no command, even before it is reaped. On Windows it is not alive. */
     private static boolean hasEnded(String id) {
         return ProcessHandle.of(Long.parseLong(id))
+                .filter(ProcessHandle::isAlive)
                 .flatMap(process -> process.info().command())
                 .isEmpty();
     }

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import workshop.audit.programs.Receiver;
 import workshop.audit.programs.Sender;
+import workshop.lab.server.Os;
 
 class ConsumerTest {
     @TempDir
@@ -153,7 +154,7 @@ class ConsumerTest {
         List<String> program = new ArrayList<>(Audited.command(Receiver.class, habits.split(" ", -1)));
         program.add("effects=" + file);
         List<String> all = new ArrayList<>(List.of(options.split(" ", -1)));
-        all.addAll(List.of("--json", "--effects=cat '" + file + "'"));
+        all.addAll(List.of("--json", "--effects=" + (Os.WINDOWS ? "type " : "cat ") + Audited.quoted(file)));
         return Audited.of(all, program);
     }
 }

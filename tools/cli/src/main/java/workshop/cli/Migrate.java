@@ -11,6 +11,7 @@ import workshop.cli.migration.Migration;
 import workshop.common.Broker;
 import workshop.common.Diagnosis;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 @Command(
         name = "migrate",
@@ -39,7 +40,7 @@ final class Migrate implements Callable<Integer> {
                     .orElse(e.toString());
             throw new Problem(
                     "The migration stopped, and no message is lost. " + cause,
-                    "./workshop migrate goes on from where it stopped",
+                    Os.LAUNCHER + " migrate goes on from where it stopped",
                     e);
         }
     }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.testcontainers.DockerClientFactory;
 import workshop.lab.server.Command;
+import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 
 /** Servers listen on loopback alone and end with the JVM that started them. */
@@ -52,7 +53,7 @@ class PrivateServersTest {
         Wait.until(
                 "the processes are gone",
                 () -> processes.stream()
-                        .allMatch(process -> process.info().command().isEmpty()));
+                        .allMatch(process -> !process.isAlive() || process.info().command().isEmpty()));
     }
 
     @Test
@@ -76,7 +77,8 @@ class PrivateServersTest {
                 Owner.class);
 
         assertThat(owner.awaitExit()).isEqualTo(1);
-        assertThat(owner.output()).contains("start Docker", "rabbitmq-server 4.x", "micromamba");
+        assertThat(owner.output()).contains("start Docker");
+        assertThat(owner.output()).contains(Os.WINDOWS ? List.of("WSL") : List.of("rabbitmq-server 4.x", "micromamba"));
     }
 
     private static List<String> publishedAddresses(Sandbox lab) {

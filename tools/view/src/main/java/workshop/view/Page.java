@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import workshop.lab.server.Os;
 import workshop.view.scene.History;
 
 /** The page as one HTML file, with its style, its modules and its libraries inside. It loads nothing. */
@@ -79,9 +80,11 @@ final class Page {
         }
     }
 
+    /** The scripts name the launcher only inside quotes, where a backslash must be doubled. */
     private static String asUrl(String resource) {
+        String script = read(resource).replace("./workshop ", Os.LAUNCHER.replace("\\", "\\\\") + " ");
         return "data:text/javascript;charset=utf-8;base64,"
-                + Base64.getEncoder().encodeToString(read(resource).getBytes(UTF_8));
+                + Base64.getEncoder().encodeToString(script.getBytes(UTF_8));
     }
 
     private static String read(String resource) {

@@ -49,14 +49,8 @@ final class Silence {
     static CouldNotTell failure(Run run) {
         int status = run.program().exitStatus();
         String why = status == 126 || status == 127
-                ? "The program could not be started." + adviceOnQuotes(run)
+                ? Program.couldNotStart(run.stage().options().program())
                 : "The program failed with status " + status + ", before any fault.";
         return new CouldNotTell(why, run.program().lastLines());
-    }
-
-    private static String adviceOnQuotes(Run run) {
-        return run.stage().options().program().get(0).contains(" ")
-                ? " Put no quotes around the whole command, or start it with sh -c."
-                : "";
     }
 }

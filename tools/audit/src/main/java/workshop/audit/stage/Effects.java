@@ -1,6 +1,7 @@
 package workshop.audit.stage;
 
 import workshop.lab.Wait;
+import workshop.lab.server.Os;
 
 /** What the command of {@code --effects} printed at one moment. */
 public record Effects(String printed) {
@@ -10,7 +11,7 @@ public record Effects(String printed) {
         if (line == null) {
             return new Effects("");
         }
-        Program command = new Program(Program.inShell(line), stage.environment());
+        Program command = new Program(Os.inShell(line), stage.environment());
         try {
             if (!Wait.upTo(stage.options().startTimeout(), () -> !command.isAlive())) {
                 throw new CouldNotTell("The command of --effects did not end.", command.lastLines());

@@ -15,6 +15,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import workshop.lab.server.Command;
 import workshop.lab.server.LabException;
+import workshop.lab.server.Os;
+import workshop.lab.server.windows.TcpTable;
 
 /**
  * The processes that one command has started. Each inherits a mark in its environment, by which Linux finds even a daemon
@@ -22,7 +24,7 @@ import workshop.lab.server.LabException;
  */
 final class Family {
     static final String VARIABLE = "WORKSHOP_AUDIT_RUN";
-    private static final boolean HAS_PROC = Files.exists(Path.of("/proc/net/tcp"));
+    private static final boolean HAS_PROC = !Os.WINDOWS && Files.exists(Path.of("/proc/net/tcp"));
 
     final String mark = UUID.randomUUID().toString();
 
@@ -41,6 +43,10 @@ final class Family {
     boolean owns(Socket accepted, ProcessHandle root) {
         List<ProcessHandle> members =
                 Stream.concat(Stream.of(root), root.descendants()).toList();
+        if (Os.WINDOWS) {
+            Set<Long> owners = TcpTable.owners(accepted.getPort(), accepted.getLocalPort());
+            return members.stream().map(ProcessHandle::pid).anyMatch(owners::contains);
+        }
         if (!HAS_PROC) {
             return lsofFinds(accepted.getPort(), members);
         }

@@ -1,6 +1,5 @@
 package workshop.audit.stage;
 
-import java.io.File;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -9,6 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import workshop.lab.Child;
+import workshop.lab.server.LabException;
+import workshop.lab.server.Os;
 import workshop.lab.server.Shutdown;
 
 /** One start of a command of the user's, in the user's folder. Its input is empty. */
@@ -27,11 +28,19 @@ public final class Program {
         Map<String, String> marked = new HashMap<>(environment);
         marked.put(Family.VARIABLE, family.mark);
         running.add(family);
-        child = new Child("program", command, marked, Path.of("").toAbsolutePath());
+        try {
+            child = new Child("program", command, marked, Path.of("").toAbsolutePath());
+        } catch (LabException e) { // Windows says so at once. Elsewhere, a shell's exit status does.
+            throw new CouldNotTell(couldNotStart(command), List.of(String.valueOf(e.getMessage())));
+        }
     }
 
-    static List<String> inShell(String line) {
-        return File.separatorChar == '/' ? List.of("/bin/sh", "-c", line) : List.of("cmd", "/c", line);
+    public static String couldNotStart(List<String> command) {
+        String shell = Os.WINDOWS ? "cmd /c" : "sh -c";
+        return "The program could not be started."
+                + (command.get(0).contains(" ")
+                        ? " Put no quotes around the whole command, or start it with " + shell + "."
+                        : "");
     }
 
     public boolean isAlive() {

@@ -18,6 +18,7 @@ import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
 import workshop.lab.journal.Story;
+import workshop.lab.server.Os;
 
 /** One run of the program on an empty broker. Its companion has a link of its own, which no fault touches. */
 public final class Run implements AutoCloseable {
@@ -88,7 +89,7 @@ public final class Run implements AutoCloseable {
 
     public synchronized void startCompanion() {
         String line = Objects.requireNonNull(stage.options().companion());
-        companion = new Program(Program.inShell(line), stage.environment());
+        companion = new Program(Os.inShell(line), stage.environment());
     }
 
     public Program program() {

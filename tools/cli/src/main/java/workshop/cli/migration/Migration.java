@@ -10,6 +10,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import workshop.common.Broker;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 /**
  * A queue's arguments cannot change, so a queue with old ones is replaced: its messages and bindings move to a holding
@@ -66,7 +67,7 @@ public final class Migration {
             if (old.getConsumerCount() > 0) {
                 throw new Problem(
                         queue.name() + " cannot be replaced while a program is consuming from it.",
-                        "stop that program, then ./workshop migrate");
+                        "stop that program, then " + Os.LAUNCHER + " migrate");
             }
             topology.declareAndWaitUntilSaved(channel, List.of(holding));
             mover.moveAndDelete(queue.name(), holding.name());

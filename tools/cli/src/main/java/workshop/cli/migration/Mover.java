@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 /**
  * Moves all that one queue has to another. A message is acked only after its copy is confirmed. So a crash loses
@@ -75,7 +76,7 @@ final class Mover {
         } catch (ChannelContinuationTimeoutException e) {
             throw new Problem(
                     from + " does not answer, and may have no leader. No message is lost.",
-                    "start any node that is down, then ./workshop migrate. If it always stops here, a crash in that"
+                    "start any node that is down, then " + Os.LAUNCHER + " migrate. If it always stops here, a crash in that"
                             + " queue's first second has left it broken and empty: delete it in the management UI",
                     e);
         }
@@ -106,7 +107,7 @@ final class Mover {
         if (!channel.waitForConfirms(TIMEOUT_MILLIS) || notTaken.getAndSet(false)) {
             throw new Problem(
                     "RabbitMQ did not take a message for " + to + ": that queue is full, unavailable or gone.",
-                    "remove any length limit from it, then ./workshop migrate");
+                    "remove any length limit from it, then " + Os.LAUNCHER + " migrate");
         }
         channel.basicAck(messages.get(messages.size() - 1).getEnvelope().getDeliveryTag(), /* multiple= */ true);
         return messages.size();

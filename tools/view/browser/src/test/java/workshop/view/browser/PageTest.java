@@ -29,6 +29,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Story;
+import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 import workshop.view.LivePage;
 import workshop.view.Replay;
@@ -68,7 +69,7 @@ class PageTest {
 
     @Test
     void aMessageCrossesThePictureAndTellsItsLife() throws Exception {
-        assertThat(page.locator(".empty")).containsText("./workshop run 01 Producer");
+        assertThat(page.locator(".empty")).containsText(Os.LAUNCHER + " run 01 Producer");
         Channel producer = shop("till");
         publish(producer, "order.placed", "order 1");
         producer.waitForConfirmsOrDie(30_000);
