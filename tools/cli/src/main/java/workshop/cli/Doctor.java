@@ -9,12 +9,10 @@ import workshop.common.Broker;
 import workshop.common.Diagnosis;
 import workshop.common.Redis;
 import workshop.lab.server.Backend;
-import workshop.lab.server.Installation;
-import workshop.lab.server.LabException;
 
 @Command(
         name = "doctor",
-        description = "Say what is missing. Exit status 0 means that stories, checks and tests can run.")
+        description = "Get the servers, and say what is missing. Exit status 0: stories, checks and tests can run.")
 final class Doctor implements Callable<Integer> {
     @Override
     public Integer call() {
@@ -38,11 +36,10 @@ final class Doctor implements Callable<Integer> {
         return java && servers ? 0 : 1;
     }
 
+    /** Only a download shows whether a download works. */
     private static String backend() {
-        String name = Backend.choose().name();
-        return name.equals("containers")
-                ? "containers, on the Docker engine"
-                : name + ", " + Installation.source().orElseThrow(() -> new LabException(Backend.WAYS_TO_GET_A_BROKER));
+        Backend backend = Backend.choose();
+        return backend.name() + ", " + backend.prepare();
     }
 
     private static String broker() throws Exception {

@@ -4,18 +4,29 @@ import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatio
 import static org.junit.platform.commons.support.AnnotationSupport.isAnnotated;
 
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import workshop.lab.journal.Story;
+import workshop.lab.server.Download;
+import workshop.lab.server.LabException;
+import workshop.lab.server.Node;
 
 /** Opens a {@link Sandbox} before each test, outside its time limit. JUnit closes it afterwards. */
 final class LabExtension implements BeforeEachCallback, ParameterResolver, TestExecutionExceptionHandler {
+    private volatile int downloadsBefore;
+
     @Override
     public void beforeEach(ExtensionContext context) {
-        sandbox(context);
+        try {
+            sandbox(context);
+        } catch (Exception | AssertionError | LinkageError e) { // the code under test has not run yet
+            throw LabException.explaining(e, "The private servers failed", "run ./workshop doctor");
+        }
+        downloadsBefore = Download.count();
     }
 
     @Override
@@ -28,9 +39,14 @@ final class LabExtension implements BeforeEachCallback, ParameterResolver, TestE
         return sandbox(context);
     }
 
-    /** Adds the events that led to a check's failure, below its sentence of cause. */
+    /** Blames the machine where it is at fault. Else it adds the events that led to a check's failure, below the cause. */
     @Override
     public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+        if (failure instanceof TimeoutException && Download.count() != downloadsBefore) {
+            Download.awaitEnd();
+            throw new LabException("Time ran out because a server had to be downloaded.\nNext: run it again", failure);
+        }
+        sandbox(context).nodes().forEach(Node::requireDiskSpace);
         if (failure instanceof AssertionError && isAnnotated(context.getRequiredTestClass(), ExerciseCheck.class)) {
             String cause = String.valueOf(failure.getMessage()).strip();
             List<String> story = Story.behind(cause, sandbox(context).journal().events());

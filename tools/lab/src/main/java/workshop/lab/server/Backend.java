@@ -20,12 +20,23 @@ public interface Backend {
     /** The value of {@code WORKSHOP_BACKEND} that selects it. */
     String name();
 
+    /** Pulls or installs RabbitMQ and Redis unless that is done, and says where they are. Throws if they cannot run. */
+    String prepare();
+
     List<Node> rabbit(Plan plan);
 
     Server redis(Plan plan);
 
-    /** A throwaway PostgreSQL. The first call on a machine installs it, or its start pulls the image. */
-    Postgres postgres();
+    /** The first call on a machine installs it, or its start pulls the image. */
+    Postgres postgres(Plan plan);
+
+    /** A throwaway PostgreSQL. */
+    default Postgres postgres() {
+        return postgres(Plan.throwaway(0));
+    }
+
+    /** Ends the servers that a killed JVM has left on this data. The caller must hold its {@link DataLock}. */
+    void endLeftovers(Plan plan);
 
     /** The back end that {@code WORKSHOP_BACKEND} names, or else containers if a Docker engine answers. */
     static Backend choose() {
@@ -33,13 +44,16 @@ public interface Backend {
         return switch (wanted.toLowerCase(Locale.ROOT)) {
             case "processes" -> new Processes();
             case "containers" -> {
-                if (!Containers.engineAnswers()) {
+                if (!Engine.answers()) {
                     throw new LabException(
-                            "WORKSHOP_BACKEND is 'containers', but no Docker engine answers.\n" + WAYS_TO_GET_A_BROKER);
+                            Os.WINDOWS
+                                    ? WAYS_TO_GET_A_BROKER
+                                    : "WORKSHOP_BACKEND is 'containers', but no Docker engine answers.\nNext: start"
+                                            + " Docker, set DOCKER_HOST, or unset WORKSHOP_BACKEND. See docs/setup.md");
                 }
                 yield new Containers();
             }
-            case "" -> dockerMayBeInstalled() && Containers.engineAnswers() ? new Containers() : new Processes();
+            case "" -> dockerMayBeInstalled() && Engine.answers() ? new Containers() : new Processes();
             default -> throw new LabException("WORKSHOP_BACKEND is '" + wanted + "'. Use 'containers' or 'processes'.");
         };
     }

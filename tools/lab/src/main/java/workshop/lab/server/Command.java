@@ -3,10 +3,16 @@ package workshop.lab.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.util.List;
 
 /** Runs a short command to its end. */
 public final class Command {
     private Command() {}
+
+    static String lastLines(String text, int count) {
+        List<String> lines = text.lines().filter(line -> !line.isBlank()).toList();
+        return String.join("\n", lines.subList(Math.max(0, lines.size() - count), lines.size()));
+    }
 
     /** Returns what it printed. Throws, with that text, if it fails. */
     public static String run(ProcessBuilder command) {

@@ -52,10 +52,8 @@ final class ContainerHost implements Host {
         try {
             container.start();
         } catch (RuntimeException e) {
-            throw new LabException(
-                    "Docker could not start a container: " + e.getMessage()
-                            + "\nNext: see docs/setup.md, or set WORKSHOP_BACKEND=processes",
-                    e);
+            throw LabException.explaining(
+                    e, "Docker could not start a container", "see docs/setup.md, or set WORKSHOP_BACKEND=processes");
         }
     }
 
@@ -112,6 +110,19 @@ final class ContainerHost implements Host {
             return result.getStdout();
         } catch (IOException | InterruptedException e) {
             throw new LabException("Could not run " + command.get(0) + ": " + e, e);
+        }
+    }
+
+    /** The engine's disk may be in a virtual machine, so this goes by what the server has logged since it started. */
+    @Override
+    public void requireDiskSpace() {
+        String log = log();
+        int lastGoodNews = Math.max(
+                log.lastIndexOf("Starting RabbitMQ"), log.lastIndexOf("disk resource limit alarm cleared"));
+        if (log.indexOf("disk resource limit alarm set", lastGoodNews) >= 0
+                || (!isAlive() && log.contains("No space left on device"))) {
+            throw new LabException("The disk of the Docker engine is full.\nNext: free some space;"
+                    + " docker system df shows what takes it");
         }
     }
 

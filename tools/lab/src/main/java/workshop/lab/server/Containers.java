@@ -1,5 +1,7 @@
 package workshop.lab.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.dockerjava.api.model.Bind;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.PortBinding;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.Network;
 import org.testcontainers.containers.wait.strategy.AbstractWaitStrategy;
@@ -20,8 +21,11 @@ import workshop.lab.server.ContainerHost.Peer;
 
 /** The back end that runs the servers with Testcontainers. */
 final class Containers implements Backend {
-    static boolean engineAnswers() {
-        return DockerClientFactory.instance().isDockerAvailable();
+    /** This label tells whose data folder a container or a network belongs to. */
+    private static final String OWNER = "workshop.data";
+
+    Containers() {
+        Engine.connect();
     }
 
     @Override
@@ -30,8 +34,13 @@ final class Containers implements Backend {
     }
 
     @Override
+    public String prepare() {
+        return Engine.fetch(rabbitImage()) + " and " + Engine.fetch(redisImage()) + " on the Docker engine";
+    }
+
+    @Override
     public List<Node> rabbit(Plan plan) {
-        String networkId = plan.nodes() > 1 ? peerNetwork() : null;
+        String networkId = plan.nodes() > 1 ? peerNetwork(plan) : null;
         String cookie = "-setcookie c" + UUID.randomUUID().toString().replace("-", "");
         List<Node> nodes = new ArrayList<>();
         for (int i = 0; i < plan.nodes(); i++) {
@@ -42,6 +51,7 @@ final class Containers implements Backend {
             RabbitMQContainer container = rabbitContainer(peer)
                     .withCopyToContainer(Transferable.of(config), "/etc/rabbitmq/conf.d/20-workshop.conf")
                     .withCopyToContainer(Transferable.of(plan.plugins()), "/etc/rabbitmq/enabled_plugins")
+                    .withCopyToContainer(Transferable.of(plan.advancedConfig()), "/etc/rabbitmq/advanced.config")
                     .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + plan.erlangArguments())
                     .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
                     .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")
@@ -55,7 +65,8 @@ final class Containers implements Backend {
             }
             Map<Integer, Integer> bindings =
                     Map.of(5672, ports.amqp(), 15_672, ports.management(), 15_692, ports.prometheus());
-            configure(container, bindings, volume(plan, hostName, "/var/lib/rabbitmq"));
+            configure(container, bindings);
+            keepData(container, plan, hostName, "/var/lib/rabbitmq");
             nodes.add(new Node("rabbit@" + hostName, new ContainerHost(container, peer), ports));
         }
         return nodes;
@@ -64,19 +75,28 @@ final class Containers implements Backend {
     @Override
     public Server redis(Plan plan) {
         int port = plan.port(6379);
-        GenericContainer<?> container = new GenericContainer<>(image("WORKSHOP_REDIS_IMAGE", "redis:8.8.0"));
+        GenericContainer<?> container = new GenericContainer<>(redisImage());
         container.setCommand("redis-server", "--appendonly", "yes", "--save", "");
-        configure(container, Map.of(6379, port), volume(plan, "redis", "/data"));
+        configure(container, Map.of(6379, port));
+        keepData(container, plan, "redis", "/data");
         return Server.redis(new ContainerHost(container, null), port);
     }
 
     @Override
-    public Postgres postgres() {
-        int port = Ports.free();
+    public Postgres postgres(Plan plan) {
+        int port = plan.port(5432);
         GenericContainer<?> container = new GenericContainer<>(image("WORKSHOP_POSTGRES_IMAGE", "postgres:18.6"));
-        container.addEnv("POSTGRES_PASSWORD", Postgres.PASSWORD);
-        configure(container, Map.of(5432, port), List.of());
+        container.addEnv("POSTGRES_USER", plan.postgresLogin().user());
+        container.addEnv("POSTGRES_PASSWORD", plan.postgresLogin().password());
+        container.addEnv("PGDATA", "/var/lib/postgresql/18/docker"); // an older image would write outside the volume
+        configure(container, Map.of(5432, port));
+        keepData(container, plan, "postgres", "/var/lib/postgresql");
         return new Postgres(new ContainerHost(container, null), port);
+    }
+
+    @Override
+    public void endLeftovers(Plan plan) {
+        Engine.removeAll(OWNER, owner(plan));
     }
 
     /** HAProxy on the nodes' own network. Its configuration must listen on 5672. */
@@ -84,7 +104,7 @@ final class Containers implements Backend {
         int port = Ports.free();
         GenericContainer<?> container =
                 new Proxy(peer).withCopyToContainer(Transferable.of(config), "/usr/local/etc/haproxy/haproxy.cfg");
-        configure(container, Map.of(5672, port), List.of());
+        configure(container, Map.of(5672, port));
         return new Server("haproxy", new ContainerHost(container, null), port, Node.GREETING, Node.METHOD_FRAME);
     }
 
@@ -103,8 +123,7 @@ final class Containers implements Backend {
     }
 
     private static RabbitMQContainer rabbitContainer(@Nullable Peer peer) {
-        DockerImageName image = image("WORKSHOP_RABBITMQ_IMAGE", "rabbitmq:4.2.5-management");
-        return new RabbitMQContainer(image.asCompatibleSubstituteFor("rabbitmq")) {
+        return new RabbitMQContainer(rabbitImage().asCompatibleSubstituteFor("rabbitmq")) {
             @Override
             protected void containerIsCreated(String containerId) {
                 if (peer != null) {
@@ -115,21 +134,20 @@ final class Containers implements Backend {
     }
 
     /** Internal, so published ports never go through it and clients still reach a partitioned node. */
-    private static String peerNetwork() {
+    private static String peerNetwork(Plan plan) {
         Network network = Network.builder()
-                .createNetworkCmdModifier(create -> create.withInternal(true))
+                .createNetworkCmdModifier(create -> create.withInternal(true).withLabels(Map.of(OWNER, owner(plan))))
                 .build();
         Shutdown.add(network::close);
         return network.getId();
     }
 
     /** Fixed ports on loopback: Docker's own choice would listen everywhere, and change on each restart. */
-    private static void configure(GenericContainer<?> container, Map<Integer, Integer> ports, List<Bind> volumes) {
+    private static void configure(GenericContainer<?> container, Map<Integer, Integer> ports) {
         container.setExposedPorts(List.copyOf(ports.keySet()));
         container.withCreateContainerCmdModifier(create -> {
             HostConfig host = Objects.requireNonNull(create.getHostConfig());
-            host.withBinds(volumes)
-                    .withPortBindings(ports.entrySet().stream()
+            host.withPortBindings(ports.entrySet().stream()
                             .map(port -> PortBinding.parse(Ports.HOST + ":" + port.getValue() + ":" + port.getKey()))
                             .toList());
         });
@@ -141,14 +159,34 @@ final class Containers implements Backend {
         });
     }
 
-    private static List<Bind> volume(Plan plan, String name, String mountPoint) {
-        return plan.dataFolder() == null
-                ? List.of()
-                : List.of(Bind.parse("rabbitmq-workshop-up-" + name + ":" + mountPoint));
+    private static void keepData(GenericContainer<?> container, Plan plan, String name, String mountPoint) {
+        if (plan.dataFolder() != null) {
+            container.setBinds(List.of(Bind.parse("rabbitmq-workshop-up-" + name + ":" + mountPoint)));
+            container.withLabel(OWNER, owner(plan));
+        }
+    }
+
+    private static String owner(Plan plan) {
+        return UUID.nameUUIDFromBytes(String.valueOf(plan.dataFolder()).getBytes(UTF_8))
+                .toString();
+    }
+
+    private static DockerImageName rabbitImage() {
+        return image("WORKSHOP_RABBITMQ_IMAGE", "rabbitmq:4.2.5-management");
+    }
+
+    private static DockerImageName redisImage() {
+        return image("WORKSHOP_REDIS_IMAGE", "redis:8.8.0");
     }
 
     private static DockerImageName image(String variable, String usual) {
-        return DockerImageName.parse(
-                System.getenv().getOrDefault(variable, usual).strip());
+        String name = System.getenv().getOrDefault(variable, "").strip();
+        try {
+            DockerImageName image = DockerImageName.parse(name.isEmpty() ? usual : name);
+            image.assertValid();
+            return image;
+        } catch (IllegalArgumentException e) {
+            throw new LabException(variable + " is not the name of an image, such as " + usual + ".", e);
+        }
     }
 }

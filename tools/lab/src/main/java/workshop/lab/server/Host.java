@@ -19,5 +19,8 @@ interface Host {
     /** Runs a command beside the server, and returns its output. Throws if it fails. */
     String run(List<String> command);
 
+    /** Throws if its disk is full, or so nearly full that RabbitMQ would block publishers. */
+    void requireDiskSpace();
+
     String log();
 }

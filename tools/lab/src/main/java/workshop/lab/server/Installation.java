@@ -12,8 +12,11 @@ import java.util.stream.Stream;
 /** Finds the server programs on PATH, or installs them once from conda-forge. */
 public final class Installation {
     private static final String OLDEST_RABBIT = "4.1.3";
-    private static final CondaPrefix BROKER =
-            new CondaPrefix("RabbitMQ and Redis", userCache(), List.of("rabbitmq-server=4.2.5", "redis-server=8.8.0"));
+    private static final CondaPrefix BROKER = new CondaPrefix(
+            "RabbitMQ and Redis",
+            userCache(),
+            List.of("rabbitmq-server=4.2.5", "redis-server=8.8.0"),
+            List.of("lib/rabbitmq/sbin/rabbitmq-server", "bin/erl", "bin/epmd", "bin/redis-server"));
     private static final String WAYS_TO_GET_POSTGRES = """
             This needs a real PostgreSQL, and found no way to get one. Any of these will do:
               - start Docker;
@@ -57,7 +60,8 @@ public final class Installation {
     static Path postgresPrograms() {
         // Root runs the server as another user, who cannot look into root's home.
         Path cache = isRoot() ? Path.of("/var/cache") : userCache();
-        CondaPrefix postgres = new CondaPrefix("PostgreSQL", cache, List.of("postgresql=18.6"));
+        CondaPrefix postgres = new CondaPrefix(
+                "PostgreSQL", cache, List.of("postgresql=18.6"), List.of("bin/postgres", "bin/initdb"));
         if (postgres.isInstalled() || CondaPrefix.installer().isPresent()) {
             return postgres.install(WAYS_TO_GET_POSTGRES, prefix -> {}).resolve("bin");
         }
@@ -71,14 +75,11 @@ public final class Installation {
         return System.getProperty("user.name").equals("root");
     }
 
-    /** Where RabbitMQ and Redis would come from, without installing anything. Empty if there is no way. */
-    public static Optional<String> source() {
-        if (rabbitOnPath().isPresent() && onPath("redis-server").isPresent()) {
-            return Optional.of("rabbitmq-server and redis-server on PATH");
-        }
-        return BROKER.isInstalled()
-                ? Optional.of("installed in " + BROKER.path())
-                : CondaPrefix.installer().map(tool -> "to be installed on first use by " + tool.getFileName());
+    /** Installs RabbitMQ and Redis if need be, and says where they are. */
+    static String prepare() {
+        return rabbitOnPath().isPresent() && onPath("redis-server").isPresent()
+                ? "rabbitmq-server and redis-server on PATH"
+                : "installed in " + installed();
     }
 
     /** The folder of a new enough RabbitMQ's scripts. What is on PATH is often a wrapper that insists on a system user. */

@@ -1,7 +1,6 @@
 package workshop.lab.server;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -98,7 +97,7 @@ public final class Leash {
                     .start());
             return folder;
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw LabException.explaining(e, "Could not make a temporary folder", Disk.ADVICE);
         }
     }
 }

@@ -1,8 +1,13 @@
 package workshop.lab.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +32,11 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
     }
 
     String plugins() {
-        return forLessons ? "[rabbitmq_management,rabbitmq_prometheus,rabbitmq_tracing]." : "[rabbitmq_management].";
+        return forLessons ? file("enabled_plugins") : "[rabbitmq_management].";
+    }
+
+    Postgres.Login postgresLogin() {
+        return dataFolder == null ? Postgres.PRIVATE : Postgres.KEPT;
     }
 
     int port(int standard) {
@@ -46,17 +55,12 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
 
     /** The part of rabbitmq.conf that both back ends share. */
     List<String> config(IntFunction<String> nodeName) {
-        List<String> lines = new ArrayList<>(List.of(
-                // By default an idle HTTP connection is closed after 5 seconds, perhaps just as a client reuses it.
-                "management.tcp.request_timeout = 3600000", "collect_statistics_interval = 500"));
-        // RabbitMQ 4.3 refuses these by default, so the lessons must not use them. An audited program may, on any
-        // version.
-        lines.add("deprecated_features.permit.transient_nonexcl_queues = " + !forLessons);
-        lines.add("deprecated_features.permit.global_qos = " + !forLessons);
-        for (String section : List.of("global", "basic", "detailed")) {
-            // The management API's figures are as fresh as its finest samples, by default 5 seconds.
-            lines.add("management.sample_retention_policies." + section + ".minute = 1");
-            lines.add("management.sample_retention_policies." + section + ".hour = 10");
+        List<String> lines = new ArrayList<>(file("common.conf").lines().toList());
+        if (forLessons) {
+            lines.addAll(file("lessons.conf").lines().toList());
+        } else { // an audited program may use these, on any version
+            lines.add("deprecated_features.permit.transient_nonexcl_queues = true");
+            lines.add("deprecated_features.permit.global_qos = true");
         }
         if (nodes > 1) {
             // With no name, a node looks up its own host in each handshake, which hangs in a partitioned container.
@@ -73,14 +77,23 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
         return lines;
     }
 
+    String advancedConfig() {
+        return file("advanced.config");
+    }
+
     /** Settings that rabbitmq.conf has no key for, or not in every version. An unknown key there stops the boot. */
     String erlangArguments() {
-        // Before 4.3, consumer timeouts are checked on this tick, by default once a minute.
-        String always = "-rabbit channel_tick_interval 200";
         // A quorum queue reports its figures on a tick of its own, by default every 5 seconds. From 4.3 it also waits
-        // for
-        // the consumers of a lost node, by default for a minute, before it hands their messages to others.
-        String inACluster = " -rabbit quorum_tick_interval 1000 -rabbit consumer_disconnected_timeout 1000";
-        return nodes > 1 ? always + inACluster : always;
+        // for the consumers of a lost node, by default for a minute, before it hands their messages to others.
+        return nodes > 1 ? "-rabbit quorum_tick_interval 1000 -rabbit consumer_disconnected_timeout 1000" : "";
+    }
+
+    /** compose.yaml reads the same files. */
+    private static String file(String name) {
+        try (InputStream text = Objects.requireNonNull(Plan.class.getResourceAsStream(name), name)) {
+            return new String(text.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new LabException("Could not read " + name + ": " + e, e);
+        }
     }
 }

@@ -34,14 +34,26 @@ public final class Ports {
         throw new LabException("Found no free port on " + HOST + " between 20000 and 25000.");
     }
 
+    /** Keeps other JVMs away from a port that is opened only later. Throws if one of them was first. */
+    public static void reserve(int port) {
+        try {
+            reservations.add(new DatagramSocket(address(port)));
+        } catch (IOException reservedByAnotherJvm) {
+            throw taken(port);
+        }
+    }
+
     /** Throws if it is taken. */
     public static int require(int port) {
         if (!isFree(port)) {
-            throw new LabException(
-                    "Port " + port + " is already taken, perhaps by another ./workshop up, by docker compose"
-                            + " or by a server of your own.\nNext: stop that one, or just run the lessons against it");
+            throw taken(port);
         }
         return port;
+    }
+
+    private static LabException taken(int port) {
+        return new LabException("Port " + port + " is already taken, perhaps by another ./workshop up, by docker"
+                + " compose or by a server of your own.\nNext: stop that one, or just run the lessons against it");
     }
 
     public static boolean isFree(int port) {

@@ -6,10 +6,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
 
-/** A PostgreSQL server. Its superuser has a password that only this JVM knows. */
+/** A PostgreSQL server. */
 public final class Postgres extends Server {
-    static final String USER = "postgres";
-    static final String PASSWORD = UUID.randomUUID().toString();
+    /** The superuser. There is a database of the same name. */
+    record Login(String user, String password) {}
+
+    /** For a throwaway server. Only this JVM knows the password. */
+    static final Login PRIVATE = new Login("postgres", UUID.randomUUID().toString());
+    /** For {@code ./workshop up}, as in compose.yaml. */
+    static final Login KEPT = new Login("workshop", "workshop");
 
     /** Its length, protocol version 3.0, and the user. A server that is still starting answers with an error. */
     private static final String STARTUP_MESSAGE = "\0\0\0\27" + "\0\3\0\0" + "user\0postgres\0\0";
@@ -20,10 +25,10 @@ public final class Postgres extends Server {
         super("postgres", host, port, STARTUP_MESSAGE, AUTHENTICATION_REQUEST);
     }
 
-    /** The JDBC URL of a database, as the superuser, through the server's own port or that of a link. */
+    /** The JDBC URL of a throwaway server's database, as the superuser, through its own port or that of a link. */
     public static String url(int port, String database) {
-        return "jdbc:postgresql://" + Ports.HOST + ":" + port + "/" + database + "?user=" + USER + "&password="
-                + PASSWORD;
+        return "jdbc:postgresql://" + Ports.HOST + ":" + port + "/" + database + "?user=" + PRIVATE.user()
+                + "&password=" + PRIVATE.password();
     }
 
     public void createDatabase(String name) {

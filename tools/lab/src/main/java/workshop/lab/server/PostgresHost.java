@@ -3,7 +3,6 @@ package workshop.lab.server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,45 +21,68 @@ final class PostgresHost extends ProcessHost {
         data = folder.resolve("data");
     }
 
-    /** Makes an empty data folder, for a server that is not started yet. */
-    static PostgresHost create(int port) throws IOException {
+    /** A server that is not started yet, with its data below that folder. If there is none, it is made. */
+    static PostgresHost create(Path folder, int port, Postgres.Login login) throws IOException {
         Path programs = Installation.postgresPrograms();
-        Path folder = Leash.temporaryFolder();
-        Path data = Files.createDirectory(folder.resolve("data"));
-        Path password = Files.writeString(folder.resolve("password"), Postgres.PASSWORD);
-        if (Installation.isRoot()) {
-            UserPrincipal nobody =
-                    folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
-            Files.setOwner(data, nobody);
-            Files.setOwner(password, nobody);
-            Files.setPosixFilePermissions(password, PosixFilePermissions.fromString("r--------"));
-            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
-        }
+        Path data = folder.resolve("data");
         PostgresHost host = new PostgresHost(
-                unprivileged(
+                on(
+                        data,
                         programs.resolve("postgres"),
-                        "-D" + data,
                         "--port=" + port,
                         "--listen_addresses=" + Ports.HOST,
                         "--unix_socket_directories=",
                         "--dynamic_shared_memory_type=mmap"), // in the data folder, so it is deleted with it
                 folder);
-        host.run(unprivileged(
-                programs.resolve("initdb"),
-                "--pgdata=" + data,
-                "--username=" + Postgres.USER,
-                "--pwfile=" + password,
-                "--auth=scram-sha-256",
-                "--encoding=UTF8",
-                "--no-sync"));
+        if (!Files.exists(data)) {
+            // Under another name until it is whole, in case this is interrupted.
+            Path fresh = Files.createTempDirectory(folder, "new-");
+            host.initialise(programs, fresh, login);
+            Files.move(fresh, data);
+        }
         return host;
     }
 
-    /** PostgreSQL refuses to run as root. */
-    private static List<String> unprivileged(Path program, String... arguments) {
+    private void initialise(Path programs, Path fresh, Postgres.Login login) throws IOException {
+        Path secrets = Leash.temporaryFolder();
+        Path password = Files.writeString(secrets.resolve("password"), login.password());
+        if (Installation.isRoot()) {
+            UserPrincipal nobody =
+                    fresh.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
+            for (Path each : List.of(fresh, secrets, password)) {
+                Files.setOwner(each, nobody);
+            }
+        }
+        boolean kept = login.equals(Postgres.KEPT);
+        List<String> initdb = on(
+                fresh,
+                programs.resolve("initdb"),
+                "--username=" + login.user(),
+                "--pwfile=" + password,
+                "--auth=scram-sha-256",
+                "--encoding=UTF8");
+        if (!kept) {
+            initdb.add("--no-sync");
+        }
+        run(initdb);
+        if (kept) { // a database with the user's name, as the image makes it
+            List<String> line = on(fresh, programs.resolve("postgres"), "--single", "postgres");
+            line.addAll(0, List.of("/bin/sh", "-c", "echo \"$0\" | \"$@\"", "CREATE DATABASE " + login.user()));
+            run(line);
+        }
+    }
+
+    /**
+     * The command line of a program that works on a data folder. PostgreSQL refuses to run as root, and another user may
+     * not pass through the folders above the data. So root enters the folder first, and Linux gives it a second name.
+     */
+    private static List<String> on(Path data, Path program, String... arguments) {
         List<String> line = new ArrayList<>();
         if (Installation.isRoot()) {
+            line.addAll(List.of("/bin/sh", "-c", "cd \"$0\" && PGDATA=/proc/self/cwd exec \"$@\"", data.toString()));
             line.addAll(List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"));
+        } else {
+            line.addAll(List.of("/bin/sh", "-c", "PGDATA=\"$0\" exec \"$@\"", data.toString()));
         }
         line.add(program.toString());
         line.addAll(List.of(arguments));

@@ -78,6 +78,11 @@ class ProcessHost implements Host {
     }
 
     @Override
+    public void requireDiskSpace() {
+        Disk.requireSpace(folder);
+    }
+
+    @Override
     public String log() {
         try {
             return new String(Files.readAllBytes(logFile()), UTF_8);

@@ -25,6 +25,12 @@ final class Processes implements Backend {
     }
 
     @Override
+    public String prepare() {
+        Disk.requireSpace(Leash.temporaryFolder());
+        return Installation.prepare();
+    }
+
+    @Override
     public List<Node> rabbit(Plan plan) {
         try {
             Path home = folder(plan, plan.nodes() == 1 ? "single" : "cluster");
@@ -63,13 +69,18 @@ final class Processes implements Backend {
     }
 
     @Override
-    public Postgres postgres() {
-        int port = Ports.free();
+    public Postgres postgres(Plan plan) {
+        int port = plan.port(5432);
         try {
-            return new Postgres(PostgresHost.create(port), port);
+            return new Postgres(PostgresHost.create(folder(plan, "postgres"), port, plan.postgresLogin()), port);
         } catch (IOException e) {
             throw new LabException("Could not prepare PostgreSQL's data folder: " + e, e);
         }
+    }
+
+    @Override
+    public void endLeftovers(Plan plan) {
+        // There are none: the leash kills a process as soon as its JVM ends.
     }
 
     private static Map<String, String> erlangEnvironment(Path home) throws IOException {
@@ -117,7 +128,9 @@ final class Processes implements Backend {
                         .toString());
         environment.put("RABBITMQ_CONF_ENV_FILE", folder.resolve("none").toString());
         environment.put(
-                "RABBITMQ_ADVANCED_CONFIG_FILE", folder.resolve("none.config").toString());
+                "RABBITMQ_ADVANCED_CONFIG_FILE",
+                Files.writeString(folder.resolve("advanced.config"), plan.advancedConfig())
+                        .toString());
         environment.put("RABBITMQ_MNESIA_BASE", folder.resolve("data").toString());
         environment.put("RABBITMQ_LOG_BASE", folder.toString());
         environment.put("RABBITMQ_LOGS", "-");
@@ -129,6 +142,7 @@ final class Processes implements Backend {
 
     private static Path folder(Plan plan, String name) throws IOException {
         Path base = plan.dataFolder() == null ? Leash.temporaryFolder() : plan.dataFolder();
+        Disk.requireSpace(Files.createDirectories(base));
         return Files.createDirectories(base.resolve(name)).toAbsolutePath();
     }
 }

@@ -133,6 +133,11 @@ public class Server {
         return host.log();
     }
 
+    /** Throws if its disk is full, which would explain any failure. */
+    public void requireDiskSpace() {
+        host.requireDiskSpace();
+    }
+
     private synchronized void end(boolean cleanly) {
         thaw();
         if (host.isAlive()) {
@@ -143,10 +148,11 @@ public class Server {
 
     public void awaitReady() {
         Wait.upTo(Duration.ofMinutes(2), Duration.ofMillis(40), () -> answers() || !host.isAlive());
+        if (!serving.get()) {
+            requireDiskSpace();
+        }
         if (!answers()) {
-            List<String> lines = log().lines().toList();
-            throw new LabException(name + " did not start. The end of its log:\n"
-                    + String.join("\n", lines.subList(Math.max(0, lines.size() - 25), lines.size())));
+            throw new LabException(name + " did not start. The end of its log:\n" + Command.lastLines(log(), 25));
         }
         if (serving.compareAndSet(false, true)) {
             record(ServerChange.READY);
