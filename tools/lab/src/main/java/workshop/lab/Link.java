@@ -34,6 +34,7 @@ public final class Link implements AutoCloseable {
     private final ServerSocket listener;
     private final int target;
     private final AtomicInteger accepted = new AtomicInteger();
+    private final AtomicInteger refused = new AtomicInteger();
     private volatile boolean down;
 
     /** Listens on a free port, and relays to the target port. */
@@ -60,6 +61,11 @@ public final class Link implements AutoCloseable {
     /** How many connections have been let through so far. */
     public int connections() {
         return accepted.get();
+    }
+
+    /** How many connections it has hung up on because it was down. */
+    public int refusals() {
+        return refused.get();
     }
 
     /**
@@ -179,6 +185,7 @@ public final class Link implements AutoCloseable {
     /** Relays a connection, also one that was accepted on another port. */
     public synchronized void admit(Socket client) {
         if (down) {
+            refused.incrementAndGet();
             Wire.closeQuietly(client);
             return;
         }

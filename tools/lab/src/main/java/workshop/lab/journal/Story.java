@@ -44,9 +44,15 @@ public final class Story {
 
     private static List<Event> eventsOf(String message, List<Event> events) {
         return events.stream()
-                .dropWhile(event -> !event.isAbout(message))
-                .filter(event -> event.isAbout(message) || isTrouble(event))
+                .dropWhile(event -> !concerns(event, message))
+                .filter(event -> concerns(event, message) || isTrouble(event))
                 .toList();
+    }
+
+    /** A JSON body that has the name as a value belongs to the story too, as an order's receipt does. */
+    private static boolean concerns(Event event, String name) {
+        Message message = event.message();
+        return event.isAbout(name) || (message != null && message.text().contains('"' + name + '"'));
     }
 
     private static boolean isTrouble(Event event) {
