@@ -34,6 +34,7 @@ exercises:
     title: A crash cannot split claim and credit
     file: src/main/java/workshop/idempotency/exercise/Wallet.java
     check: WalletCheck
+    redis: true
     hints:
       - |
         Swapping the two commands turns "lost" into "twice", and a dead process runs no `catch`. Which

@@ -1,5 +1,7 @@
 # What ./workshop knows about this lesson. The hints below give the answers away: ./workshop hint shows one at a time.
 title: The whole pattern in Spring Boot
+own-libraries: true
+postgres: true
 reset-keeps: the schemas orders and payments in PostgreSQL
 mains:
   - Orders

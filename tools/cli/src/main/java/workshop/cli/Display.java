@@ -1,19 +1,29 @@
 package workshop.cli;
 
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
 import workshop.cli.course.Lesson;
 import workshop.cli.course.Progress;
+import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
 
 /** How verdicts, hints and progress look, for the commands that show them. */
 final class Display {
     private final Course course;
     private final Progress progress;
+    /** Whether the verdicts are on a service from outside exercise/. */
+    private final boolean ofCommand;
 
     Display(Course course) {
+        this(course, /* ofCommand= */ false);
+    }
+
+    Display(Course course, boolean ofCommand) {
+        this.ofCommand = ofCommand;
         this.course = course;
         this.progress = new Progress(course);
     }
@@ -29,12 +39,26 @@ final class Display {
         } else {
             System.out.print(
                     Terminal.red("✗ " + exercise) + "\n" + verdict.message().indent(2));
-            if (Files.exists(course.replayOf(exercise))) {
-                System.out.println(
-                        Terminal.faint("  Replay: " + course.replayOf(exercise).toUri()));
+            Path replay = course.replayOf(exercise, ofCommand);
+            if (Files.exists(replay)) {
+                System.out.println(Terminal.faint("  Replay: " + replay.toUri()));
             }
-            System.out.println(Terminal.faint("  Edit: " + course.root().relativize(exercise.file())));
+            if (!ofCommand) {
+                System.out.println(Terminal.faint("  Edit: " + course.root().relativize(exercise.file())));
+            }
             System.out.println(Terminal.faint("  Next: " + howToGetAHint) + "\n");
+        }
+    }
+
+    /** Measures a finished project, if its lesson has a score card. */
+    void scoreCard(Exercise lastStage, Judge judge) throws InterruptedException {
+        Optional<String> card = lastStage.lesson().catalogue().scoreCard();
+        if (card.isPresent()) {
+            Terminal.progress("Measuring your service beside the solution");
+            Verdict score = judge.score(lastStage, card.get());
+            System.out.println(
+                    score.isSolved() ? "Score card, for interest only:" : "No score card. Your pass stands.");
+            System.out.println(score.message().indent(2));
         }
     }
 

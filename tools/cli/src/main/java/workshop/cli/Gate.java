@@ -8,12 +8,14 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
@@ -39,6 +41,9 @@ final class Gate implements Callable<Integer> {
 
     @Option(names = "--jobs", paramLabel = "N", description = "How many lessons to judge side by side. Default: 2.")
     int jobs = 2;
+
+    @Mixin
+    Seed seed = new Seed();
 
     @Override
     public Integer call() throws Exception {
@@ -66,7 +71,8 @@ final class Gate implements Callable<Integer> {
 
     /** A task for each exercise, lesson by lesson. Each thread has a judge, and so servers, of its own. */
     private List<FutureTask<GateReport>> startJudging(Course course, List<Exercise> exercises) {
-        ThreadLocal<Judge> judge = ThreadLocal.withInitial(() -> new Judge(course));
+        ThreadLocal<Judge> judge = ThreadLocal.withInitial(
+                () -> new Judge(course, OptionalLong.of(seed.value().orElse(1)), List.of()));
         Map<Lesson, List<Exercise>> byLesson =
                 exercises.stream().collect(groupingBy(Exercise::lesson, LinkedHashMap::new, toList()));
         List<FutureTask<GateReport>> all = new ArrayList<>();

@@ -1,7 +1,9 @@
 package workshop.cli;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import workshop.cli.course.Exercise;
 import workshop.cli.course.KnownAnswers;
@@ -52,9 +54,12 @@ final class GateReport {
                 "If the change is meant for every learner: ./workshop gate --record " + exercise.id());
         int hints = exercise.hints().size();
         expect(hints == 2 || hints == 3, "has two or three hints", "It has " + hints + ".");
-        long right = known.answers().stream().filter(Answer::right).count();
+        long rightOnes = exercise.stages().stream()
+                .flatMap(stage -> KnownAnswers.of(stage).answers().stream().skip(1))
+                .filter(Answer::right)
+                .count();
         expect(
-                right >= 2 && right < known.answers().size(),
+                rightOnes > 0 && !known.answers().stream().allMatch(Answer::right),
                 "has another right answer, and wrong ones",
                 exercise.knownAnswers().toString());
     }
@@ -62,15 +67,16 @@ final class GateReport {
     private void judgeAnswers(KnownAnswers known) throws InterruptedException {
         expectVerdict(
                 "the starter fails with: " + known.starterFailsWith(),
-                exercise.answer(),
+                Map.of(exercise.file(), exercise.answer()),
                 verdict -> verdict.kind() == Kind.WRONG && verdict.message().contains(known.starterFailsWith()));
         List<Answer> answers = new ArrayList<>(known.answers());
         KnownAnswers.released(exercise)
-                .ifPresent(source -> answers.add(Answer.accepted("the solution as first released", source)));
+                .ifPresent(source -> answers.add(
+                        Answer.accepted("the solution as first released", Map.of(exercise.file(), source))));
         for (Answer answer : answers) {
             expectVerdict(
                     answer.name(),
-                    answer.source(),
+                    answer.files(),
                     answer.right() ? Verdict::isSolved : verdict -> isRefusal(verdict, answer.says()));
         }
     }
@@ -80,9 +86,10 @@ final class GateReport {
                 && verdict.message().contains(words);
     }
 
-    private void expectVerdict(String claim, String source, Predicate<Verdict> expected) throws InterruptedException {
+    private void expectVerdict(String claim, Map<Path, String> files, Predicate<Verdict> expected)
+            throws InterruptedException {
         long start = System.nanoTime();
-        Verdict verdict = judge.check(exercise, source);
+        Verdict verdict = judge.check(exercise, files);
         String cost = (System.nanoTime() - start) / 1_000_000 + " ms"
                 + (judge.needsNewServers() ? "; it left something running, so new servers must boot" : "");
         boolean holds = expected.test(verdict);

@@ -1,5 +1,6 @@
 package workshop.cli;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +12,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
+import workshop.cli.course.Exercise;
 import workshop.cli.course.Lesson;
+import workshop.cli.course.TextFiles;
+import workshop.cli.judge.ClassPath;
 import workshop.cli.judge.Compiled;
 import workshop.cli.judge.Compiler;
-import workshop.cli.judge.TestRun;
-import workshop.cli.judge.Verdict;
 import workshop.common.Problem;
-import workshop.lab.Narration;
+import workshop.lab.server.Shutdown;
 
 @Command(
         name = "run",
@@ -37,7 +39,7 @@ final class Run implements Callable<Integer> {
         Course course = Course.find();
         Lesson lesson = course.lesson(lessonName);
         if (mainAndArguments.isEmpty() || mainAndArguments.equals(List.of("--view"))) {
-            return view || !mainAndArguments.isEmpty() ? showStory(course, lesson) : tellStory(course, lesson);
+            return story(course, lesson, view || !mainAndArguments.isEmpty());
         }
         if (view) {
             throw new Problem("--view is for a lesson's story.", "to see a main on the page, run ./workshop up first");
@@ -50,11 +52,51 @@ final class Run implements Callable<Integer> {
             return 0;
         }
         String typed = mainAndArguments.get(0).strip().replaceFirst("\\.java$", "");
-        Compiled main = compile(course, lesson, source(lesson, typed));
+        Path source = source(lesson, typed);
+        List<String> arguments = mainAndArguments.subList(1, mainAndArguments.size());
+        ClassPath libraries = ClassPath.forMains(course, lesson);
+        if (!TextFiles.read(source).matches("(?s).*\\bmain\\s*\\(.*")) {
+            throw noSuchMain(lesson, typed);
+        }
+        Compiled main = new Compiler(course.root(), libraries).compile(source, lesson, ownClasses(lesson, source));
+        if (lesson.catalogue().ownLibraries()) {
+            List<String> command =
+                    libraries.between(main.classPath(), List.of()).javaCommand();
+            command.add(main.className());
+            command.addAll(arguments);
+            return handOverTo(command);
+        }
         if (!main.hasMain()) {
             throw noSuchMain(lesson, typed);
         }
-        return runAsJavaWould(main, mainAndArguments.subList(1, mainAndArguments.size()));
+        return runAsJavaWould(main, arguments);
+    }
+
+    private static int story(Course course, Lesson lesson, boolean onThePage) throws Exception {
+        if (lesson.catalogue().project() && !lesson.hasStory()) {
+            throw new Problem(
+                    lesson.name() + " has no story: the program is yours to write.",
+                    "read " + lesson.name() + "/README.md, then ./workshop watch " + lesson.number());
+        }
+        if (!lesson.catalogue().ownLibraries()) {
+            return Story.tell(course, lesson, onThePage);
+        }
+        List<String> command = ClassPath.forTests(course, lesson).javaCommand();
+        command.addAll(List.of(
+                "-Dworkshop.root=" + course.root(), Story.class.getName(), lesson.name(), Boolean.toString(onThePage)));
+        return handOverTo(command);
+    }
+
+    /** Gives another JVM this one's terminal and pipes, and waits for it, also after Ctrl-C. */
+    private static int handOverTo(List<String> command) throws IOException, InterruptedException {
+        Process jvm = new ProcessBuilder(command).inheritIO().start();
+        Shutdown.add(() -> {
+            if (jvm.supportsNormalTermination()) { // not on Windows, where Ctrl-C has reached it already
+                jvm.destroy();
+            }
+            jvm.onExit().join();
+        });
+        return jvm.waitFor();
     }
 
     /** A program lives until its last thread ends, as a consumer does whose main has returned. One that throws fails. */
@@ -77,32 +119,11 @@ final class Run implements Callable<Integer> {
                 .findFirst();
     }
 
-    private static int showStory(Course course, Lesson lesson) throws Exception {
-        StoryPage page =
-                new StoryPage(lesson.number() + " " + lesson.catalogue().title());
-        int status = tellStory(course, lesson);
-        page.serveUntilQuit();
-        return status;
-    }
-
-    private static int tellStory(Course course, Lesson lesson) throws Exception {
-        int nodes = lesson.catalogue().nodes();
-        Terminal.progress(
-                nodes == 1 ? "Starting a private RabbitMQ" : "Starting a private cluster of " + nodes + " nodes");
-        TestRun.bootInBackground(nodes);
-        Compiled story = compile(course, lesson, lesson.story());
-        Narration.turnOn(Terminal.COLOUR);
-        Verdict verdict = TestRun.of(story);
-        if (verdict.isSolved()) {
-            System.out.println(Terminal.faint(
-                    "\nNext: read " + lesson.name() + "/README.md, then ./workshop watch " + lesson.number()));
-        } else {
-            System.err.println(verdict.message());
-        }
-        return verdict.kind().exitStatus;
-    }
-
     private static Path source(Lesson lesson, String typed) {
+        Exercise first = lesson.exercises().get(0);
+        if (first.isStage() && first.className().equalsIgnoreCase(typed)) {
+            return first.file();
+        }
         // The catalogue may give the end of the package too, where another class has the same name.
         String name = lesson.catalogue().mains().stream()
                 .filter(listed -> simpleName(listed).equalsIgnoreCase(typed))
@@ -111,8 +132,15 @@ final class Run implements Callable<Integer> {
         return lesson.source(name).orElseThrow(() -> noSuchMain(lesson, typed));
     }
 
+    /** For a project's own main, the classes beside it. */
+    private static Map<Path, String> ownClasses(Lesson lesson, Path main) {
+        return TextFiles.sources(main.equals(lesson.exercises().get(0).file()) ? lesson.helperClasses() : List.of());
+    }
+
     private static Problem noSuchMain(Lesson lesson, String typed) {
-        return new Problem(lesson.name() + " has no main '" + typed + "'.", "run one of " + names(lesson));
+        return new Problem(
+                lesson.name() + " has no main '" + typed + "'.",
+                lesson.catalogue().mains().isEmpty() ? "see its README" : "run one of " + names(lesson));
     }
 
     private static String names(Lesson lesson) {
@@ -122,9 +150,5 @@ final class Run implements Callable<Integer> {
 
     private static String simpleName(String className) {
         return className.substring(className.lastIndexOf('.') + 1);
-    }
-
-    private static Compiled compile(Course course, Lesson lesson, Path entry) throws Compiler.Failure {
-        return new Compiler(course.root()).compile(entry, List.of(lesson.folder()), List.of(), Map.of());
     }
 }

@@ -1,16 +1,15 @@
 package workshop.cli;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Unmatched;
 import workshop.cli.course.Course;
 import workshop.cli.course.Lesson;
+import workshop.cli.course.Libraries;
 import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Compiler;
 
@@ -27,8 +26,8 @@ abstract class Tool implements Callable<Integer> {
         this.main = main;
     }
 
-    List<Path> extraJars(Path root) {
-        return List.of();
+    List<Path> extraJars(Course course, Path folder, boolean usesLessonLibraries) {
+        return usesLessonLibraries ? Libraries.of(course, folder) : List.of();
     }
 
     @Override
@@ -40,8 +39,15 @@ abstract class Tool implements Callable<Integer> {
                 .toList();
         Path entry = folder.resolve("src/main/java/workshop/" + module + "/" + main + ".java");
         System.setProperty("workshop.root", course.root().toString());
+        String pom = TextFiles.read(folder.resolve("pom.xml"));
+        // A framework finds classes that nothing refers to, so a lesson that is built on one is compiled whole.
+        List<Path> whole = course.lessons().stream()
+                .filter(lesson ->
+                        pom.contains(lesson.name()) && lesson.catalogue().ownLibraries())
+                .flatMap(lesson -> lesson.classes().stream())
+                .toList();
         new Compiler(course.root())
-                .compile(entry, modules, extraJars(course.root()), Map.of())
+                .compile(entry, modules, extraJars(course, folder, !whole.isEmpty()), TextFiles.sources(whole))
                 .runMain(arguments);
         return 0;
     }
@@ -59,28 +65,10 @@ abstract class Tool implements Callable<Integer> {
             super("bench", "Bench");
         }
 
-        /** The libraries to compare with. Only the benchmarks need them, so Maven fetches them only now. */
+        /** The libraries to compare with, and all that the race against an offline {@code mvn test} needs. */
         @Override
-        List<Path> extraJars(Path root) {
-            Terminal.progress("Asking Maven for the libraries to compare with");
-            workshop.lab.server.Command.run(new ProcessBuilder(
-                            "mvn",
-                            "-B",
-                            "-q",
-                            "-pl",
-                            "tools/bench",
-                            "-am",
-                            "compile",
-                            "dependency:build-classpath",
-                            "-Dmaven.main.skip",
-                            "-DincludeScope=runtime",
-                            "-DexcludeGroupIds=workshop",
-                            "-Dmdep.outputFile=target/libraries.txt")
-                    .directory(root.toFile()));
-            String classPath = TextFiles.read(root.resolve("tools/bench/target/libraries.txt"));
-            return Stream.of(classPath.strip().split(File.pathSeparator, -1))
-                    .map(Path::of)
-                    .toList();
+        List<Path> extraJars(Course course, Path folder, boolean usesLessonLibraries) {
+            return Libraries.withTestRunner(course, folder);
         }
     }
 }

@@ -3,8 +3,10 @@ package workshop.cli;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +16,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
@@ -30,12 +33,15 @@ final class Watch implements Callable<Integer> {
             description = "A lesson or exercise. Default: the first unsolved one.")
     List<String> names = new ArrayList<>();
 
+    @Mixin
+    Seed seed = new Seed();
+
     @Override
     public Integer call() throws InterruptedException {
         Course course = Course.find();
         List<Exercise> named = course.exercises(names);
-        Exercise first = new Progress(course).open(named).stream().findFirst().orElse(named.get(0));
-        new Loop(course, first).run();
+        Exercise first = new Progress(course).next(named).orElse(named.get(0));
+        new Loop(course, new Judge(course, seed.value(), List.of()), first).run();
         return 0;
     }
 
@@ -45,14 +51,16 @@ final class Watch implements Callable<Integer> {
         private final Course course;
         private final List<Exercise> all;
         private final Judge judge;
+        private final Progress progress;
         private final Display display;
         private volatile Exercise current;
         private Future<?> job = CompletableFuture.completedFuture(null);
 
-        Loop(Course course, Exercise first) {
+        Loop(Course course, Judge judge, Exercise first) {
             this.course = course;
             all = course.exercises();
-            judge = new Judge(course);
+            this.judge = judge;
+            progress = new Progress(course);
             display = new Display(course);
             current = first;
         }
@@ -60,8 +68,8 @@ final class Watch implements Callable<Integer> {
         void run() throws InterruptedException {
             BlockingQueue<Character> keys = new LinkedBlockingQueue<>();
             Terminal.onKey(keys::add);
-            Saves saves = new Saves(all);
-            Terminal.progress("Starting a private RabbitMQ");
+            Saves saves = new Saves(course.lessons());
+            Terminal.progress("Starting " + current.servers());
             Exercise first = current;
             start(() -> checkFrom(first));
             while (true) {
@@ -75,10 +83,11 @@ final class Watch implements Callable<Integer> {
                     default -> {}
                 }
                 if (job.isDone() || judge.isStuck()) {
-                    saves.next().ifPresent(saved -> {
+                    List<Exercise> concerned = saves.next();
+                    if (!concerned.isEmpty()) {
                         judge.stopIfStuck();
-                        start(() -> checkFrom(saved));
-                    });
+                        start(() -> checkFrom(choose(concerned)));
+                    }
                 }
             }
         }
@@ -106,15 +115,29 @@ final class Watch implements Callable<Integer> {
             display.list();
         }
 
+        /** One save can concern several exercises. The one that the learner is working on comes first. */
+        private Exercise choose(List<Exercise> concerned) {
+            return concerned.contains(current)
+                    ? current
+                    : progress.next(concerned).orElse(concerned.get(0));
+        }
+
         /** Checks an exercise, and then the next unsolved ones until one fails. */
         private void checkFrom(Exercise first) throws InterruptedException {
+            Set<Exercise> checked = new HashSet<>();
             for (Optional<Exercise> next = Optional.of(first); next.isPresent(); next = nextOpen()) {
                 current = next.get();
+                if (!checked.add(current)) {
+                    return; // it passed, but is open again: a newer save is waiting, or verdicts cannot be stored
+                }
                 System.out.println(Terminal.faint("\nChecking " + current.id() + " ..."));
                 Verdict verdict = judge.check(current);
                 display.verdict(current, verdict, "press h for a hint");
                 if (!verdict.isSolved()) {
                     return;
+                }
+                if (current.laterStages().isEmpty()) {
+                    display.scoreCard(current, judge);
                 }
             }
             System.out.println(Terminal.green("That was the last one. Now try ./workshop chaos."));
@@ -125,10 +148,7 @@ final class Watch implements Callable<Integer> {
             List<Exercise> onwards = Stream.concat(
                             all.stream().skip(place + 1L), all.stream().limit(place))
                     .toList();
-            Progress progress = new Progress(course);
-            return onwards.stream()
-                    .filter(exercise -> !progress.isSolved(exercise).orElse(false))
-                    .findFirst();
+            return progress.next(onwards);
         }
     }
 }

@@ -55,7 +55,7 @@ class CatalogueTest {
     void everyMainIsListed(Lesson lesson) {
         assertThat(lesson.catalogue().mains())
                 .map(name -> lesson.source(name).orElse(Path.of(name)))
-                .containsExactlyInAnyOrderElementsOf(files(lesson, "src/main/java", ".java").stream()
+                .containsExactlyInAnyOrderElementsOf(lesson.classes().stream()
                         .filter(file -> TextFiles.read(file).contains("static void main("))
                         .toList());
     }
@@ -65,8 +65,11 @@ class CatalogueTest {
     void everyExerciseIsListedAndHasAllItsFiles(Lesson lesson) {
         List<Exercise> listed = lesson.exercises();
 
-        assertThat(listed).map(Exercise::file).hasSameElementsAs(classesIn(lesson, "exercise"));
-        assertThat(listed).map(Exercise::solutionFile).hasSameElementsAs(classesIn(lesson, "solution"));
+        assertThat(listed).map(Exercise::file).isSubsetOf(classesIn(lesson, "exercise")); // a learner may add more
+        assertThat(listed).map(Exercise::solutionFile).isSubsetOf(classesIn(lesson, "solution"));
+        if (!lesson.catalogue().project()) {
+            assertThat(listed).hasSameSizeAs(classesIn(lesson, "solution"));
+        }
         assertThat(listed).map(Exercise::check).hasSameElementsAs(files(lesson, "src/test/java", "Check.java"));
         assertThat(listed).map(Exercise::starterFile).hasSameElementsAs(files(lesson, "src/test/starters", ".txt"));
         assertThat(listed)
@@ -85,9 +88,14 @@ class CatalogueTest {
     @ParameterizedTest
     @MethodSource("lessons")
     void theServersAreThoseThatTheCodeUses(Lesson lesson) {
-        assertThat(lesson.catalogue().nodes()).as("nodes").isEqualTo(nodesOf(lesson.story()));
+        if (lesson.hasStory() || !lesson.catalogue().project()) {
+            assertThat(lesson.catalogue().servers().nodes()).as("nodes").isEqualTo(nodesOf(lesson.story()));
+        }
         for (Exercise exercise : lesson.exercises()) {
-            assertThat(exercise.nodes()).as("nodes of " + exercise).isEqualTo(nodesOf(exercise.check()));
+            assertThat(exercise.servers().nodes()).as("nodes of " + exercise).isEqualTo(nodesOf(exercise.check()));
+            assertThat(exercise.servers().redis())
+                    .as("redis of " + exercise)
+                    .isEqualTo(TextFiles.read(exercise.check()).contains(".redis"));
         }
         assertThat(lesson.catalogue().redis())
                 .as("redis")
@@ -130,6 +138,16 @@ class CatalogueTest {
         assertRefused(
                 (VALID + VALID.substring(VALID.indexOf("  - id"))).getBytes(UTF_8),
                 ":12: two exercises have the id 01.1");
+    }
+
+    @Test
+    void onlyTheStagesOfAProjectShareAFileAndTheyAllDo() throws IOException {
+        String second = VALID.substring(VALID.indexOf("  - id")).replace("01.1", "01.2");
+
+        assertRefused((VALID + second).getBytes(UTF_8), ":14: two exercises are called A");
+        assertRefused(
+                (VALID + second.replace("A.java", "B.java") + "project: true").getBytes(UTF_8),
+                ":14: the stages of a project must all have the same file");
     }
 
     @Test
@@ -183,7 +201,9 @@ class CatalogueTest {
                 .lines()
                 .filter(line -> line.startsWith("file: "))
                 .map(line ->
-                        list.resolveSibling(line.substring("file: ".length()).strip()));
+                        list.resolveSibling(line.substring("file: ".length()).strip()))
+                .flatMap(
+                        place -> Files.isDirectory(place) ? TextFiles.below(place, ".txt").stream() : Stream.of(place));
         return Stream.concat(Stream.of(list), named).toList();
     }
 

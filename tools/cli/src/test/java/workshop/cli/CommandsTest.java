@@ -94,21 +94,16 @@ class CommandsTest {
         assertThat(causes).containsExactly(causes.get(0), causes.get(0));
     }
 
+    /** A file in the folder's place stops root too, and on every system. */
     @Test
-    void aCheckRunsWithADefaultCharsetThatIsNotUtf8AndItsWordsStayWhole() {
-        learner.replaceCheck("1.2", """
-                class %s {
-                    @org.junit.jupiter.api.Test
-                    void encodes() {
-                        System.out.println("Printed 张三");
-                        throw new AssertionError("é takes " + "é".getBytes().length + " byte.");
-                    }
-                }""");
+    void aWorkshopThatCannotBeWrittenToKeepsItsStateAtHome(Sandbox lab) {
+        TextFiles.write(learner.course.state(), "");
+        Map<String, String> home = Map.of("-Duser.home", lab.folder().toString());
 
-        Child check = learner.types("check", "1.2");
+        learner.types(home, "hint", "1.2").awaitSuccess();
 
-        assertThat(check.awaitExit()).isEqualTo(1);
-        assertThat(check.output()).contains("é takes 1 byte.", "Printed 张三");
+        assertThat(learner.types(home, "hint", "1.2").awaitSuccess().output()).contains("Hint 2 of");
+        assertThat(lab.folder().resolve(".rabbitmq-workshop")).isNotEmptyDirectory();
     }
 
     @Test

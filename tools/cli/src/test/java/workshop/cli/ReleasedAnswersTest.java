@@ -1,5 +1,6 @@
 package workshop.cli;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,14 +23,13 @@ import workshop.cli.course.Exercise;
 import workshop.cli.course.KnownAnswers;
 import workshop.cli.course.Lesson;
 import workshop.cli.course.TextFiles;
+import workshop.cli.judge.ClassPath;
 import workshop.cli.judge.Compiled;
 import workshop.cli.judge.Compiler;
 
 /** Answers that learners have saved must go on compiling. docs/development.md describes the files that this reads. */
 class ReleasedAnswersTest {
     private final Course course = Course.find();
-    private final List<Path> lessons =
-            course.lessons().stream().map(Lesson::folder).toList();
 
     @Test
     void everyReleasedSolutionCompilesWithTodaysLessonAndCheck() throws Compiler.Failure {
@@ -36,16 +38,25 @@ class ReleasedAnswersTest {
                 .filter(line -> line.startsWith("=== "))
                 .map(line -> line.substring(4))
                 .toList();
-        Map<Path, String> sources = new HashMap<>();
-        for (String id : ids) {
-            Exercise exercise = course.exercise(id);
-            sources.put(exercise.file(), KnownAnswers.released(exercise).orElseThrow());
-            sources.put(exercise.check(), TextFiles.read(exercise.check()));
+        Map<ClassPath, List<Exercise>> byLibraries = ids.stream()
+                .map(course::exercise)
+                .collect(groupingBy(exercise -> ClassPath.forTests(course, exercise.lesson())));
+        List<String> compiled = new ArrayList<>();
+        for (Map.Entry<ClassPath, List<Exercise>> group : byLibraries.entrySet()) {
+            Map<Path, String> sources = new HashMap<>();
+            for (Exercise exercise : group.getValue()) {
+                sources.put(exercise.file(), KnownAnswers.released(exercise).orElseThrow());
+                sources.put(exercise.check(), TextFiles.read(exercise.check()));
+            }
+            Path classes = compile(group.getKey(), sources).classPath().get(0);
+            TextFiles.below(classes, "Check.class").forEach(file -> compiled.add(TextFiles.name(file)));
         }
 
-        Path classes = compile(sources).classPath().get(0);
-
-        assertThat(TextFiles.below(classes, "Check.class")).isNotEmpty().hasSameSizeAs(ids);
+        assertThat(compiled)
+                .isNotEmpty()
+                .containsAll(ids.stream()
+                        .map(id -> TextFiles.name(course.exercise(id).check()).replace(".java", ".class"))
+                        .toList());
     }
 
     @Test
@@ -56,16 +67,20 @@ class ReleasedAnswersTest {
                 .map(block -> block.lines().toList())
                 .toList();
         Map<Path, String> sources = new HashMap<>();
+        Set<Path> libraries = new LinkedHashSet<>(ClassPath.ofCommand().entries());
         for (List<String> lines : classes) {
             String file =
                     "src/main/java/" + lines.get(0).replaceAll("\\$.*", "").replace('.', '/') + ".java";
-            lessons.stream()
-                    .map(lesson -> lesson.resolve(file))
-                    .filter(Files::exists)
-                    .forEach(source -> sources.put(source, TextFiles.read(source)));
+            for (Lesson lesson : course.lessons()) {
+                Path source = lesson.folder().resolve(file);
+                if (Files.exists(source)) {
+                    sources.put(source, TextFiles.read(source));
+                    libraries.addAll(ClassPath.forMains(course, lesson).entries());
+                }
+            }
         }
 
-        Compiled today = compile(sources);
+        Compiled today = compile(new ClassPath(List.copyOf(libraries)), sources);
 
         List<String> missing = new ArrayList<>();
         for (List<String> lines : classes) {
@@ -83,10 +98,11 @@ class ReleasedAnswersTest {
         return TextFiles.read(course.root().resolve("tools/cli/released/" + file));
     }
 
-    private Compiled compile(Map<Path, String> sources) throws Compiler.Failure {
+    private Compiled compile(ClassPath libraries, Map<Path, String> sources) throws Compiler.Failure {
         // The compiler starts from one file on disk. Any will do, except an exercise: the learner may have broken it.
         Path entry = course.root().resolve("01-simple/src/main/java/workshop/simple/package-info.java");
-        return new Compiler(course.root()).compile(entry, lessons, List.of(), sources);
+        List<Path> lessons = course.lessons().stream().map(Lesson::folder).toList();
+        return new Compiler(course.root(), libraries).compile(entry, lessons, List.of(), sources);
     }
 
     /** What javap prints, without package names and the modifiers that a caller does not depend on. */

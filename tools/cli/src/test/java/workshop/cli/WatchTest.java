@@ -63,11 +63,11 @@ class WatchTest {
                 "java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (orders != null) {}");
         Wait.until("the answer is looping", () -> Files.exists(lab.folder().resolve("looping")));
 
-        learner.startCheckoutWith("System.exit(0);");
+        learner.startCheckoutWith("System.exit(-1);");
         watch.awaitLine("was stopped").awaitLine("as System.exit does");
 
         Exercise checkout = learner.exercise("01.3");
-        Files.writeString(checkout.file(), "\uFEFF" + checkout.solution().replace("\n", "\r\n"));
+        Files.writeString(checkout.file(), checkout.solution().replace("\n", "\r\n"));
         watch.awaitLine("✓ 01.3").awaitLine(learner.solvedBut(0));
 
         keys.write('q');

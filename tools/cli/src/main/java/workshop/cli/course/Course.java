@@ -42,14 +42,20 @@ public final class Course {
         return root;
     }
 
-    /** Where progress, replaced answers and the data of {@code ./workshop up} are kept. */
+    /** Where progress, replaced answers and the data of {@code up} are kept: at home, if the workshop is read-only. */
     public Path state() {
-        return root.resolve(".workshop");
+        Path usual = root.resolve(".workshop");
+        Path existing = Files.exists(usual) ? usual : root;
+        if (Files.isDirectory(existing) && Files.isWritable(existing)) {
+            return usual;
+        }
+        String workshop = TextFiles.hash(root.toAbsolutePath().normalize().toString());
+        return Path.of(System.getProperty("user.home"), ".rabbitmq-workshop", workshop);
     }
 
-    /** Where the replay of the exercise's latest check is, if that failed. */
-    public Path replayOf(Exercise exercise) {
-        return state().resolve("replays/" + exercise.id() + ".html");
+    /** Where the replay of the exercise's latest check is, if that failed. A check of a command has its own. */
+    public Path replayOf(Exercise exercise, boolean ofCommand) {
+        return state().resolve("replays/" + exercise.id() + (ofCommand ? "-command" : "") + ".html");
     }
 
     public synchronized List<Lesson> lessons() {
@@ -86,10 +92,10 @@ public final class Course {
                         .toList();
     }
 
-    /** The one exercise that "2.1", "02-1", its class name or the path of its file means. */
+    /** The one exercise that "2.1", "02-1", its class name or the path of its file means. A project means its first stage. */
     public Exercise exercise(String typed) {
         Optional<Lesson> lesson = findLesson(typed);
-        if (lesson.isPresent()) {
+        if (lesson.isPresent() && !lesson.get().catalogue().project()) {
             throw new Problem(
                     "'" + typed + "' is a whole lesson. Its exercises are:\n"
                             + indented(lesson.get().exercises().stream()),

@@ -3,13 +3,14 @@ package workshop.cli.course;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import workshop.common.Problem;
 
 /**
- * An exercise, such as 02.1, as its lesson's catalogue declares it.
+ * An exercise, such as 02.1, or a stage of a project, as its lesson's catalogue declares it.
  *
- * @param file the file that the learner edits. The solution, the starter and the known answers are named after it.
- * @param nodes how many RabbitMQ nodes the check needs, so that they can boot while it compiles
+ * @param file the file that the learner edits. The solution and the starter are named after it.
  * @param why why the solution is right
  */
 public record Exercise(
@@ -18,11 +19,35 @@ public record Exercise(
         String title,
         Path file,
         String checkName,
-        int nodes,
+        Servers servers,
         List<String> hints,
         String why) {
     public String className() {
         return TextFiles.name(file).replace(".java", "");
+    }
+
+    /** The package {@code exercise}. */
+    public Path folder() {
+        return file.resolveSibling("");
+    }
+
+    public boolean isStage() {
+        return lesson.catalogue().project();
+    }
+
+    /** The exercises that share its file, in order: every stage of a project, or else this one alone. */
+    public List<Exercise> stages() {
+        return isStage() ? lesson.exercises() : List.of(this);
+    }
+
+    /** Its check plays these too, unless they have just passed. */
+    public List<Exercise> earlierStages() {
+        return stages().subList(0, stages().indexOf(this));
+    }
+
+    /** Each of these includes this one, so none can pass while this one fails. */
+    public List<Exercise> laterStages() {
+        return stages().subList(stages().indexOf(this) + 1, stages().size());
     }
 
     /** What the learner's file holds now. */
@@ -30,7 +55,7 @@ public record Exercise(
         if (!Files.exists(file)) {
             throw new Problem(file + " is missing.", "put it back, or begin again with ./workshop restart " + id);
         }
-        return TextFiles.read(file);
+        return TextFiles.source(file);
     }
 
     /** A copy of the exercise's file as it is shipped. The gate proves that the two agree. */
@@ -46,17 +71,32 @@ public record Exercise(
         return file.resolveSibling("../solution/" + className() + ".java").normalize();
     }
 
-    /** The solution, as it would read in the exercise's place. */
+    /** The solution's file, as it would read in the exercise's place. */
     public String solution() {
-        return TextFiles.read(solutionFile()).replaceFirst("\\.solution;", ".exercise;");
+        return asAnswer(solutionFile());
+    }
+
+    /** The same for each file of the solution. Only a project's has several. */
+    public Map<Path, String> solutionFiles() {
+        Path solution = solutionFile().resolveSibling("");
+        Map<Path, String> files = new TreeMap<>();
+        for (Path source : isStage() ? TextFiles.classesBelow(solution) : List.of(solutionFile())) {
+            files.put(folder().resolve(solution.relativize(source)), asAnswer(source));
+        }
+        return files;
+    }
+
+    private static String asAnswer(Path solution) {
+        return TextFiles.read(solution).replaceAll("(?m)^((?:package|import) .*)\\.solution\\b", "$1.exercise");
     }
 
     public Path check() {
         return lesson.test(checkName);
     }
 
+    /** Named after the check: {@code InboxCheck} has {@code Inbox.txt}. */
     public Path knownAnswers() {
-        return lesson.folder().resolve("src/test/answers/" + className() + ".txt");
+        return lesson.folder().resolve("src/test/answers/" + checkName.replaceAll(".*\\.|Check$", "") + ".txt");
     }
 
     @Override

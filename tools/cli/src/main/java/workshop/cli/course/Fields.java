@@ -71,6 +71,15 @@ final class Fields {
         return text(value(key), "'" + key + "'");
     }
 
+    Optional<String> optionalText(String key) {
+        return has(key) ? Optional.of(text(key)) : Optional.empty();
+    }
+
+    /** False if the key is missing. */
+    boolean flag(String key) {
+        return has(key) && Boolean.parseBoolean(text(key, "(?i)true|false", "true or false"));
+    }
+
     /** A text that matches a regular expression, which {@code expected} puts into words. */
     String text(String key, String pattern, String expected) {
         String text = text(key);

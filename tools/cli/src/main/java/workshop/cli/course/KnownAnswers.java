@@ -2,12 +2,15 @@ package workshop.cli.course;
 
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.MatchResult;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import workshop.common.Problem;
@@ -22,16 +25,16 @@ public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
     private static final String SAYS = "says: ";
     private static final String FILE = "file: ";
 
-    /** An answer's whole source text, whether the check must accept it, and words that its verdict must have. */
-    public record Answer(String name, boolean right, String source, String says) {
-        public static Answer accepted(String name, String source) {
-            return new Answer(name, /* right= */ true, source, "");
+    /** An answer's files with their texts, whether the check must accept it, and words that its verdict must have. */
+    public record Answer(String name, boolean right, Map<Path, String> files, String says) {
+        public static Answer accepted(String name, Map<Path, String> files) {
+            return new Answer(name, /* right= */ true, files, "");
         }
     }
 
     public static KnownAnswers of(Exercise exercise) {
         String starterFailsWith = "";
-        List<Answer> answers = new ArrayList<>(List.of(Answer.accepted("the solution", exercise.solution())));
+        List<Answer> answers = new ArrayList<>(List.of(Answer.accepted("the solution", exercise.solutionFiles())));
         for (String block : TextFiles.read(exercise.knownAnswers()).split("(?m)^=== ", -1)) {
             List<String> lines = block.lines().filter(line -> !line.isBlank()).toList();
             if (block.startsWith(STARTER)) {
@@ -59,7 +62,7 @@ public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
     }
 
     private static Answer answer(List<String> lines, Exercise exercise) {
-        String source = exercise.solution();
+        Map<Path, String> files = exercise.solutionFiles();
         String says = "";
         for (Iterator<String> rest = lines.listIterator(1); rest.hasNext(); ) {
             String line = rest.next();
@@ -67,29 +70,42 @@ public record KnownAnswers(String starterFailsWith, List<Answer> answers) {
                 says = line.substring(SAYS.length()).strip();
             } else if (line.startsWith(FILE)) {
                 String name = line.substring(FILE.length()).strip();
-                source = TextFiles.read(exercise.knownAnswers().resolveSibling(name));
+                files = wholeAnswer(exercise.knownAnswers().resolveSibling(name), exercise);
             } else {
-                source = replaceOnce(source, line, rest.hasNext() ? rest.next() : "", exercise);
+                replaceOnce(files, line, rest.hasNext() ? rest.next() : "", exercise);
             }
         }
-        return new Answer(lines.get(0), lines.get(0).startsWith("right"), source, says);
+        return new Answer(lines.get(0), lines.get(0).startsWith("right"), files, says);
     }
 
-    private static String replaceOnce(String source, String minus, String plus, Exercise exercise) {
+    /** One file, or a folder in which each Foo.txt stands for Foo.java. */
+    private static Map<Path, String> wholeAnswer(Path place, Exercise exercise) {
+        Map<Path, String> files = new TreeMap<>();
+        if (!Files.isDirectory(place)) {
+            files.put(exercise.file(), TextFiles.read(place));
+        }
+        for (Path text : TextFiles.below(place, ".txt")) {
+            String name = place.relativize(text).toString().replaceFirst("txt$", "java");
+            files.put(exercise.folder().resolve(name), TextFiles.read(text));
+        }
+        return files;
+    }
+
+    private static void replaceOnce(Map<Path, String> files, String minus, String plus, Exercise exercise) {
         String anySpacing = minus.substring(1)
                 .replaceAll("\\s", "")
                 .codePoints()
                 .mapToObj(c -> Pattern.quote(Character.toString(c)))
                 .collect(joining("\\s*"));
-        List<MatchResult> places =
-                Pattern.compile(anySpacing).matcher(source).results().toList();
-        if (!minus.startsWith("-") || !plus.startsWith("+") || places.size() != 1) {
-            throw malformed(
-                    exercise, "'" + minus + "' occurs " + places.size() + " times, or has no '+' line after it");
+        Pattern old = Pattern.compile(anySpacing);
+        long places = files.values().stream()
+                .flatMap(source -> old.matcher(source).results())
+                .count();
+        if (!minus.startsWith("-") || !plus.startsWith("+") || places != 1) {
+            throw malformed(exercise, "'" + minus + "' occurs " + places + " times, or has no '+' line after it");
         }
-        return source.substring(0, places.get(0).start())
-                + plus.substring(1)
-                + source.substring(places.get(0).end());
+        files.replaceAll(
+                (file, source) -> old.matcher(source).replaceFirst(Matcher.quoteReplacement(plus.substring(1))));
     }
 
     private static Problem malformed(Exercise exercise, String why) {

@@ -3,6 +3,7 @@ package workshop.cli.course;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import workshop.common.Problem;
 
@@ -49,12 +50,50 @@ public final class Lesson {
         return test("StoryTest");
     }
 
+    public boolean hasStory() {
+        return find("src/test/java", "StoryTest").isPresent();
+    }
+
+    /** What a learner edits: all that is in exercise/, and resources such as application.yml. */
+    List<Path> editableFiles() {
+        return Stream.concat(
+                        exercises().stream().map(Exercise::folder).distinct(),
+                        Stream.of(folder.resolve("src/main/resources")))
+                .flatMap(place -> TextFiles.below(place, "").stream())
+                .toList();
+    }
+
+    boolean isExerciseFile(Path file) {
+        return exercises().stream().anyMatch(exercise -> exercise.file().equals(file));
+    }
+
+    /** The classes that the learner has added to exercise/. */
+    public List<Path> helperClasses() {
+        return exercises().stream()
+                .map(Exercise::folder)
+                .distinct()
+                .flatMap(place -> TextFiles.classesBelow(place).stream())
+                .filter(file -> !isExerciseFile(file))
+                .toList();
+    }
+
+    /** The main sources outside exercise/ and solution/. */
+    public List<Path> classes() {
+        return classes("src/main/java");
+    }
+
+    private List<Path> classes(String sourceRoot) {
+        return TextFiles.classesBelow(folder.resolve(sourceRoot)).stream()
+                .filter(file -> !folder.relativize(file).toString().matches(".*[/\\\\](exercise|solution)[/\\\\].*"))
+                .toList();
+    }
+
     /** The source of a class outside exercise/ and solution/. It need not be a listed main: a learner may add one. */
     public Optional<Path> source(String className) {
         return find("src/main/java", className);
     }
 
-    Path test(String className) {
+    public Path test(String className) {
         return find("src/test/java", className)
                 .orElseThrow(() -> new Problem(
                         "There is no " + className + " in " + folder.resolve("src/test/java") + ".",
@@ -64,9 +103,8 @@ public final class Lesson {
     /** Looks in every package. Where two classes share a name, the end of the package tells them apart: "sql.Relay". */
     private Optional<Path> find(String sourceRoot, String className) {
         String ending = "/" + className.replace('.', '/') + ".java";
-        List<Path> found = TextFiles.below(folder.resolve(sourceRoot), ".java").stream()
+        List<Path> found = classes(sourceRoot).stream()
                 .filter(file -> endsWithIgnoringCase(file.toString().replace('\\', '/'), ending))
-                .filter(file -> !List.of("exercise", "solution").contains(TextFiles.name(file.resolveSibling(""))))
                 .toList();
         if (found.size() > 1) {
             throw new Problem(

@@ -1,14 +1,15 @@
 package workshop.cli.course;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.stream.Stream;
+import workshop.common.Problem;
 
 /**
  * The learner's verdicts and hints, one small file each, so that two commands can run at once. A verdict is stored with
@@ -45,18 +46,40 @@ public final class Progress {
                 .toList();
     }
 
-    public void record(Exercise exercise, String fingerprint, boolean solved) {
-        TextFiles.write(file(exercise, "verdict"), (solved ? "solved " : "unsolved ") + fingerprint + "\n");
+    /** Where to go on among these. Each save changes all stages of a project, so those that have passed are passed over. */
+    public Optional<Exercise> next(List<Exercise> exercises) {
+        List<Exercise> open = open(exercises);
+        return open.stream()
+                .findFirst()
+                .map(first -> open.stream()
+                        .filter(stage -> first.stages().contains(stage) && !passedBeforeAChange(stage))
+                        .findFirst()
+                        .orElse(first));
     }
 
-    /** Covers the answer and the rest of its lesson, but not the lesson's other exercises. */
+    /** A stage's pass counts for the earlier ones, and its failure for the later ones. */
+    public void record(Exercise exercise, String fingerprint, boolean solved) {
+        List<Exercise> decided = new ArrayList<>(solved ? exercise.earlierStages() : exercise.laterStages());
+        decided.add(exercise);
+        try {
+            for (Exercise each : decided) {
+                TextFiles.write(file(each, "verdict"), (solved ? "solved " : "unsolved ") + fingerprint + "\n");
+            }
+        } catch (Problem e) {
+            System.err.println("The verdict is not stored. " + e.getMessage());
+        }
+    }
+
+    /** Covers the answer, the files beside it and the rest of its lesson, but not the lesson's other exercises. */
     public static String fingerprint(Exercise exercise, String answer) {
-        List<Path> answers =
-                exercise.lesson().exercises().stream().map(Exercise::file).toList();
-        return hash(answer
-                + TextFiles.below(exercise.lesson().folder().resolve("src"), ".java").stream()
-                        .filter(file -> !answers.contains(file))
-                        .map(TextFiles::read)
+        Lesson lesson = exercise.lesson();
+        return TextFiles.hash(answer
+                + Stream.concat(
+                                TextFiles.below(lesson.folder().resolve("src"), ".java").stream(),
+                                lesson.editableFiles().stream())
+                        .distinct()
+                        .filter(file -> !lesson.isExerciseFile(file) && Files.isRegularFile(file))
+                        .map(TextFiles::source)
                         .collect(joining()));
     }
 
@@ -80,9 +103,5 @@ public final class Progress {
 
     private static String stored(Path file) {
         return Files.exists(file) ? TextFiles.read(file).strip() : "";
-    }
-
-    private static String hash(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 }

@@ -1,38 +1,74 @@
 package workshop.cli.course;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.stream.Stream;
 
-/** Notices saved exercise files. It polls, which unlike a WatchService is prompt on macOS and on shared folders too. */
+/** Notices saved answers. It polls, which unlike a WatchService is prompt on macOS and on shared folders too. */
 public final class Saves {
-    private record FileState(long modified, long length) {
-        static FileState of(Exercise exercise) {
-            File file = exercise.file().toFile();
-            return new FileState(file.lastModified(), file.length());
-        }
+    private final List<Lesson> lessons;
+    private final Map<Lesson, Map<Path, String>> reported = new HashMap<>();
+    private final Map<Lesson, Map<Path, String>> lastSeen = new HashMap<>();
+
+    public Saves(List<Lesson> lessons) {
+        this.lessons = lessons;
+        lessons.forEach(lesson -> reported.put(lesson, look(lesson)));
     }
 
-    private final List<Exercise> exercises;
-    private final Map<String, FileState> reported = new HashMap<>();
-    private final Map<String, FileState> lastSeen = new HashMap<>();
-
-    public Saves(List<Exercise> exercises) {
-        this.exercises = exercises;
-        exercises.forEach(exercise -> reported.put(exercise.id(), FileState.of(exercise)));
-    }
-
-    /** An exercise that has changed, and looked the same on two calls in a row: an editor saves in steps. */
-    public Optional<Exercise> next() {
-        for (Exercise exercise : exercises) {
-            FileState now = FileState.of(exercise);
-            boolean saveIsComplete = now.equals(lastSeen.put(exercise.id(), now)) && now.modified() != 0;
-            if (saveIsComplete && !now.equals(reported.put(exercise.id(), now))) {
-                return Optional.of(exercise);
+    /** The exercises that one save concerns, once it has looked the same on two calls: an editor saves in steps. */
+    public List<Exercise> next() {
+        for (Lesson lesson : lessons) {
+            Map<Path, String> now = look(lesson);
+            if (!now.equals(lastSeen.put(lesson, now))) {
+                continue;
+            }
+            Map<Path, String> before = Objects.requireNonNull(reported.get(lesson));
+            for (Exercise exercise : lesson.exercises()) {
+                String state = now.get(exercise.file());
+                if (state != null && !state.equals(before.put(exercise.file(), state))) {
+                    if (exercise.isStage()) {
+                        before.keySet().retainAll(now.keySet());
+                        before.putAll(now); // one check covers all of a project's files
+                    }
+                    return exercise.stages();
+                }
+            }
+            List<Path> changed = Stream.concat(before.keySet().stream(), now.keySet().stream())
+                    .filter(file -> !Objects.equals(before.get(file), now.get(file)))
+                    .filter(file -> !lesson.isExerciseFile(file))
+                    .toList();
+            if (!changed.isEmpty()) {
+                reported.put(lesson, new HashMap<>(now));
+                return usersOf(changed.get(0), lesson);
             }
         }
-        return Optional.empty();
+        return List.of();
+    }
+
+    /** The exercises whose answers name the file, or else all of the lesson's. */
+    private static List<Exercise> usersOf(Path file, Lesson lesson) {
+        String name = TextFiles.name(file).replace(".java", "");
+        List<Exercise> users = lesson.exercises().stream()
+                .filter(exercise ->
+                        exercise.file().toFile().canRead() && exercise.answer().contains(name))
+                .toList();
+        return users.isEmpty() ? lesson.exercises() : users;
+    }
+
+    /** When each of the learner's files was saved, and its length. */
+    private static Map<Path, String> look(Lesson lesson) {
+        Map<Path, String> states = new HashMap<>();
+        for (Path path : lesson.editableFiles()) {
+            File file = path.toFile();
+            long modified = file.lastModified();
+            if (modified != 0) {
+                states.put(path, modified + " " + file.length());
+            }
+        }
+        return states;
     }
 }

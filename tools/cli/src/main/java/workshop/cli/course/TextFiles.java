@@ -1,14 +1,18 @@
 package workshop.cli.course;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import workshop.common.Problem;
 
@@ -17,13 +21,26 @@ public final class TextFiles {
     private TextFiles() {}
 
     public static String read(Path file) {
+        return source(file).replaceFirst("^\uFEFF", "");
+    }
+
+    /** Keeps a byte order mark, because javac refuses one, and Maven must agree with the command. */
+    public static String source(Path file) {
         try {
-            return new String(Files.readAllBytes(file), UTF_8)
-                    .replaceFirst("^\uFEFF", "")
-                    .replaceAll("\r\n?", "\n");
+            return new String(Files.readAllBytes(file), UTF_8).replaceAll("\r\n?", "\n");
         } catch (IOException e) {
             throw unreadable(file, e);
         }
+    }
+
+    public static Map<Path, String> sources(List<Path> files) {
+        Map<Path, String> texts = new TreeMap<>();
+        files.forEach(file -> texts.put(file, source(file)));
+        return texts;
+    }
+
+    static String hash(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     static Problem unreadable(Path file, IOException cause) {
@@ -42,16 +59,33 @@ public final class TextFiles {
         }
     }
 
-    /** The files below a folder whose names end so, sorted. An editor's hidden side files are left out. */
+    /** The files below a folder whose names end so, sorted. An editor's side files are left out. */
     public static List<Path> below(Path folder, String ending) {
-        try (Stream<Path> files = Files.isDirectory(folder) ? Files.walk(folder) : Stream.empty()) {
-            return files.filter(file ->
-                            file.toString().endsWith(ending) && !name(file).startsWith("."))
-                    .sorted()
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return walk(folder)
+                .filter(file -> file.toString().endsWith(ending))
+                .sorted()
+                .toList();
+    }
+
+    public static List<Path> classesBelow(Path folder) {
+        return below(folder, ".java").stream()
+                .filter(file -> !file.endsWith("package-info.java"))
+                .toList();
+    }
+
+    /** What a folder holds, sorted. Nothing if it is missing, since an editor may remove things at any moment. */
+    public static List<Path> entries(Path folder) {
+        File[] entries = folder.toFile().listFiles();
+        return entries == null
+                ? List.of()
+                : Stream.of(entries).map(File::toPath).sorted().toList();
+    }
+
+    private static Stream<Path> walk(Path folder) {
+        return entries(folder).stream()
+                .filter(entry -> !name(entry).startsWith(".") && !name(entry).startsWith("#"))
+                .filter(entry -> !name(entry).endsWith("~"))
+                .flatMap(entry -> Files.isDirectory(entry, NOFOLLOW_LINKS) ? walk(entry) : Stream.of(entry));
     }
 
     public static String name(Path file) {

@@ -3,53 +3,51 @@ package workshop.cli.judge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.stream.Collectors.joining;
 
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import workshop.cli.course.Servers;
 import workshop.cli.judge.Verdict.Kind;
-import workshop.lab.Child;
-import workshop.lab.Life;
 import workshop.lab.server.Shutdown;
 
 /** Runs checks in a second JVM that stays up, so that an answer can loop or exit without harming the command. */
 final class Checker {
     private static final String EXITED =
-            Kind.CRASHED + "	It ended the JVM, as System.exit does. Return or throw instead.";
-    private static final String STOPPED = Kind.COULD_NOT_RUN + "	The check was stopped before its end.";
-    /** Before a check has run this long, waiting for it is quicker than starting new servers. */
-    private static final long STUCK_AFTER_NANOS = SECONDS.toNanos(5);
+            Kind.CRASHED + "\tIt ended the JVM, as System.exit does. Return or throw instead.";
+    private static final String STOPPED = Kind.COULD_NOT_RUN + "\tThe check was stopped before its end.";
+    /** The exit statuses after a closed terminal, Ctrl-C, kill -9 (as when memory runs out) and kill. */
+    private static final Set<Integer> SIGNALS = Set.of(129, 130, 137, 143);
 
-    private static final int LINES_KEPT = 10;
-
+    final ClassPath classPath;
     private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
-    private final Deque<String> printed = new ArrayDeque<>();
+    private final Printed printed = new Printed();
     private final Process process;
     /** After each verdict, the JVM sends a second reply: whether the answer left anything running. */
     private boolean secondReplyUnread;
 
     private boolean clean = true;
 
-    private volatile boolean serversHaveBooted;
+    private volatile boolean awaitsServers = true;
+    private volatile boolean stopped;
     private volatile long runningSince;
 
-    Checker(int nodes) {
-        List<String> command = Child.javaCommand(System.getProperty("java.class.path"));
+    Checker(ClassPath classPath, Servers first, List<String> jvmOptions) {
+        this.classPath = classPath;
+        List<String> command = classPath.javaCommand();
+        command.addAll(jvmOptions);
         command.addAll(List.of(
                 "-Xmx1g",
                 "-Dfile.encoding=ISO-8859-1", // so that an answer which names no charset fails on every machine
                 "-Duser.language=en",
                 "-Duser.country=US",
                 CheckerMain.class.getName(),
-                Integer.toString(nodes)));
+                first.encode()));
         try {
             process = new ProcessBuilder(command).redirectErrorStream(true).start();
         } catch (IOException e) {
@@ -61,36 +59,37 @@ final class Checker {
         reader.start();
     }
 
-    /** If it fails and a file is given, its replay is saved there. */
-    Verdict run(Compiled check, String title, Optional<Path> replay) throws InterruptedException {
-        synchronized (printed) {
-            printed.clear();
-        }
-        String request = title + "\t" + replay.map(Path::toString).orElse("") + "\t" + check.className() + "\t"
-                + check.classPath().stream().map(Path::toString).collect(joining("\t"));
+    Verdict run(Request request) throws InterruptedException {
+        awaitsServers = true;
         try {
-            process.getOutputStream().write((request + "\n").getBytes(UTF_8));
+            process.getOutputStream().write((request.encode() + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
-        } catch (IOException e) {
-            return new Verdict(Kind.COULD_NOT_RUN, "The JVM that runs checks is gone." + printed());
+        } catch (IOException gone) {
+            // Its reader says so.
         }
         secondReplyUnread = true;
-        runningSince = System.nanoTime();
-        String reply = replies.poll(15, MINUTES); // each test has its own, much shorter, time limit
-        runningSince = 0;
-        serversHaveBooted = true;
-        if (reply == null) {
-            return new Verdict(Kind.COULD_NOT_RUN, "The check gave no answer." + printed());
+        String reply = replies.take(); // the lab limits the wait for servers
+        if (!reply.equals(CheckerMain.BEGUN)) {
+            String why = reply.equals(EXITED)
+                    ? "The JVM that runs checks has ended."
+                    : verdict(reply).message();
+            return new Verdict(Kind.COULD_NOT_RUN, why);
         }
-        String[] parts = reply.split("\t", 2);
-        Kind kind = Kind.valueOf(parts[0]);
-        return new Verdict(kind, kind == Kind.SOLVED ? "" : parts[1].replace('\2', '\n') + printed());
+        runningSince = System.nanoTime();
+        reply = replies.poll(15, MINUTES); // each test has its own, much shorter, time limit
+        runningSince = 0;
+        Verdict verdict = reply == null ? new Verdict(Kind.COULD_NOT_RUN, "The check gave no answer.") : verdict(reply);
+        return verdict.isSolved() ? verdict : new Verdict(verdict.kind(), verdict.message() + printed);
     }
 
-    /** The first check never counts as stuck, since it also waits for the servers to boot. */
-    boolean isStuck() {
+    private static Verdict verdict(String reply) {
+        String[] parts = reply.split("\t", 2);
+        return new Verdict(Kind.valueOf(parts[0]), parts[1].replace('\2', '\n'));
+    }
+
+    boolean hasRunFor(Duration time) {
         long since = runningSince;
-        return serversHaveBooted && since != 0 && System.nanoTime() - since > STUCK_AFTER_NANOS;
+        return since != 0 && System.nanoTime() - since > time.toNanos();
     }
 
     /** Whether the last answer left nothing running, so that this JVM can take another. */
@@ -104,50 +103,37 @@ final class Checker {
 
     /** Asks the JVM to end, so that its shutdown hooks remove containers. Kills it if it is still there after 20 s. */
     void stop() {
-        process.toHandle().destroy();
+        stopped = true;
+        try {
+            process.getOutputStream().close();
+        } catch (IOException gone) {
+            // It has ended already.
+        }
         process.onExit().completeOnTimeout(process, 20, SECONDS).join();
         process.destroyForcibly();
     }
 
-    private String printed() {
-        synchronized (printed) {
-            return printed.isEmpty()
-                    ? ""
-                    : "\nThe last that it printed:\n"
-                            + String.join("\n", printed).indent(2).stripTrailing();
-        }
-    }
-
     private void read() {
+        boolean exitCalled = false;
         try (BufferedReader output = process.inputReader(UTF_8)) {
             for (String line; (line = output.readLine()) != null; ) {
                 int mark = line.indexOf(CheckerMain.MARK); // not always 0: the answer may have left a line unfinished
-                if (mark != 0) {
-                    keep(line.substring(0, Math.min(300, mark < 0 ? line.length() : mark)));
+                printed.add(mark < 0 ? line : line.substring(0, mark), awaitsServers);
+                String reply = mark < 0 ? "" : line.substring(mark + CheckerMain.MARK.length());
+                if (reply.equals(CheckerMain.BEGUN)) {
+                    awaitsServers = false;
+                    printed.clear();
                 }
-                if (mark >= 0) {
-                    replies.add(line.substring(mark + CheckerMain.MARK.length()));
+                if (reply.equals(CheckerMain.EXIT_CALLED)) {
+                    exitCalled = true;
+                } else if (!reply.isEmpty() && !stopped) {
+                    replies.add(reply); // once stopped, its servers are going away, which is no fault of the answer
                 }
             }
         } catch (IOException closed) {
             // stop() closed the pipe
         }
-        boolean bySignal = process.onExit().join().exitValue() > 128; // Ctrl-C, or stop()
-        replies.addAll(List.of(bySignal ? STOPPED : EXITED, "false"));
-    }
-
-    private void keep(String line) {
-        if (line.startsWith("Installing ")) {
-            System.err.println(line); // the lab's one slow step, which the learner should see as it happens
-        } else if (!line.isBlank()
-                && !line.contains(Life.UNWINDING)
-                && !line.matches("(WARN|ERROR|INFO|WARNING:|Picked up) .*|\\*+|Ryuk .*|\\s+(at|\\.{3}) .*")) {
-            synchronized (printed) {
-                printed.add(line);
-                if (printed.size() > LINES_KEPT) {
-                    printed.remove();
-                }
-            }
-        }
+        boolean bySignal = SIGNALS.contains(process.onExit().join().exitValue()) && !exitCalled;
+        replies.addAll(List.of(stopped || bySignal ? STOPPED : EXITED, "false"));
     }
 }

@@ -24,7 +24,8 @@ public final class Build {
     /** The exit status that tells the launcher to look in the spare folder. */
     private static final int BUILT_IN_SPARE_FOLDER = 3;
 
-    private static final List<String> MODULES = List.of("common", "tools/lab", "tools/view", "tools/audit", "tools/cli");
+    private static final List<String> MODULES =
+            List.of("common", "tools/lab", "tools/view", "tools/audit", "tools/cli");
 
     private final Path root;
     private final Path builds;
@@ -105,7 +106,8 @@ public final class Build {
         for (Path jar : jars) {
             Files.setLastModifiedTime(Files.copy(jar, lib.resolve(jar.getFileName())), Files.getLastModifiedTime(next));
         }
-        Stream<String> sources = MODULES.stream().flatMap(module -> Stream.of(module + "/pom.xml", module + "/src/main"));
+        Stream<String> sources =
+                MODULES.stream().flatMap(module -> Stream.of(module + "/pom.xml", module + "/src/main"));
         writeLines(lib.resolve("sources.txt"), Stream.concat(Stream.of("pom.xml"), sources));
         writeLines(lib.resolve("jars.txt"), jars.stream().map(jar -> String.valueOf(jar.getFileName())));
         Files.move(next, current, ATOMIC_MOVE);

@@ -14,7 +14,8 @@ public final class ClassArchive {
     /** Takes the checkout and the folder of jars. If this Java makes no archive, an empty one prevents a second try. */
     public static void main(String[] args) throws IOException, InterruptedException {
         Path lib = Path.of(args[1]);
-        Path draft = Files.write(lib.resolve("classes." + ProcessHandle.current().pid()), new byte[0]);
+        Path draft =
+                Files.write(lib.resolve("classes." + ProcessHandle.current().pid()), new byte[0]);
         new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",

@@ -76,7 +76,8 @@ final class Mover {
         } catch (ChannelContinuationTimeoutException e) {
             throw new Problem(
                     from + " does not answer, and may have no leader. No message is lost.",
-                    "start any node that is down, then " + Os.LAUNCHER + " migrate. If it always stops here, a crash in that"
+                    "start any node that is down, then " + Os.LAUNCHER
+                            + " migrate. If it always stops here, a crash in that"
                             + " queue's first second has left it broken and empty: delete it in the management UI",
                     e);
         }

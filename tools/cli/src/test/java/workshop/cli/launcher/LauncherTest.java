@@ -45,7 +45,8 @@ class LauncherTest {
             Manifest manifest = new Manifest();
             manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
             manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, Echo.class.getName());
-            try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(lib.resolve("workshop.jar")), manifest)) {
+            try (JarOutputStream jar =
+                    new JarOutputStream(Files.newOutputStream(lib.resolve("workshop.jar")), manifest)) {
                 for (Class<?> type : List.of(Echo.class, Build.class, ClassArchive.class)) {
                     String name = type.getName().replace('.', '/') + ".class";
                     jar.putNextEntry(new JarEntry(name));
@@ -125,7 +126,8 @@ class LauncherTest {
         running.awaitSuccess();
         Files.delete(jarOf(afterEdit).resolveSibling("library.jar"));
 
-        assertThat(jarOf(types("list").awaitSuccess()).resolveSibling("library.jar")).exists();
+        assertThat(jarOf(types("list").awaitSuccess()).resolveSibling("library.jar"))
+                .exists();
         assertThat(jarOf(running).getParent()).doesNotExist();
     }
 
