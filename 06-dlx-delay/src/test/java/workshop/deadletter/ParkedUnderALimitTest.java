@@ -123,7 +123,7 @@ class ParkedUnderALimitTest {
         boolean knowsOfNoLimit = tellsTheLimit(lab);
 
         assertThat(lab.launch("parked", Parked.class, PARKED).awaitSuccess().lines())
-                .hasSize(knowsOfNoLimit ? 2 : 4); // with the warning, and the note on the copy
+                .hasSize(knowsOfNoLimit ? 2 : 3); // the third says what the copy has changed
         awaitReady(lab, PARKED, 1);
         GetResponse original = channel.basicGet(PARKED, /* autoAck= */ false);
         assertThat(original.getEnvelope().isRedeliver()).isEqualTo(knowsOfNoLimit);

@@ -35,7 +35,10 @@ class AlertsTest {
         lab.node().run("rabbitmqctl", "eval", setting.formatted(true));
         lab.closeLater(() -> lab.node().run("rabbitmqctl", "eval", setting.formatted(false)));
         assertThat(queuesWithADepth(lab)).isZero();
-        assertThat(alerts.find()).containsExactlyInAnyOrder(BACKLOG_ALERTS);
+        boolean showsPolicies = lab.node().isAtLeast("4.2.5"); // an older API leaves them out with the figures
+        assertThat(alerts.find())
+                .filteredOn(alert -> showsPolicies || !alert.contains("delay-by-policy"))
+                .containsExactlyInAnyOrder(BACKLOG_ALERTS);
 
         lab.node().raiseMemoryAlarm();
         amqp.takeDown();

@@ -37,10 +37,9 @@ public final class DeliveryLimit {
             Matcher limit = LIMIT.matcher(json);
             if (limit.find()) {
                 return Math.max(NONE, Integer.parseInt(limit.group(1)));
-            } else if (json.contains("\"type\":\"classic\"")) {
-                return NONE;
             }
-            throw new IOException("its answer has none, as is usual before RabbitMQ 4.2.5");
+            // A classic queue has no limit. Before RabbitMQ 4.2.5, the answer has none for a quorum queue either.
+            return json.contains("\"type\":\"classic\"") ? NONE : STRICTEST;
         } catch (IOException | IllegalArgumentException e) {
             log.warn(
                     "{} did not tell the delivery limit of {} ({}), so what stays parked is replaced by a copy",
