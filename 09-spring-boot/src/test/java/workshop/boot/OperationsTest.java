@@ -1,0 +1,117 @@
+package workshop.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.boot.Events.PARKED;
+import static workshop.boot.Events.QUEUE;
+import static workshop.boot.Events.WORKING;
+import static workshop.boot.Events.announce;
+import static workshop.boot.Events.awaitReady;
+
+import brave.handler.MutableSpan;
+import brave.handler.SpanHandler;
+import brave.propagation.TraceContext;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import workshop.boot.orders.Orders;
+import workshop.boot.payments.PaymentGateway;
+import workshop.boot.payments.Payments;
+import workshop.lab.LabTest;
+import workshop.lab.Ledger;
+import workshop.lab.Sandbox;
+import workshop.lab.Wait;
+
+/** Running the services: traces, the pool, and a change of a queue. */
+@LabTest
+class OperationsTest {
+    @Test
+    void oneTraceFollowsAnOrderThroughTheOutboxAndItsRetries(Sandbox lab) {
+        List<MutableSpan> spans = new CopyOnWriteArrayList<>();
+        SpanHandler collector = new SpanHandler() {
+            @Override
+            public boolean end(TraceContext context, MutableSpan span, Cause cause) {
+                return spans.add(span);
+            }
+        };
+        PaymentGateway failing = (key, order) -> {
+            throw new IllegalStateException("no answer");
+        };
+        String all = "management.tracing.sampling.probability=1";
+        try (Running payments = Running.start(lab, Payments.class, List.of(collector, failing), all);
+                Running orders = Running.start(lab, Orders.class, List.of(collector), all)) {
+            orders.http().order("order-1", "customer");
+
+            Wait.untilAsserted(() -> assertThat(spans.stream().collect(Collectors.groupingBy(MutableSpan::traceId)).values())
+                    .anySatisfy(trace -> assertThat(trace).extracting(MutableSpan::name)
+                            .containsExactlyInAnyOrder("http post /orders", "outbox publish", "charge", "retry", "charge", "park")));
+        }
+    }
+
+    @Test
+    void thePoolHasRoomForEveryListenerAndAHealthCheck(Sandbox lab) throws Exception {
+        Tables tables = new Tables(lab);
+        try (Running payments = Running.payments(lab, WORKING)) {
+            try (var lock = tables.lock("payments.payments")) {
+                announce(lab, Ledger.ids("order-", 801).toArray(String[]::new)); // more than all four can prefetch
+                tables.awaitHeldUp(4);
+                assertThat(payments.http().isUp("readiness")).isTrue();
+            }
+            Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
+        }
+    }
+
+    @Test
+    void withASmallerPoolListenersWaitAndReadinessFailsButNothingIsParked(Sandbox lab) throws Exception {
+        Tables tables = new Tables(lab);
+        String pool = "spring.datasource.hikari.";
+        try (Running payments = Running.payments(lab, WORKING, pool + "maximum-pool-size=2", pool + "connection-timeout=1000")) {
+            try (var lock = tables.lock("payments.payments")) {
+                announce(lab, Ledger.ids("order-", 801).toArray(String[]::new));
+                tables.awaitHeldUp(2);
+                assertThat(payments.http().isUp("readiness")).isFalse();
+                Wait.until("listeners have waited in vain", () -> payments.http().metric("hikaricp.connections.timeout") >= 3);
+            }
+            Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
+            assertThat(lab.queues().ready(PARKED)).isZero();
+        }
+    }
+
+    @Test
+    void aQueueWithOtherArgumentsStopsTheStartAndIsReplacedWithoutALoss(Sandbox lab) throws Exception {
+        Tables tables = new Tables(lab);
+        String next = QUEUE + ".v2";
+        try (Running old = Running.payments(lab, WORKING)) {
+            var listeners = old.context().getBean(RabbitListenerEndpointRegistry.class);
+            listeners.stop();
+            announce(lab, "before");
+
+            // A policy changes a live queue in place.
+            lab.queues().policy("limit", "^lesson09\\.payments$", Map.of("max-length", 100_000));
+            Wait.until("the policy holds", () -> "limit".equals(lab.management().getQueue(lab.vhost(), QUEUE).getPolicy()));
+            awaitReady(lab, QUEUE, 1);
+
+            // An argument does not. This queue stands for one that an older release declared.
+            SmallBoot.declare(lab, QUEUE + ".older", /* full= */ false);
+            assertThatThrownBy(() -> Running.payments(lab, WORKING, "payments.queue=" + QUEUE + ".older", "logging.level.org.springframework.boot=off"))
+                    .hasStackTraceContaining("PRECONDITION_FAILED - inequivalent arg");
+
+            try (Running fresh = Running.payments(lab, WORKING, "payments.queue=" + next)) {
+                announce(lab, "in both");
+                lab.queues().channel().queueUnbind(QUEUE, "lesson09.orders", "order.placed");
+                announce(lab, "after");
+                tables.awaitPaid("in both", "after");
+
+                awaitReady(lab, QUEUE, 2);
+                listeners.start();
+                Wait.untilAsserted(() -> assertThat(tables.paid()).contains("before"));
+                awaitReady(lab, QUEUE, 0);
+                listeners.stop();
+                tables.awaitPaid("before", "in both", "after");
+            }
+        }
+    }
+}

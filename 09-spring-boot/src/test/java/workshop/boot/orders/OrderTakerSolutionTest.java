@@ -1,0 +1,10 @@
+package workshop.boot.orders;
+
+import workshop.boot.solution.OrderTaker;
+
+class OrderTakerSolutionTest extends OrderTakerCheck {
+    @Override
+    Class<?> answer() {
+        return OrderTaker.class;
+    }
+}
