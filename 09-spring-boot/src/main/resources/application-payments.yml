@@ -29,6 +29,6 @@ management:
     health:
       group:
         readiness:
-          include: readinessState, db, rabbit
+          include: readinessState, db, queue
         liveness:
           include: livenessState, listener

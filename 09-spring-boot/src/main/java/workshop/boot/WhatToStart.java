@@ -35,7 +35,9 @@ class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements Appli
     @Override
     public void onApplicationEvent(ApplicationReadyEvent event) {
         try {
-            event.getApplicationContext().getBeanProvider(ConnectionFactory.class).ifUnique(ConnectionFactory::createConnection);
+            event.getApplicationContext()
+                    .getBeanProvider(ConnectionFactory.class)
+                    .ifUnique(ConnectionFactory::createConnection);
         } catch (AmqpException e) {
             log.warn("Cannot use RabbitMQ: {}. {} For another broker, set RABBITMQ_URL.", e.getMessage(), START);
         }

@@ -23,13 +23,22 @@ public final class Events {
     }
 
     public static AMQP.BasicProperties.Builder json(String id) {
-        return new AMQP.BasicProperties.Builder().messageId(id).contentType("application/json").deliveryMode(2);
+        return new AMQP.BasicProperties.Builder()
+                .messageId(id)
+                .contentType("application/json")
+                .deliveryMode(2);
     }
 
     /** Each event has its order's id as its message id. */
     public static void announce(Sandbox lab, String... orders) throws Exception {
         for (String order : orders) {
-            lab.queues().channel().basicPublish("lesson09.orders", "order.placed", json(order).build(), body(order).getBytes(UTF_8));
+            lab.queues()
+                    .channel()
+                    .basicPublish(
+                            "lesson09.orders",
+                            "order.placed",
+                            json(order).build(),
+                            body(order).getBytes(UTF_8));
         }
         lab.queues().channel().waitForConfirmsOrDie(30_000);
     }

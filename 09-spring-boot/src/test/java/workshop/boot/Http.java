@@ -16,11 +16,14 @@ public record Http(int port) {
 
     /** Returns the status. */
     public int order(String id, String customer) {
-        return post(JSON.writeValueAsString(Map.of("id", id, "customer", customer, "cents", 1250))).statusCode();
+        return post(JSON.writeValueAsString(Map.of("id", id, "customer", customer, "cents", 1250)))
+                .statusCode();
     }
 
     public HttpResponse<String> post(String body) {
-        return send(to("/orders").header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(body)));
+        return send(to("/orders")
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(body)));
     }
 
     public HttpResponse<String> get(String path) {
@@ -33,14 +36,18 @@ public record Http(int port) {
 
     /** A gauge's value, or a timer's count. */
     public double metric(String name) {
-        return JSON.readTree(get("/actuator/metrics/" + name).body()).at("/measurements/0/value").asDouble();
+        return JSON.readTree(get("/actuator/metrics/" + name).body())
+                .at("/measurements/0/value")
+                .asDouble();
     }
 
     private HttpRequest.Builder to(String path) {
-        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).timeout(Duration.ofSeconds(45));
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .timeout(Duration.ofSeconds(45));
     }
 
     private static HttpResponse<String> send(HttpRequest.Builder request) {
-        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .join();
     }
 }

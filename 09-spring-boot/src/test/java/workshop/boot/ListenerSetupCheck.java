@@ -44,38 +44,65 @@ class ListenerSetupCheck {
         play(lab, 3, 4, 2);
 
         try (SmallBoot boot = start(lab, "auto-startup=false")) {
-            require(lab.queues().consumers(QUEUE) == 0, "The properties say auto-startup: false, and the listener has started.");
+            require(
+                    lab.queues().consumers(QUEUE) == 0,
+                    "The properties say auto-startup: false, and the listener has started.");
         }
     }
 
     private void play(Sandbox lab, int concurrency, int prefetch, int retries) throws Exception {
         lab.journal().forgetEvents();
-        try (SmallBoot boot = start(lab, "concurrency=" + concurrency, "prefetch=" + prefetch, "default-requeue-rejected=false",
-                "retry.enabled=" + (retries > 0), "retry.max-retries=" + retries, "retry.initial-interval=1ms")) {
+        try (SmallBoot boot = start(
+                lab,
+                "concurrency=" + concurrency,
+                "prefetch=" + prefetch,
+                "default-requeue-rejected=false",
+                "retry.enabled=" + (retries > 0),
+                "retry.max-retries=" + retries,
+                "retry.initial-interval=1ms")) {
             List<Event> consumers = lab.journal().events(Kind.CONSUME);
-            require(consumers.size() == concurrency,
-                    "The properties say concurrency: %d, and the listener has %d consumer(s). The factory does not read them.", concurrency, consumers.size());
+            require(
+                    consumers.size() == concurrency,
+                    "The properties say concurrency: %d, and the listener has %d consumer(s). The factory does not read them.",
+                    concurrency,
+                    consumers.size());
             for (Event consumer : consumers) {
                 String tag = ((AMQP.Basic.Consume) consumer.method()).getConsumerTag();
-                require(tag.startsWith("invoices-"), "A consumer's tag is \"%s\". It must still start with \"invoices-\".", tag);
+                require(
+                        tag.startsWith("invoices-"),
+                        "A consumer's tag is \"%s\". It must still start with \"invoices-\".",
+                        tag);
             }
             for (Event qos : lab.journal().events(Kind.PREFETCH)) {
                 int asked = ((AMQP.Basic.Qos) qos.method()).getPrefetchCount();
-                require(asked == prefetch, "The properties say prefetch: %d, and a consumer asks for %d.", prefetch, asked);
+                require(
+                        asked == prefetch,
+                        "The properties say prefetch: %d, and a consumer asks for %d.",
+                        prefetch,
+                        asked);
             }
 
             lab.queues().publish("", QUEUE, List.of("invoice " + concurrency));
-            Wait.upTo(Duration.ofSeconds(10), () -> !lab.journal().events(ACK.or(Kind.REJECT)).isEmpty());
+            Wait.upTo(
+                    Duration.ofSeconds(10),
+                    () -> !lab.journal().events(ACK.or(Kind.REJECT)).isEmpty());
             List<Event> rejects = lab.journal().events(Kind.REJECT);
             require(!rejects.isEmpty(), "The listener threw, and its message was not rejected.");
-            require(!rejects.get(0).isRequeue(), "The properties say default-requeue-rejected: false, and a message that failed was requeued.");
+            require(
+                    !rejects.get(0).isRequeue(),
+                    "The properties say default-requeue-rejected: false, and a message that failed was requeued.");
             int tries = boot.getBean(FailingListener.class).tries.get();
-            require(tries == retries + 1, "The properties ask for %d retries, and a message that failed got %d.", retries, tries - 1);
+            require(
+                    tries == retries + 1,
+                    "The properties ask for %d retries, and a message that failed got %d.",
+                    retries,
+                    tries - 1);
         }
     }
 
     private SmallBoot start(Sandbox lab, String... settings) {
-        String[] named = Stream.of(settings).map(setting -> "listener.simple." + setting).toArray(String[]::new);
+        String[] named =
+                Stream.of(settings).map(setting -> "listener.simple." + setting).toArray(String[]::new);
         return new SmallBoot(lab, named).startWith(answer(), FailingListener.class);
     }
 }

@@ -25,10 +25,16 @@ class MainsTest {
     void sigtermLetsARequestAConfirmAndABatchFinish(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
         Http http = new Http(Ports.free());
-        Map<String, String> servers = Map.of("RABBITMQ_URL", lab.url(lab.network()), "SPRING_DATASOURCE_URL", lab.postgresUrl());
+        Map<String, String> servers =
+                Map.of("RABBITMQ_URL", lab.url(lab.network()), "SPRING_DATASOURCE_URL", lab.postgresUrl());
         String talk = "--logging.level.org.springframework.context.support.DefaultLifecycleProcessor=debug";
-        Child orders = lab.launch("orders", servers, Orders.class, "--server.port=" + http.port(), "--outbox.confirm-timeout=25s", talk);
-        Child payments = lab.launch("payments", servers, Payments.class, "--server.port=0",
+        Child orders = lab.launch(
+                "orders", servers, Orders.class, "--server.port=" + http.port(), "--outbox.confirm-timeout=25s", talk);
+        Child payments = lab.launch(
+                "payments",
+                servers,
+                Payments.class,
+                "--server.port=0",
                 "--logging.level.org.springframework.amqp.rabbit.listener=info");
         orders.awaitLine("Started Orders");
         payments.awaitLine("Started Payments");
@@ -49,7 +55,8 @@ class MainsTest {
             http.order("order-2", "customer");
             Wait.until("the relay waits for a confirm", held::hasSprung);
             lock = tables.lock("orders.orders");
-            CompletableFuture<Void> answered = inBackground(() -> assertThat(http.order("order-3", "customer")).isEqualTo(201));
+            CompletableFuture<Void> answered = inBackground(
+                    () -> assertThat(http.order("order-3", "customer")).isEqualTo(201));
             tables.awaitHeldUp(1);
             stopped = inBackground(orders::ctrlC);
             orders.awaitLine("Stopping beans in phase");
@@ -63,7 +70,9 @@ class MainsTest {
         assertThat(lab.queues().ready(QUEUE)).isOne();
         assertThat(tables.sql().queryForList("SELECT body FROM orders.outbox", String.class))
                 .as("events left for the next instance")
-                .singleElement().asString().contains("order-3");
+                .singleElement()
+                .asString()
+                .contains("order-3");
     }
 
     @Test
@@ -75,7 +84,9 @@ class MainsTest {
         Child payments = lab.launch("payments", url, Payments.class, "--server.port=0");
 
         assertThat(payments.awaitExit()).isOne();
-        assertThat(payments.output()).contains("Cannot use PostgreSQL", "up --postgres").doesNotContain("\tat ", "password=");
+        assertThat(payments.output())
+                .contains("Cannot use PostgreSQL", "up --postgres")
+                .doesNotContain("\tat ", "password=");
     }
 
     private static CompletableFuture<Void> inBackground(Runnable work) {

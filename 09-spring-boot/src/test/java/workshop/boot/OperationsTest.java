@@ -45,9 +45,13 @@ class OperationsTest {
                 Running orders = Running.start(lab, Orders.class, List.of(collector), all)) {
             orders.http().order("order-1", "customer");
 
-            Wait.untilAsserted(() -> assertThat(spans.stream().collect(Collectors.groupingBy(MutableSpan::traceId)).values())
-                    .anySatisfy(trace -> assertThat(trace).extracting(MutableSpan::name)
-                            .containsExactlyInAnyOrder("http post /orders", "outbox publish", "charge", "retry", "charge", "park")));
+            Wait.untilAsserted(() -> assertThat(spans.stream()
+                            .collect(Collectors.groupingBy(MutableSpan::traceId))
+                            .values())
+                    .anySatisfy(trace -> assertThat(trace)
+                            .extracting(MutableSpan::name)
+                            .containsExactlyInAnyOrder(
+                                    "http post /orders", "outbox publish", "charge", "retry", "charge", "park")));
         }
     }
 
@@ -68,12 +72,15 @@ class OperationsTest {
     void withASmallerPoolListenersWaitAndReadinessFailsButNothingIsParked(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
         String pool = "spring.datasource.hikari.";
-        try (Running payments = Running.payments(lab, WORKING, pool + "maximum-pool-size=2", pool + "connection-timeout=1000")) {
+        try (Running payments =
+                Running.payments(lab, WORKING, pool + "maximum-pool-size=2", pool + "connection-timeout=1000")) {
             try (var lock = tables.lock("payments.payments")) {
                 announce(lab, Ledger.ids("order-", 801).toArray(String[]::new));
                 tables.awaitHeldUp(2);
                 assertThat(payments.http().isUp("readiness")).isFalse();
-                Wait.until("listeners have waited in vain", () -> payments.http().metric("hikaricp.connections.timeout") >= 3);
+                Wait.until(
+                        "listeners have waited in vain",
+                        () -> payments.http().metric("hikaricp.connections.timeout") >= 3);
             }
             Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
             assertThat(lab.queues().ready(PARKED)).isZero();
@@ -91,12 +98,21 @@ class OperationsTest {
 
             // A policy changes a live queue in place.
             lab.queues().policy("limit", "^lesson09\\.payments$", Map.of("max-length", 100_000));
-            Wait.until("the policy holds", () -> "limit".equals(lab.management().getQueue(lab.vhost(), QUEUE).getPolicy()));
+            Wait.until(
+                    "the policy holds",
+                    () -> "limit"
+                            .equals(lab.management()
+                                    .getQueue(lab.vhost(), QUEUE)
+                                    .getPolicy()));
             awaitReady(lab, QUEUE, 1);
 
             // An argument does not. This queue stands for one that an older release declared.
             SmallBoot.declare(lab, QUEUE + ".older", /* full= */ false);
-            assertThatThrownBy(() -> Running.payments(lab, WORKING, "payments.queue=" + QUEUE + ".older", "logging.level.org.springframework.boot=off"))
+            assertThatThrownBy(() -> Running.payments(
+                            lab,
+                            WORKING,
+                            "payments.queue=" + QUEUE + ".older",
+                            "logging.level.org.springframework.boot=off"))
                     .hasStackTraceContaining("PRECONDITION_FAILED - inequivalent arg");
 
             try (Running fresh = Running.payments(lab, WORKING, "payments.queue=" + next)) {

@@ -28,6 +28,8 @@ class OrdersTest {
     private static final String QUEUE = "lesson09.test";
     private static final String OFTEN = "outbox.sweep-interval=20ms";
 
+    private int filled;
+
     @Test
     void anOrderAndItsEventAreWrittenTogetherAndTheCommitWakesTheRelay(Sandbox lab) throws Exception {
         bind(lab, /* full= */ false);
@@ -108,7 +110,8 @@ class OrdersTest {
             orders.http().order("order-1", "customer");
             Wait.until("it was returned four times", () -> lab.journal().count(Kind.RETURN) >= 4);
             List<Event> sent = lab.journal().events(PUBLISH);
-            assertThat(Duration.ofNanos(sent.get(3).nanos() - sent.get(2).nanos())).isGreaterThan(Duration.ofMillis(75));
+            assertThat(Duration.ofNanos(sent.get(3).nanos() - sent.get(2).nanos()))
+                    .isGreaterThan(Duration.ofMillis(75));
 
             bind(lab, /* full= */ true);
             Wait.until("it was refused twice", () -> lab.journal().count(Kind.NACK) >= 2);
@@ -117,7 +120,9 @@ class OrdersTest {
             Wait.until("the broker is silent", silence::hasStruck);
             String attempts = "SELECT attempts FROM orders.outbox";
             int before = tables.sql().queryForObject(attempts, Integer.class);
-            Wait.until("the relay gives up on the confirm", () -> tables.sql().queryForObject(attempts, Integer.class) > before);
+            Wait.until(
+                    "the relay gives up on the confirm",
+                    () -> tables.sql().queryForObject(attempts, Integer.class) > before);
 
             lab.queues().channel().queueDelete(QUEUE);
             bind(lab, /* full= */ false);
@@ -125,8 +130,13 @@ class OrdersTest {
             link.cut();
             tables.awaitEmptyOutbox();
         }
-        List<String> ids = lab.queues().drain(QUEUE).stream().map(event -> event.getProps().getMessageId()).toList();
-        assertThat(ids).as("the copies after a lost confirm").hasSizeGreaterThan(1).containsOnly(ids.get(0));
+        List<String> ids = lab.queues().drain(QUEUE).stream()
+                .map(event -> event.getProps().getMessageId())
+                .toList();
+        assertThat(ids)
+                .as("the copies after a lost confirm")
+                .hasSizeGreaterThan(1)
+                .containsOnly(ids.get(0));
     }
 
     @Test
@@ -142,7 +152,8 @@ class OrdersTest {
             try {
                 Wait.until("the first instance holds rows, and waits for their confirm", () -> {
                     fill(tables, 100);
-                    return lab.queues().ready(QUEUE) > 0 && !lab.journal().events(PUBLISH).isEmpty();
+                    return lab.queues().ready(QUEUE) > 0
+                            && !lab.journal().events(PUBLISH).isEmpty();
                 });
                 fill(tables, 100);
                 Wait.until("the second has sent all the others", () -> tables.count("orders.outbox") <= 10);
@@ -153,16 +164,18 @@ class OrdersTest {
             fill(tables, 500);
             tables.awaitEmptyOutbox();
             assertThat(first.http().metric("outbox.confirm")).isPositive();
-            assertThat(first.http().metric("outbox.confirm") + second.http().metric("outbox.confirm")).isEqualTo(filled);
+            assertThat(first.http().metric("outbox.confirm") + second.http().metric("outbox.confirm"))
+                    .isEqualTo(filled);
         }
         assertThat(lab.queues().drainTexts(QUEUE)).hasSize(filled).doesNotHaveDuplicates();
     }
 
-    private int filled;
-
     private void fill(Tables tables, int rows) {
-        filled += tables.sql().update(
-                "INSERT INTO orders.outbox (id, type, body) SELECT gen_random_uuid(), 'order.placed', n + ? FROM generate_series(1, ?) n", filled, rows);
+        filled += tables.sql()
+                .update(
+                        "INSERT INTO orders.outbox (id, type, body) SELECT gen_random_uuid(), 'order.placed', n + ? FROM generate_series(1, ?) n",
+                        filled,
+                        rows);
     }
 
     private static void bind(Sandbox lab, boolean full) throws Exception {

@@ -28,7 +28,8 @@ class OutageTest {
         Tables tables = new Tables(lab);
         Link database = lab.link(lab.postgres());
         String url = "spring.datasource.url=" + lab.postgresUrl(database.port());
-        try (Running payments = Running.payments(lab, WORKING, watched(lab), url, "spring.datasource.hikari.connection-timeout=1000")) {
+        try (Running payments =
+                Running.payments(lab, WORKING, watched(lab), url, "spring.datasource.hikari.connection-timeout=1000")) {
             // The connection dies inside the transaction, between the marker and the payment.
             try (var lock = tables.lock("payments.payments")) {
                 announce(lab, "order-1");
@@ -40,13 +41,19 @@ class OutageTest {
 
             lab.queues().policy("impatient", "^lesson09\\.payments$", Map.of("consumer-timeout", 200));
             announce(lab, "order-2");
-            Wait.until("the broker has taken a message back", () -> !lab.journal().events(Kind.REQUEUE.or(Kind.CANCEL)).isEmpty());
+            Wait.until(
+                    "the broker has taken a message back",
+                    () -> !lab.journal().events(Kind.REQUEUE.or(Kind.CANCEL)).isEmpty());
             lab.management().deletePolicy(lab.vhost(), "impatient");
             database.restore();
             tables.awaitPaid("order-1", "order-2");
 
-            Wait.until("every listener is back", () -> lab.queues().consumers(QUEUE) == 4 && payments.http().isUp("readiness"));
-            assertThat(lab.journal().count(PUBLISH)).as("copies to a retry queue or the parking queue").isZero();
+            Wait.until(
+                    "every listener is back",
+                    () -> lab.queues().consumers(QUEUE) == 4 && payments.http().isUp("readiness"));
+            assertThat(lab.journal().count(PUBLISH))
+                    .as("copies to a retry queue or the parking queue")
+                    .isZero();
             assertThat(lab.queues().ready(PARKED)).isZero();
         }
     }
@@ -69,12 +76,16 @@ class OutageTest {
             // The sequence counts the failed inserts, because a rollback does not reset it.
             tables.sql().execute("ALTER TABLE payments.payments ADD shop text NOT NULL");
             listeners.start();
-            Wait.until("three inserts have failed", () -> tables.count("payments.payments_id_seq WHERE last_value >= 3") == 1);
+            Wait.until(
+                    "three inserts have failed",
+                    () -> tables.count("payments.payments_id_seq WHERE last_value >= 3") == 1);
             tables.sql().execute("ALTER TABLE payments.payments DROP shop");
 
             tables.awaitPaid("order-1");
             assertThat(calls).hasValue(1);
-            assertThat(lab.journal().count(PUBLISH)).as("copies to a retry queue or the parking queue").isZero();
+            assertThat(lab.journal().count(PUBLISH))
+                    .as("copies to a retry queue or the parking queue")
+                    .isZero();
             assertThat(lab.queues().ready(PARKED)).isZero();
         }
     }

@@ -10,9 +10,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.FutureTask;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
@@ -41,7 +41,8 @@ class ReceiptRelayCheck {
     void itReturnsExactlyTheReceiptsThatAQueueHasTaken(Sandbox lab) throws Exception {
         SmallBoot.declare(lab, QUEUE + "open", /* full= */ false);
         SmallBoot.declare(lab, QUEUE + "full", /* full= */ true);
-        Answer answer = new Life(lab).load(Answer.class, answer(), new SmallBoot(lab).startWith().getBean(RabbitTemplate.class));
+        Answer answer = new Life(lab)
+                .load(Answer.class, answer(), new SmallBoot(lab).startWith().getBean(RabbitTemplate.class));
         Link link = lab.network().link();
 
         link.before(CONFIRM, () -> Wait.upTo(Duration.ofMillis(250), () -> false)); // a slow disk
@@ -63,14 +64,21 @@ class ReceiptRelayCheck {
         for (String id : taken) {
             require(receipts.containsKey(id), "send returned %s, which it was not given in this call.", id);
         }
-        receipts.forEach((id, shop) -> require(!shop.equals("full") || !taken.contains(id),
-                "A full queue refused %s, and send returned it as taken. The caller deletes it, and it is lost.", id));
-        receipts.forEach((id, shop) -> require(!shop.equals("gone") || !taken.contains(id),
-                "%s reached no queue, and send returned it as taken. The broker confirms such a message too, after it has returned it.", id));
+        receipts.forEach((id, shop) -> require(
+                !shop.equals("full") || !taken.contains(id),
+                "A full queue refused %s, and send returned it as taken. The caller deletes it, and it is lost.",
+                id));
+        receipts.forEach((id, shop) -> require(
+                !shop.equals("gone") || !taken.contains(id),
+                "%s reached no queue, and send returned it as taken. The broker confirms such a message too, after it has returned it.",
+                id));
         List<String> arrived = lab.queues().drainTexts(QUEUE + "open");
         receipts.forEach((id, shop) -> {
             if (shop.equals("open")) {
-                require(taken.contains(id), "The queue of %s takes everything, and send did not return it. The caller will send it again.", id);
+                require(
+                        taken.contains(id),
+                        "The queue of %s takes everything, and send did not return it. The caller will send it again.",
+                        id);
                 int copies = Collections.frequency(arrived, "receipt " + id);
                 require(copies == 1, "send returned %s as taken, and its queue holds %d copies of it.", id, copies);
             }
@@ -79,14 +87,19 @@ class ReceiptRelayCheck {
 
     /** Waiting for each receipt in turn would take 20 seconds. */
     private static void silence(Answer answer) throws Exception {
-        var call = new FutureTask<>(() -> answer.send(receipts(Collections.nCopies(100, "open")), Duration.ofMillis(200)));
+        var call =
+                new FutureTask<>(() -> answer.send(receipts(Collections.nCopies(100, "open")), Duration.ofMillis(200)));
         new Thread(call, "answer").start();
         try {
-            require(call.get(4, SECONDS).isEmpty(), "The broker never got these receipts and never answered, and send returned some as taken.");
+            require(
+                    call.get(4, SECONDS).isEmpty(),
+                    "The broker never got these receipts and never answered, and send returned some as taken.");
         } catch (TimeoutException e) {
-            fail("The broker is silent. send had a patience of 200 ms for all receipts together, and is still waiting after 4 seconds.");
+            fail(
+                    "The broker is silent. send had a patience of 200 ms for all receipts together, and is still waiting after 4 seconds.");
         } catch (ExecutionException e) {
-            fail("The broker is silent, and send threw " + e.getCause() + ". It should return the receipts that were taken: none.");
+            fail("The broker is silent, and send threw " + e.getCause()
+                    + ". It should return the receipts that were taken: none.");
         } finally {
             call.cancel(/* mayInterruptIfRunning= */ true);
         }

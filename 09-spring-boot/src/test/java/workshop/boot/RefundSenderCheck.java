@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.support.converter.JacksonJsonMessageConverter;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -42,7 +43,10 @@ class RefundSenderCheck {
         Map<String, String> ids = new HashMap<>();
         for (String refund : REFUNDS) {
             String id = send(lab, first, refund);
-            require(!ids.containsValue(id), "Two refunds of one order have the message id \"%s\", so the bank skips the second.", id);
+            require(
+                    !ids.containsValue(id),
+                    "Two refunds of one order have the message id \"%s\", so the bank skips the second.",
+                    id);
             ids.put(refund, id);
         }
 
@@ -50,17 +54,31 @@ class RefundSenderCheck {
         for (int i = REFUNDS.size() - 1; i >= 0; i--) {
             String refund = REFUNDS.get(i);
             String id = send(lab, restarted, refund);
-            require(id.equals(ids.get(refund)), "%s was sent again after a restart, with a new message id, so the bank pays it twice.", refund);
+            require(
+                    id.equals(ids.get(refund)),
+                    "%s was sent again after a restart, with a new message id, so the bank pays it twice.",
+                    refund);
         }
 
         lab.queues().channel().queueDelete(QUEUE);
-        require(catchThrowable(() -> restarted.send("refund-6", "order-2", 1)) != null, "refund-6 reached no queue, and send did not throw.");
+        require(
+                catchThrowable(() -> restarted.send("refund-6", "order-2", 1)) != null,
+                "refund-6 reached no queue, and send did not throw.");
         SmallBoot.declare(lab, QUEUE, /* full= */ true);
-        require(catchThrowable(() -> restarted.send("refund-7", "order-2", 1)) != null, "A full queue refused refund-7, and send did not throw.");
+        require(
+                catchThrowable(() -> restarted.send("refund-7", "order-2", 1)) != null,
+                "A full queue refused refund-7, and send did not throw.");
     }
 
     private Answer start(Sandbox lab) {
-        return new Life(lab).load(Answer.class, answer(), new SmallBoot(lab).startWith().getBean(RabbitTemplate.class));
+        return new Life(lab)
+                .load(
+                        Answer.class,
+                        answer(),
+                        new SmallBoot(lab)
+                                .with(new JacksonJsonMessageConverter())
+                                .startWith()
+                                .getBean(RabbitTemplate.class));
     }
 
     /** Returns the id of the message that arrives. */
@@ -69,13 +87,25 @@ class RefundSenderCheck {
         List<GetResponse> arrived = lab.queues().drain(QUEUE);
         require(arrived.size() == 1, "One call for %s put %d messages into the queue.", refund, arrived.size());
         AMQP.BasicProperties properties = arrived.get(0).getProps();
-        require(StringUtils.hasText(properties.getMessageId()),
-                "%s has no message id, so the bank cannot tell a repeat from a new refund.", refund);
-        require(Objects.equals(properties.getDeliveryMode(), 2), "%s is not persistent, so a restart of the broker can lose it.", refund);
-        require("application/json".equals(properties.getContentType()), "%s does not have the content type application/json.", refund);
+        require(
+                StringUtils.hasText(properties.getMessageId()),
+                "%s has no message id, so the bank cannot tell a repeat from a new refund.",
+                refund);
+        require(
+                Objects.equals(properties.getDeliveryMode(), 2),
+                "%s is not persistent, so a restart of the broker can lose it.",
+                refund);
+        require(
+                "application/json".equals(properties.getContentType()),
+                "%s does not have the content type application/json.",
+                refund);
         JsonNode body = new JsonMapper().readTree(arrived.get(0).getBody());
-        require(body.path("orderId").stringValue("").equals("order-é") && body.path("cents").longValue(0) == 500,
-                "The body of %s has lost its orderId or its cents: %s", refund, body);
+        require(
+                body.path("orderId").stringValue("").equals("order-é")
+                        && body.path("cents").longValue(0) == 500,
+                "The body of %s has lost its orderId or its cents: %s",
+                refund,
+                body);
         return properties.getMessageId();
     }
 }

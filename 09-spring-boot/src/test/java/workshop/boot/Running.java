@@ -40,7 +40,8 @@ public record Running(ConfigurableApplicationContext context) implements AutoClo
         }
         return new Running(new SpringApplicationBuilder(service)
                 .profiles(service.getSimpleName().toLowerCase(Locale.ROOT))
-                .initializers((GenericApplicationContext context) -> beans.forEach(bean -> add(context, bean.getClass(), bean)))
+                .initializers((GenericApplicationContext context) ->
+                        beans.forEach(bean -> add(context, bean.getClass(), bean)))
                 .run(all.entrySet().stream().map(setting -> "--" + setting).toArray(String[]::new)));
     }
 

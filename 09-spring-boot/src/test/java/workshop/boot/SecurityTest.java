@@ -32,8 +32,9 @@ class SecurityTest {
         int tls = lab.link(lab.node(), selfSigned(store)).port();
         Tables tables = new Tables(lab);
         String ours = "^lesson09\\.(orders|payments.*)$";
-        String[] payments = account(lab, "payments", tls, store, new UserPermissions(ours, ours, "^lesson09\\.payments.*$"));
-        String[] orders = account(lab, "orders", tls, store, new UserPermissions("^lesson09\\.orders$", "^$", "^lesson09\\.orders$"));
+        String[] payments = account(lab, "payments", tls, store, permissions(ours, "^lesson09\\.payments.*$", ours));
+        String[] orders =
+                account(lab, "orders", tls, store, permissions("^lesson09\\.orders$", "^lesson09\\.orders$", "^$"));
         AtomicInteger calls = new AtomicInteger();
         PaymentGateway failsOnce = (key, order) -> Assert.state(calls.incrementAndGet() > 1, "no answer");
 
@@ -46,13 +47,22 @@ class SecurityTest {
             assertThatThrownBy(() -> rabbit.receive(Events.QUEUE)).hasStackTraceContaining("ACCESS_REFUSED");
             JdbcTemplate sql = producer.context().getBean(JdbcTemplate.class);
             assertThatThrownBy(() -> sql.execute("DROP TABLE orders")).hasStackTraceContaining("must be owner");
-            assertThatThrownBy(() -> sql.execute("SELECT * FROM payments.payments")).hasStackTraceContaining("permission denied");
+            assertThatThrownBy(() -> sql.execute("SELECT * FROM payments.payments"))
+                    .hasStackTraceContaining("permission denied");
 
             var byAddress = producer.context().getBean(CachingConnectionFactory.class);
             byAddress.setAddresses("127.0.0.1:" + tls); // not the name in the certificate
             byAddress.resetConnection();
             assertThatThrownBy(byAddress::createConnection).hasStackTraceContaining("No subject alternative names");
         }
+    }
+
+    private static UserPermissions permissions(String configure, String write, String read) {
+        UserPermissions permissions = new UserPermissions();
+        permissions.setConfigure(configure);
+        permissions.setWrite(write);
+        permissions.setRead(read);
+        return permissions;
     }
 
     /** Makes a service's user on both servers, and returns its settings. Flyway migrates as the owner. */
@@ -64,8 +74,9 @@ class SecurityTest {
                 CREATE ROLE <user> LOGIN PASSWORD '<password>';
                 CREATE SCHEMA <service>;
                 GRANT USAGE ON SCHEMA <service> TO <user>;
-                ALTER DEFAULT PRIVILEGES IN SCHEMA <service> GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO <user>"""
-                .replace("<user>", user).replace("<service>", service).replace("<password>", PASSWORD));
+                ALTER DEFAULT PRIVILEGES IN SCHEMA <service> GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO <user>""".replace("<user>", user)
+                .replace("<service>", service)
+                .replace("<password>", PASSWORD));
         return new String[] {
             "spring.rabbitmq.addresses=amqps://%s:%s@localhost:%d/%s".formatted(user, PASSWORD, port, lab.vhost()),
             "spring.rabbitmq.ssl.bundle=broker",
@@ -79,7 +90,8 @@ class SecurityTest {
     }
 
     private static SSLContext selfSigned(Path store) throws Exception {
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
         List<String> command = new ArrayList<>(List.of(keytool, "-keystore", store.toString(), "-storepass", PASSWORD));
         command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-dname", "CN=localhost", "-ext", "SAN=dns:localhost"));
         Command.run(new ProcessBuilder(command));

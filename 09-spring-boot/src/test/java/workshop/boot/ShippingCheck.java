@@ -56,24 +56,43 @@ class ShippingCheck {
                 .startWith(answer());
         require(lab.queues().consumers(PARCELS) > 0, "Nothing listens to %s.", PARCELS);
         lab.queues().publish("", PARCELS, List.of(FLAKY, GOOD, BROKEN));
-        Wait.upTo(Duration.ofSeconds(15), () -> Stream.of(FLAKY, GOOD, BROKEN).allMatch(parcel -> saw(SETTLED.and(event -> event.isAbout(parcel)))));
+        Wait.upTo(
+                Duration.ofSeconds(15),
+                () -> Stream.of(FLAKY, GOOD, BROKEN)
+                        .allMatch(parcel -> saw(SETTLED.and(event -> event.isAbout(parcel)))));
 
-        require(!saw(Kind.REJECT.and(Event::isRequeue)), "A parcel that failed was handed back to its queue, so its tries start all over. Park it after the third.");
+        require(
+                !saw(Kind.REJECT.and(Event::isRequeue)),
+                "A parcel that failed was handed back to its queue, so its tries start all over. Park it after the third.");
         require(tries(GOOD) == 1, "A good parcel was shipped %d times.", tries(GOOD));
-        require(tries(FLAKY) == 3 && tries(BROKEN) == 3,
+        require(
+                tries(FLAKY) == 3 && tries(BROKEN) == 3,
                 "A parcel that failed was tried %d times, and should be tried 3 times. Spring retries only if the listener throws.",
                 tries(FLAKY) == 3 ? tries(BROKEN) : tries(FLAKY));
         boolean rejected = saw(Kind.REJECT.of(BROKEN));
-        require(!rejected || arguments(PARCELS).containsKey("x-dead-letter-exchange"),
-                "\"%s\" is in no queue. Spring rejected it after the last retry, and its queue has nowhere to send it.", BROKEN);
-        require(rejected || saw(PUBLISH), "\"%s\" is in no queue. It was acked after the last retry, and no copy was parked.", BROKEN);
-        require(Stream.of(PARCELS, PARKED).allMatch(queue -> "quorum".equals(arguments(queue).get("x-queue-type"))), "Both queues must stay quorum queues.");
-        require(!rejected || keepsDeadLetters(),
+        require(
+                !rejected || arguments(PARCELS).containsKey("x-dead-letter-exchange"),
+                "\"%s\" is in no queue. Spring rejected it after the last retry, and its queue has nowhere to send it.",
+                BROKEN);
+        require(
+                rejected || saw(PUBLISH),
+                "\"%s\" is in no queue. It was acked after the last retry, and no copy was parked.",
+                BROKEN);
+        require(
+                Stream.of(PARCELS, PARKED)
+                        .allMatch(queue -> "quorum".equals(arguments(queue).get("x-queue-type"))),
+                "Both queues must stay quorum queues.");
+        require(
+                !rejected || keepsDeadLetters(),
                 "The queue drops a dead letter that the parking queue cannot take. Dead-lettering is at-least-once only with that strategy and with the overflow reject-publish.");
 
         Wait.upTo(Duration.ofSeconds(5), () -> lab.queues().ready(PARKED) > 0);
         List<String> parked = lab.queues().drainTexts(PARKED);
-        require(parked.equals(List.of(BROKEN)), "The parking queue should hold \"%s\" and nothing else, but holds %s.", BROKEN, parked);
+        require(
+                parked.equals(List.of(BROKEN)),
+                "The parking queue should hold \"%s\" and nothing else, but holds %s.",
+                BROKEN,
+                parked);
 
         if (!rejected) {
             lab.queues().channel().queueDelete(PARKED);
@@ -87,11 +106,20 @@ class ShippingCheck {
     private void outlasts(String parcel, Kind refusal, String trouble) throws Exception {
         lab.journal().forgetEvents();
         lab.queues().publish("", PARCELS, List.of(parcel));
-        Wait.upTo(Duration.ofSeconds(3), () -> saw(ACK) || (saw(refusal) && saw(SETTLED.and(event -> event.isAbout(parcel)))));
-        require(!saw(ACK), "\"%s\" is in no queue. The parking queue %s, and the original was acked all the same.", parcel, trouble);
+        Wait.upTo(
+                Duration.ofSeconds(3),
+                () -> saw(ACK) || (saw(refusal) && saw(SETTLED.and(event -> event.isAbout(parcel)))));
+        require(
+                !saw(ACK),
+                "\"%s\" is in no queue. The parking queue %s, and the original was acked all the same.",
+                parcel,
+                trouble);
         boolean hasNoLimit = arguments(PARCELS).get("x-delivery-limit") instanceof Number limit && limit.intValue() < 0;
-        require(keepsDeadLetters() || !saw(Kind.REJECT.and(event -> !event.isRequeue() || !hasNoLimit)),
-                "The parking queue %s, so \"%s\" was rejected. Its queue drops it, at the latest at its delivery limit.", trouble, parcel);
+        require(
+                keepsDeadLetters() || !saw(Kind.REJECT.and(event -> !event.isRequeue() || !hasNoLimit)),
+                "The parking queue %s, so \"%s\" was rejected. Its queue drops it, at the latest at its delivery limit.",
+                trouble,
+                parcel);
     }
 
     private boolean keepsDeadLetters() {

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.fail;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
-import org.springframework.amqp.support.converter.JacksonJsonMessageConverter;
-import org.springframework.amqp.support.converter.MessageConverter;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -15,7 +13,7 @@ import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import workshop.lab.Sandbox;
 
-/** As much of Boot as a check needs: its RabbitMQ support, with confirms, returns and JSON. It starts in a moment. */
+/** As much of Boot as a check needs: its RabbitMQ support, with confirms and returns. It starts in a moment. */
 public final class SmallBoot extends AnnotationConfigApplicationContext {
     @ImportAutoConfiguration(RabbitAutoConfiguration.class)
     static class Rabbit {}
@@ -27,7 +25,7 @@ public final class SmallBoot extends AnnotationConfigApplicationContext {
                 "addresses=" + lab.url(lab.network()), "publisher-confirm-type=correlated", "publisher-returns=true");
         TestPropertyValues.of(Stream.concat(always, Stream.of(settings)).map(setting -> "spring.rabbitmq." + setting))
                 .applyTo(this);
-        registerBean(MessageConverter.class, () -> new JacksonJsonMessageConverter());
+
         getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
@@ -59,7 +57,9 @@ public final class SmallBoot extends AnnotationConfigApplicationContext {
     /** Declares a queue that takes everything, or one that is full and refuses everything. */
     public static void declare(Sandbox lab, String queue, boolean full) throws Exception {
         Map<String, Object> arguments = full ? Map.of("x-max-length", 0, "x-overflow", "reject-publish") : Map.of();
-        lab.queues().channel().queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
+        lab.queues()
+                .channel()
+                .queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
     }
 
     /** Fails the check with the verdict alone. */

@@ -29,7 +29,12 @@ class StoryTest {
         Child payments = launch(lab, "payments", Payments.class, 0, lab.url());
         orders.awaitLine("./workshop up --postgres");
         payments.awaitLine("Started Payments");
-        lab.launch("customer", Map.of("ORDERS_URL", "http://127.0.0.1:" + shop.port()), PlaceOrder.class, "customer-1", "order-1")
+        lab.launch(
+                        "customer",
+                        Map.of("ORDERS_URL", "http://127.0.0.1:" + shop.port()),
+                        PlaceOrder.class,
+                        "customer-1",
+                        "order-1")
                 .awaitSuccess();
         assertThat(tables.count("orders.outbox")).isOne();
 
@@ -49,7 +54,9 @@ class StoryTest {
         lab.postgres().kill();
 
         say("We replay order 3. Payments waits for its database, and parks nothing.");
-        lab.launch("parked", Parked.class, "replay").awaitLine("Replayed 1 message(s).").awaitSuccess();
+        lab.launch("parked", Parked.class, "replay")
+                .awaitLine("Replayed 1 message(s).")
+                .awaitSuccess();
         payments.awaitLine("Waiting out an outage");
         lab.postgres().start();
         tables.awaitPaid("order-1", "order-2", "order-3");

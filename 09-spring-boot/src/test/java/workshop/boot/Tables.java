@@ -43,7 +43,8 @@ public record Tables(Sandbox lab) {
     }
 
     public void awaitHeldUp(int transactions) {
-        Wait.untilAsserted(() -> assertThat(count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'"))
+        Wait.untilAsserted(() -> assertThat(
+                        count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'"))
                 .isEqualTo(transactions));
     }
 }

@@ -39,7 +39,9 @@ public class ReceiptRelay {
         Map<String, CorrelationData> answers = new HashMap<>();
         rabbit.invoke(channel -> {
             shopByReceiptId.forEach((id, shop) -> {
-                Message receipt = MessageBuilder.withBody(("receipt " + id).getBytes(UTF_8)).setMessageId(id).build();
+                Message receipt = MessageBuilder.withBody(("receipt " + id).getBytes(UTF_8))
+                        .setMessageId(id)
+                        .build();
                 CorrelationData answer = new CorrelationData(id);
                 channel.send("", "lesson09.receipts." + shop, receipt, answer);
                 answers.put(id, answer);

@@ -55,7 +55,9 @@ class OrderController {
 
     @ExceptionHandler({DataAccessException.class, TransactionException.class})
     ProblemDetail databaseFailed(RuntimeException e) {
-        log.warn("The database failed: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+        log.warn(
+                "The database failed: {}",
+                NestedExceptionUtils.getMostSpecificCause(e).toString());
         return ProblemDetail.forStatusAndDetail(
                 HttpStatus.SERVICE_UNAVAILABLE, "The database failed. Send the same request again later");
     }

@@ -69,7 +69,9 @@ class OutboxRelay implements SmartLifecycle {
                 boolean unused = work.tryAcquire(properties.sweepInterval().toMillis(), MILLISECONDS);
             }
         } catch (RuntimeException e) {
-            log.warn("Events wait in the outbox: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+            log.warn(
+                    "Events wait in the outbox: {}",
+                    NestedExceptionUtils.getMostSpecificCause(e).toString());
             boolean unused = stopping.await(properties.retryDelay().toMillis(), MILLISECONDS);
         }
     }

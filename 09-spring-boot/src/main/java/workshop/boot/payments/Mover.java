@@ -51,7 +51,8 @@ class Mover {
         CorrelationData answer = new CorrelationData();
         rabbit.send(Topology.MOVES, queue, copyOf(message, notes), answer);
         CorrelationData.Confirm confirm = answer.getFuture()
-                .completeOnTimeout(new CorrelationData.Confirm(false, "no confirm came in time"), CONFIRM_TIMEOUT_SECONDS, SECONDS)
+                .completeOnTimeout(
+                        new CorrelationData.Confirm(false, "no confirm came in time"), CONFIRM_TIMEOUT_SECONDS, SECONDS)
                 .join();
         if (!confirm.ack() || answer.getReturned() != null) {
             admin.initialize(); // declares again what somebody has deleted
@@ -62,7 +63,8 @@ class Mover {
     }
 
     private static Message copyOf(Message message, Map<String, Object> notes) {
-        MessageProperties properties = MessageBuilder.fromClonedMessage(message).build().getMessageProperties();
+        MessageProperties properties =
+                MessageBuilder.fromClonedMessage(message).build().getMessageProperties();
         properties.getHeaders().keySet().removeIf(NOT_COPIED.asMatchPredicate());
         properties.setExpiration(null); // or the copy could expire in the parking queue
         if (!canBeSent(properties)) {

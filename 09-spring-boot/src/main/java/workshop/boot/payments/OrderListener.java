@@ -65,9 +65,12 @@ class OrderListener {
 
     /** It also keeps us from charging a backlog while the database is away. */
     private List<Arrival> withoutRepeats(List<Arrival> arrivals) {
-        List<String> ids = arrivals.stream().map(each -> each.payment().messageId()).toList();
+        List<String> ids =
+                arrivals.stream().map(each -> each.payment().messageId()).toList();
         Set<String> done = outages.waitOut(() -> inbox.marked(ids));
-        return arrivals.stream().filter(each -> !done.contains(each.payment().messageId())).toList();
+        return arrivals.stream()
+                .filter(each -> !done.contains(each.payment().messageId()))
+                .toList();
     }
 
     /** Outside the transaction, so that a slow provider holds no connection and no lock. */
@@ -88,7 +91,8 @@ class OrderListener {
     /** One commit for all. If that fails, one commit for each, to find the message that is at fault. */
     private void book(List<Arrival> arrivals) {
         try {
-            int booked = outages.waitOut(() -> payments.book(arrivals.stream().map(Arrival::payment).toList()));
+            int booked = outages.waitOut(
+                    () -> payments.book(arrivals.stream().map(Arrival::payment).toList()));
             log.info("Booked {} payment(s)", booked);
         } catch (Outages.ShuttingDown e) {
             throw e;

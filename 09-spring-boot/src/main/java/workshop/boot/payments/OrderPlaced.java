@@ -1,6 +1,7 @@
 package workshop.boot.payments;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
@@ -8,6 +9,8 @@ import org.springframework.util.StringUtils;
 /** The fields of the event that Payments needs. Orders may add others at any time. */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record OrderPlaced(String orderId, String customer, long cents) {
+    private static final Pattern PRINTABLE = Pattern.compile("[^\\p{Cc}\\p{Cs}]+");
+
     public OrderPlaced {
         Assert.isTrue(isName(orderId), "orderId is missing or is not printable text");
         Assert.isTrue(isName(customer), "customer is missing or is not printable text");
@@ -15,6 +18,6 @@ public record OrderPlaced(String orderId, String customer, long cents) {
     }
 
     private static boolean isName(@Nullable String text) {
-        return StringUtils.hasText(text) && text.chars().noneMatch(Character::isISOControl);
+        return StringUtils.hasText(text) && PRINTABLE.matcher(text).matches();
     }
 }

@@ -59,7 +59,9 @@ class Outages {
                 if (!isOutage(e)) {
                     throw e;
                 }
-                log.warn("Waiting out an outage: {}", NestedExceptionUtils.getMostSpecificCause(e).toString());
+                log.warn(
+                        "Waiting out an outage: {}",
+                        NestedExceptionUtils.getMostSpecificCause(e).toString());
                 pause(pause, e);
             }
         }

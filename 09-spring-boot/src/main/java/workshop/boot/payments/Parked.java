@@ -26,7 +26,8 @@ public final class Parked {
     private Parked() {}
 
     public static void main(String[] args) {
-        List<String> words = Stream.of(args).filter(arg -> !arg.startsWith("--")).toList();
+        List<String> words =
+                Stream.of(args).filter(arg -> !arg.startsWith("--")).toList();
         boolean list = words.isEmpty() || (words.size() == 1 && words.get(0).equalsIgnoreCase("list"));
         if (!list && !(words.get(0).equalsIgnoreCase("replay") && words.size() <= 2)) {
             System.err.println("Usage: Parked [list | replay [MESSAGE-ID]]");
@@ -57,7 +58,8 @@ public final class Parked {
         lot.list(message -> {
             MessageProperties properties = message.getMessageProperties();
             Object reason = properties.getHeaders().getOrDefault(Failures.REASON, "dead-lettered by the broker");
-            System.out.println(Failures.oneLine(requireNonNullElse(properties.getMessageId(), "(no id)")) + "  " + Failures.oneLine(reason));
+            System.out.println(Failures.oneLine(requireNonNullElse(properties.getMessageId(), "(no id)")) + "  "
+                    + Failures.oneLine(reason));
             System.out.println("    " + Failures.oneLine(new String(message.getBody(), UTF_8)));
             count.incrementAndGet();
         });

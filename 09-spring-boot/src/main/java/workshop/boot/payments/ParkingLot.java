@@ -2,7 +2,9 @@ package workshop.boot.payments;
 
 import static java.util.Objects.requireNonNull;
 
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
+import java.io.IOException;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -46,21 +48,28 @@ class ParkingLot {
     /** Acks each message for which the visitor returns true. Closing the channel hands the others back. */
     private int visit(Predicate<Message> visitor) {
         return requireNonNull(rabbit.execute(channel -> {
-            RabbitUtils.setPhysicalCloseRequired(channel, true); // or Spring would keep it open in its cache
-            int acked = 0;
-            // Counted first, because a replayed message may be parked again at once.
-            for (long left = channel.messageCount(Topology.PARKED); left > 0; left--) {
-                GetResponse next = channel.basicGet(Topology.PARKED, /* autoAck= */ false);
-                if (next == null) {
-                    break;
-                }
-                var read = new TolerantPropertiesConverter().toMessageProperties(next.getProps(), null, "UTF-8");
-                if (visitor.test(new Message(next.getBody(), read))) {
-                    channel.basicAck(next.getEnvelope().getDeliveryTag(), /* multiple= */ false);
-                    acked++;
-                }
+            try {
+                return visit(channel, visitor);
+            } finally {
+                RabbitUtils.setPhysicalCloseRequired(channel, true); // or Spring would keep it open in its cache
             }
-            return acked;
         }));
+    }
+
+    private static int visit(Channel channel, Predicate<Message> visitor) throws IOException {
+        int acked = 0;
+        // Counted first, because a replayed message may be parked again at once.
+        for (long left = channel.messageCount(Topology.PARKED); left > 0; left--) {
+            GetResponse next = channel.basicGet(Topology.PARKED, /* autoAck= */ false);
+            if (next == null) {
+                break;
+            }
+            var read = new TolerantPropertiesConverter().toMessageProperties(next.getProps(), null, "UTF-8");
+            if (visitor.test(new Message(next.getBody(), read))) {
+                channel.basicAck(next.getEnvelope().getDeliveryTag(), /* multiple= */ false);
+                acked++;
+            }
+        }
+        return acked;
     }
 }

@@ -2,10 +2,11 @@ package workshop.boot.payments;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.amqp.AmqpException;
 import org.springframework.amqp.core.AmqpAdmin;
+import org.springframework.amqp.core.MessageListenerContainer;
 import org.springframework.amqp.core.QueueInformation;
 import org.springframework.amqp.rabbit.config.ContainerCustomizer;
-import org.springframework.amqp.core.MessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -44,6 +45,19 @@ public class Payments {
         return () -> listeners.getListenerContainers().stream().allMatch(MessageListenerContainer::isRunning)
                 ? Health.up().build()
                 : Health.down().build();
+    }
+
+    /** Boot's "rabbit" is up as soon as there is a connection, even if the queue is missing or forbidden. */
+    @Bean
+    HealthIndicator queueHealthIndicator(AmqpAdmin admin, PaymentsProperties properties) {
+        return () -> {
+            try {
+                QueueInformation queue = admin.getQueueInfo(properties.queue());
+                return (queue != null && queue.getConsumerCount() > 0 ? Health.up() : Health.down()).build();
+            } catch (AmqpException e) {
+                return Health.down(e).build();
+            }
+        };
     }
 
     @Bean

@@ -3,6 +3,7 @@ package workshop.boot.payments;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.amqp.core.AmqpAdmin;
 import org.springframework.amqp.core.BindingBuilder;
 import org.springframework.amqp.core.Declarable;
 import org.springframework.amqp.core.Declarables;
@@ -10,6 +11,8 @@ import org.springframework.amqp.core.DirectExchange;
 import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.core.QueueBuilder;
 import org.springframework.amqp.core.TopicExchange;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitAdmin;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.rabbitmq.autoconfigure.RabbitTemplateCustomizer;
 import org.springframework.context.annotation.Bean;
@@ -44,6 +47,14 @@ class Topology {
         queues.forEach(queue -> all.add(BindingBuilder.bind(queue).to(moves).withQueueName()));
         all.add(BindingBuilder.bind(work).to(orders).with(OrderReader.TYPE));
         return new Declarables(all);
+    }
+
+    /** Boot's own admin would repeat a declaration that fails for 15 seconds, before it says why. */
+    @Bean
+    AmqpAdmin amqpAdmin(ConnectionFactory connections) {
+        RabbitAdmin admin = new RabbitAdmin(connections);
+        admin.setRetryTemplate(null);
+        return admin;
     }
 
     /** A memory alarm blocks a connection that publishes. The listener's acks must still get through. */

@@ -20,9 +20,7 @@ class Traces {
 
     /** Runs the work in a new span. What it logs carries the trace id. */
     void inSpan(String name, Message message, Runnable work) {
-        Map<String, ?> headers = message.getMessageProperties().getHeaders();
-        Span span = propagator
-                .extract(headers, (ignored, header) -> headers.get(header) instanceof String text ? text : null)
+        Span span = continuing(message.getMessageProperties().getHeaders())
                 .name(name)
                 .kind(Span.Kind.CONSUMER)
                 .start();
@@ -33,6 +31,15 @@ class Traces {
             throw e;
         } finally {
             span.end();
+        }
+    }
+
+    private Span.Builder continuing(Map<String, ?> headers) {
+        try {
+            return propagator.extract(
+                    headers, (ignored, name) -> headers.get(name) instanceof String text ? text : null);
+        } catch (RuntimeException garbled) {
+            return tracer.spanBuilder(); // a new trace: a broken header must not stop a payment
         }
     }
 }

@@ -41,7 +41,9 @@ public class ReceiptRelay {
         Map<String, CorrelationData> answers = new HashMap<>();
         rabbit.invoke(channel -> {
             shopByReceiptId.forEach((id, shop) -> {
-                Message receipt = MessageBuilder.withBody(("receipt " + id).getBytes(UTF_8)).setMessageId(id).build();
+                Message receipt = MessageBuilder.withBody(("receipt " + id).getBytes(UTF_8))
+                        .setMessageId(id)
+                        .build();
                 CorrelationData answer = new CorrelationData(id);
                 channel.send("", "lesson09.receipts." + shop, receipt, answer);
                 answers.put(id, answer);
@@ -52,7 +54,8 @@ public class ReceiptRelay {
         Set<String> taken = new HashSet<>();
         answers.forEach((id, answer) -> {
             CorrelationData.Confirm confirm = answer.getFuture()
-                    .completeOnTimeout(new CorrelationData.Confirm(false, "no answer"), deadline - System.nanoTime(), NANOSECONDS)
+                    .completeOnTimeout(
+                            new CorrelationData.Confirm(false, "no answer"), deadline - System.nanoTime(), NANOSECONDS)
                     .join();
             if (confirm.ack() && answer.getReturned() == null) {
                 taken.add(id);

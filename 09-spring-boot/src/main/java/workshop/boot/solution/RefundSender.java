@@ -25,10 +25,15 @@ public class RefundSender {
      */
     public void send(String refundId, String orderId, long cents) throws Exception {
         CorrelationData answer = new CorrelationData(refundId);
-        rabbit.convertAndSend("", "lesson09.refunds", new Refund(orderId, cents), message -> {
-            message.getMessageProperties().setMessageId(refundId);
-            return message;
-        }, answer);
+        rabbit.convertAndSend(
+                "",
+                "lesson09.refunds",
+                new Refund(orderId, cents),
+                message -> {
+                    message.getMessageProperties().setMessageId(refundId);
+                    return message;
+                },
+                answer);
         if (!answer.getFuture().get(10, SECONDS).ack() || answer.getReturned() != null) {
             throw new AmqpException("No queue has taken the refund " + refundId);
         }

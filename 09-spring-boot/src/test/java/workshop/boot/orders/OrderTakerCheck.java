@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.amqp.support.converter.JacksonJsonMessageConverter;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -53,16 +54,23 @@ class OrderTakerCheck {
         Order order = new Order("order-1", "Crème & Co's", 1250);
         Throwable failure = place(order, lab.postgresUrl());
         require(failure == null && isSaved(order), "Nothing failed, and yet order-1 is not saved: %s", failure);
-        require(eventsOf(order) == 1, "order-1 has %d events of the type order.placed that hold it as JSON. It needs one.", eventsOf(order));
+        require(
+                eventsOf(order) == 1,
+                "order-1 has %d events of the type order.placed that hold it as JSON. It needs one.",
+                eventsOf(order));
 
         order = new Order("order-2", "commit fails", 700);
         failure = place(order, lab.postgresUrl());
-        require(eventsOf(order) == 0, "The commit of order-2 failed, but its event is out. A rollback cannot take back a message.");
+        require(
+                eventsOf(order) == 0,
+                "The commit of order-2 failed, but its event is out. A rollback cannot take back a message.");
         require(failure != null, "The commit of order-2 failed, and place did not throw.");
 
         order = new Order("order-3", "outbox fails", 900);
         failure = place(order, lab.postgresUrl());
-        require(isSaved(order) == (eventsOf(order) == 1), "The outbox refused the event of order-3, and the order was saved without it.");
+        require(
+                isSaved(order) == (eventsOf(order) == 1),
+                "The outbox refused the event of order-3, and the order was saved without it.");
         require(isSaved(order) || failure != null, "order-3 is not saved, and place did not throw.");
 
         Link database = lab.link(lab.postgres());
@@ -72,13 +80,15 @@ class OrderTakerCheck {
         };
         order = new Order("order-4", "customer-4", 1);
         place(order, lab.postgresUrl(database.port()));
-        require(isSaved(order) && eventsOf(order) == 1,
+        require(
+                isSaved(order) && eventsOf(order) == 1,
                 "The process crashed just after its first commit, and order-4 and its event are not both there. They must commit together.");
 
         afterEachCommit = () -> {};
         order = new Order("order-5", "customer-5", 5_000_000_000L);
         failure = place(order, lab.postgresUrl());
-        require(failure == null && isSaved(order) && eventsOf(order) == 1,
+        require(
+                failure == null && isSaved(order) && eventsOf(order) == 1,
                 "The broker was away, and order-5 was not taken with its event. Placing an order must not need the broker.");
     }
 
@@ -109,15 +119,25 @@ class OrderTakerCheck {
         };
         Throwable failure = null;
         try (SmallBoot boot = new SmallBoot(lab)) {
-            Stream.of(database, transactions, new TransactionTemplate(transactions), JdbcClient.create(database), new JdbcTemplate(database), JSON)
+            Stream.of(
+                            database,
+                            transactions,
+                            new TransactionTemplate(transactions),
+                            JdbcClient.create(database),
+                            new JdbcTemplate(database),
+                            JSON)
                     .forEach(boot::with);
-            boot.with(new Traces(Tracer.NOOP, Propagator.NOOP)).startWith(Transactions.class, Outbox.class, answer());
+            boot.with(new JacksonJsonMessageConverter())
+                    .with(new Traces(Tracer.NOOP, Propagator.NOOP))
+                    .startWith(Transactions.class, Outbox.class, answer());
             answer().getMethod("place", Order.class).invoke(boot.getBean(answer()), order);
         } catch (InvocationTargetException e) {
             failure = e.getCause();
         }
         events.addAll(lab.queues().drainTexts(QUEUE));
-        events.addAll(sql.queryForList("WITH sent AS (DELETE FROM outbox RETURNING *) SELECT body FROM sent WHERE type = 'order.placed'", String.class));
+        events.addAll(sql.queryForList(
+                "WITH sent AS (DELETE FROM outbox RETURNING *) SELECT body FROM sent WHERE type = 'order.placed'",
+                String.class));
         return failure;
     }
 
@@ -130,7 +150,12 @@ class OrderTakerCheck {
     private long eventsOf(Order order) {
         List<String> values = List.of(order.id(), order.customer(), String.valueOf(order.cents()));
         return events.stream()
-                .filter(event -> JSON.readTree(event).valueStream().map(JsonNode::toString).map(value -> value.replace("\"", "")).toList().containsAll(values))
+                .filter(event -> JSON.readTree(event)
+                        .valueStream()
+                        .map(JsonNode::toString)
+                        .map(value -> value.replace("\"", ""))
+                        .toList()
+                        .containsAll(values))
                 .count();
     }
 }

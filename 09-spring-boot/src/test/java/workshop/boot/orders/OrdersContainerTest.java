@@ -64,7 +64,9 @@ class OrdersContainerTest {
         assertThat(post(new Order("order-1", "customer-1", 1250))).isEqualTo(201);
         assertThat(post(new Order("order-1", "customer-1", 1250))).isEqualTo(200);
 
-        await().atMost(30, SECONDS).until(() -> jdbc.sql("SELECT id FROM outbox").query().listOfRows().isEmpty());
+        await().atMost(30, SECONDS)
+                .until(() ->
+                        jdbc.sql("SELECT id FROM outbox").query().listOfRows().isEmpty());
         assertThat(rabbit.receive("test").getBody()).asString(UTF_8).contains("\"orderId\":\"order-1\"");
         assertThat(rabbit.receive("test")).isNull();
     }

@@ -55,7 +55,8 @@ class PaymentsContainerTest {
     @Test
     void aRepeatIsBookedOnceAndACallThatKeepsFailingIsParked() {
         rabbit.invoke(channel -> {
-            Stream.of("order-1", "order-1", "order-2").forEach(order -> channel.send("lesson09.orders", "order.placed", event(order)));
+            Stream.of("order-1", "order-1", "order-2")
+                    .forEach(order -> channel.send("lesson09.orders", "order.placed", event(order)));
             return true;
         });
 
@@ -63,7 +64,8 @@ class PaymentsContainerTest {
         Message parked = rabbit.receive("lesson09.payments.parked", 30_000);
 
         assertThat(parked.getMessageProperties().getMessageId()).isEqualTo("event-of-order-2");
-        assertThat(jdbc.sql("SELECT order_id FROM payments").query(String.class).list()).containsExactly("order-1");
+        assertThat(jdbc.sql("SELECT order_id FROM payments").query(String.class).list())
+                .containsExactly("order-1");
     }
 
     private static Message event(String order) {

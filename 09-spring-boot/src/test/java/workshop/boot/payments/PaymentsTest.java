@@ -46,6 +46,7 @@ class PaymentsTest {
             var listeners = payments.context().getBean(RabbitListenerEndpointRegistry.class);
             listeners.stop();
             assertThat(payments.http().isUp("liveness")).isFalse();
+            assertThat(payments.http().isUp("readiness")).isFalse();
             // A backlog, so that copies meet in one batch, and in the batches of rival threads.
             List<String> orders = Ledger.ids("order-", 150);
             announce(lab, "refused", "order-1");
@@ -55,13 +56,23 @@ class PaymentsTest {
             lab.network().link().before(ACK, lab.network().link()::cut);
             listeners.start();
 
-            Wait.until("all are acked", () -> lab.queues().ready(PARKED) > 0 && lab.journal().count(ACK) >= 452 && lab.queues().ready(QUEUE) == 0 && lab.journal().unacked() == 0);
+            Wait.until(
+                    "all are acked",
+                    () -> lab.queues().ready(PARKED) > 0
+                            && lab.journal().count(ACK) >= 452
+                            && lab.queues().ready(QUEUE) == 0
+                            && lab.journal().unacked() == 0);
             assertThat(tables.paid()).containsExactlyInAnyOrderElementsOf(orders);
-            assertThat(tables.count("payments.inbox")).as("markers: none for the refused payment").isEqualTo(150);
+            assertThat(tables.count("payments.inbox"))
+                    .as("markers: none for the refused payment")
+                    .isEqualTo(150);
             assertThat(lab.queues().drainTexts(PARKED)).containsOnly(body("refused"));
-            assertThat(tables.count("(SELECT DISTINCT xmin::text FROM payments.payments) AS commits")).isLessThan(150);
+            assertThat(tables.count("(SELECT DISTINCT xmin::text FROM payments.payments) AS commits"))
+                    .isLessThan(150);
 
-            tables.sql().execute("UPDATE payments.inbox SET handled_at = now() - interval '31 days' WHERE message_id = 'order-7'");
+            tables.sql()
+                    .execute(
+                            "UPDATE payments.inbox SET handled_at = now() - interval '31 days' WHERE message_id = 'order-7'");
             payments.context().getBean(Inbox.class).forgetOldMarkers();
             assertThat(tables.count("payments.inbox")).isEqualTo(149);
         }
@@ -79,25 +90,39 @@ class PaymentsTest {
                     "orderId is missing", body("x\\u0000"),
                     "Unrecognized token", "order 1");
             for (var bad : bodies.entrySet()) {
-                publish(lab, json(bad.getKey()).expiration("60000"), bad.getValue().getBytes(UTF_8));
+                publish(
+                        lab,
+                        json(bad.getKey()).expiration("60000"),
+                        bad.getValue().getBytes(UTF_8));
             }
             byte[] good = body("x").getBytes(UTF_8);
             publish(lab, json(null), good);
-            publish(lab, json("content type").contentType("application/x-java-serialized-object"), SerializationUtils.serialize(new Date(0)));
+            publish(
+                    lab,
+                    json("content type").contentType("application/x-java-serialized-object"),
+                    SerializationUtils.serialize(new Date(0)));
             publish(lab, json("the type").headers(Map.of("padding", "x".repeat(130_900))), new byte[0]);
 
             String newer = body("newer").replace("}", ", \"coupon\": {\"code\": \"SPRING\"}}");
             publish(lab, json("newer").contentType("Application/JSON; charset=utf-8"), newer.getBytes(UTF_8));
-            Map<String, Object> odd = Map.of("__TypeId__", "java.io.File", "springBatchFormat", "lengthHeader4", "traceparent", 7);
+            Map<String, Object> odd =
+                    Map.of("__TypeId__", "java.io.File", "springBatchFormat", "lengthHeader4", "traceparent", 7);
             publish(lab, json("odd").headers(odd).deliveryMode(0), body("odd").getBytes(UTF_8));
 
-            new Tables(lab).awaitPaid("newer", "odd");
+            Map<String, Object> garbled =
+                    Map.of("traceparent", "00-" + "z".repeat(32) + "-é", "baggage", "=,;%", "b3", "-");
+            publish(lab, json("garbled").headers(garbled), body("garbled").getBytes(UTF_8));
+
+            new Tables(lab).awaitPaid("newer", "odd", "garbled");
             awaitReady(lab, PARKED, 9);
             assertThat(payments.http().metric("payments.parked")).isEqualTo(9);
-            assertThat(charged).containsExactlyInAnyOrder("newer", "odd");
+            assertThat(charged).containsExactlyInAnyOrder("newer", "odd", "garbled");
             for (GetResponse parked : lab.queues().drain(PARKED)) {
                 String cause = requireNonNullElse(parked.getProps().getMessageId(), "the message id is missing");
-                assertThat(parked.getProps().getHeaders().get(Failures.REASON)).asString().startsWith("bad message").contains(cause);
+                assertThat(parked.getProps().getHeaders().get(Failures.REASON))
+                        .asString()
+                        .startsWith("bad message")
+                        .contains(cause);
                 assertThat(parked.getProps().getExpiration()).isNull();
                 if (bodies.containsKey(cause)) {
                     assertThat(parked.getBody()).asString(UTF_8).isEqualTo(bodies.get(cause));
@@ -125,7 +150,8 @@ class PaymentsTest {
             assertThat(calls).hasSize(4);
             List<Integer> delays = List.of(50, 150, 300);
             for (int i = 0; i < 3; i++) {
-                assertThat(NANOSECONDS.toMillis(calls.get(i + 1) - calls.get(i))).isGreaterThanOrEqualTo(delays.get(i) - 1);
+                assertThat(NANOSECONDS.toMillis(calls.get(i + 1) - calls.get(i)))
+                        .isGreaterThanOrEqualTo(delays.get(i) - 1);
             }
 
             ParkingLot lot = payments.context().getBean(ParkingLot.class);
@@ -136,7 +162,9 @@ class PaymentsTest {
                 awaitReady(lab, PARKED, 2);
             }
 
-            assertThat(lot.replay(message -> "failing".equals(message.getMessageProperties().getMessageId()))).isOne();
+            assertThat(lot.replay(message ->
+                            "failing".equals(message.getMessageProperties().getMessageId())))
+                    .isOne();
             Wait.until("it has had a fresh set of retries", () -> calls.size() == 8);
             awaitReady(lab, PARKED, 2);
             mended.set(true);
@@ -149,10 +177,13 @@ class PaymentsTest {
     @Test
     void theOriginalIsAckedOnlyOnceAQueueHasTheCopy(Sandbox lab) throws Exception {
         try (Running payments = Running.payments(lab, WORKING, watched(lab))) {
+            publish(lab, json("first"), new byte[0]);
+            awaitAck(lab, "first");
+            int publisher = lab.journal().events(PUBLISH).get(0).client().number();
             lab.queues().channel().queueDelete(PARKED);
             Link link = lab.network().link();
             // The first copy is returned. The second is lost on its way, with the connection that publishes.
-            var lost = link.before(PUBLISH.number(2), () -> link.cut(link.connections()));
+            var lost = link.before(PUBLISH.number(2), () -> link.cut(publisher));
             publish(lab, json("bad"), new byte[0]);
 
             awaitAck(lab, "bad");
