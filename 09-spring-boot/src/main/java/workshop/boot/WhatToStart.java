@@ -1,5 +1,6 @@
 package workshop.boot;
 
+import java.io.File;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,9 @@ import org.springframework.context.ApplicationListener;
 /** Says which server to start when one is missing. META-INF/spring.factories hands it to Boot. */
 class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements ApplicationListener<ApplicationReadyEvent> {
     private static final Logger log = LoggerFactory.getLogger(WhatToStart.class);
+    private static final String LAUNCHER = File.separatorChar == '/' ? "./workshop" : ".\\workshop.cmd";
     private static final String START =
-            "Start RabbitMQ and PostgreSQL with \"./workshop up --postgres\" or \"docker compose --profile postgres up\".";
+            "Start RabbitMQ and PostgreSQL with \"" + LAUNCHER + " up --postgres\" or \"docker compose --profile postgres up\".";
 
     /** No connection, a login that is refused, or no such database. */
     private static final Pattern NO_DATABASE = Pattern.compile("(08|28|3D)...");

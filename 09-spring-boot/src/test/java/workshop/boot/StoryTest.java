@@ -27,7 +27,7 @@ class StoryTest {
         say("Orders and Payments start. Orders cannot reach the broker, and takes an order all the same.");
         Child orders = launch(lab, "orders", Orders.class, shop.port(), lab.url(toBroker.port()));
         Child payments = launch(lab, "payments", Payments.class, 0, lab.url());
-        orders.awaitLine("./workshop up --postgres");
+        orders.awaitLine(" up --postgres");
         payments.awaitLine("Started Payments");
         lab.launch(
                         "customer",

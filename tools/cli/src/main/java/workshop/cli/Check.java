@@ -15,6 +15,7 @@ import workshop.cli.course.Exercise;
 import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 @Command(name = "check", description = "Check exercises. Exit status: 0 solved, 1 not yet, 2 could not run.")
 final class Check implements Callable<Integer> {
@@ -51,7 +52,7 @@ final class Check implements Callable<Integer> {
                 continue;
             }
             Verdict verdict = judge.check(exercise);
-            display.verdict(exercise, verdict, "./workshop hint " + exercise.id());
+            display.verdict(exercise, verdict, Os.LAUNCHER + " hint " + exercise.id());
             if (verdict.kind() == Verdict.Kind.COULD_NOT_RUN) {
                 return Workshop.COULD_NOT_RUN;
             } else if (!verdict.isSolved()) {

@@ -11,6 +11,7 @@ import workshop.cli.course.KnownAnswers.Answer;
 import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
 import workshop.cli.judge.Verdict.Kind;
+import workshop.lab.server.Os;
 
 /** What the gate claims of one exercise, and whether each claim holds. */
 final class GateReport {
@@ -51,7 +52,7 @@ final class GateReport {
         expect(
                 exercise.isUntouched(),
                 "the starter is the recorded one",
-                "If the change is meant for every learner: ./workshop gate --record " + exercise.id());
+                "If the change is meant for every learner: " + Os.LAUNCHER + " gate --record " + exercise.id());
         int hints = exercise.hints().size();
         expect(hints == 2 || hints == 3, "has two or three hints", "It has " + hints + ".");
         long rightOnes = exercise.stages().stream()

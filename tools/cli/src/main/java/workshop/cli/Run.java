@@ -19,6 +19,7 @@ import workshop.cli.judge.ClassPath;
 import workshop.cli.judge.Compiled;
 import workshop.cli.judge.Compiler;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 import workshop.lab.server.Shutdown;
 
 @Command(
@@ -42,7 +43,7 @@ final class Run implements Callable<Integer> {
             return story(course, lesson, view || !mainAndArguments.isEmpty());
         }
         if (view) {
-            throw new Problem("--view is for a lesson's story.", "to see a main on the page, run ./workshop up first");
+            throw new Problem("--view is for a lesson's story.", "to see a main on the page, run " + Os.LAUNCHER + " up first");
         }
         if (mainAndArguments.stream().limit(2).anyMatch("--help"::equals)
                 || mainAndArguments.get(0).equals("-h")) {
@@ -76,7 +77,7 @@ final class Run implements Callable<Integer> {
         if (lesson.catalogue().project() && !lesson.hasStory()) {
             throw new Problem(
                     lesson.name() + " has no story: the program is yours to write.",
-                    "read " + lesson.name() + "/README.md, then ./workshop watch " + lesson.number());
+                    "read " + lesson.name() + "/README.md, then " + Os.LAUNCHER + " watch " + lesson.number());
         }
         if (!lesson.catalogue().ownLibraries()) {
             return Story.tell(course, lesson, onThePage);

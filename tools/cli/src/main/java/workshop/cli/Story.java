@@ -12,6 +12,7 @@ import workshop.cli.judge.TestRun;
 import workshop.cli.judge.Verdict;
 import workshop.common.Problem;
 import workshop.lab.Narration;
+import workshop.lab.server.Os;
 
 /** Tells a lesson's story in this JVM, on private servers. */
 final class Story {
@@ -49,7 +50,7 @@ final class Story {
         Verdict verdict = noServers.isPresent() ? noServers.get() : TestRun.of(story);
         if (verdict.isSolved()) {
             System.out.println(Terminal.faint(
-                    "\nNext: read " + lesson.name() + "/README.md, then ./workshop watch " + lesson.number()));
+                    "\nNext: read " + lesson.name() + "/README.md, then " + Os.LAUNCHER + " watch " + lesson.number()));
         } else {
             System.err.println(verdict.message());
         }

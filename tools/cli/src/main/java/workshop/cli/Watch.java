@@ -24,6 +24,7 @@ import workshop.cli.course.Progress;
 import workshop.cli.course.Saves;
 import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
+import workshop.lab.server.Os;
 
 @Command(name = "watch", description = "Check an exercise each time you save it, and move on when it is solved.")
 final class Watch implements Callable<Integer> {
@@ -140,7 +141,7 @@ final class Watch implements Callable<Integer> {
                     display.scoreCard(current, judge);
                 }
             }
-            System.out.println(Terminal.green("That was the last one. Now try ./workshop chaos."));
+            System.out.println(Terminal.green("That was the last one. Now try " + Os.LAUNCHER + " chaos."));
         }
 
         private Optional<Exercise> nextOpen() {

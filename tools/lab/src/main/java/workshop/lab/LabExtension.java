@@ -14,6 +14,7 @@ import workshop.lab.journal.Story;
 import workshop.lab.server.Download;
 import workshop.lab.server.LabException;
 import workshop.lab.server.Node;
+import workshop.lab.server.Os;
 
 /** Opens a {@link Sandbox} before each test, outside its time limit. JUnit closes it afterwards. */
 final class LabExtension implements BeforeEachCallback, ParameterResolver, TestExecutionExceptionHandler {
@@ -24,7 +25,7 @@ final class LabExtension implements BeforeEachCallback, ParameterResolver, TestE
         try {
             sandbox(context);
         } catch (Exception | AssertionError | LinkageError e) { // the code under test has not run yet
-            throw LabException.explaining(e, "The private servers failed", "run ./workshop doctor");
+            throw LabException.explaining(e, "The private servers failed", "run " + Os.LAUNCHER + " doctor");
         }
         downloadsBefore = Download.count();
     }

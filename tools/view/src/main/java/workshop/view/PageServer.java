@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.server.LabException;
+import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 import workshop.view.scene.History;
 import workshop.view.scene.Scene;
@@ -108,7 +109,7 @@ final class PageServer implements AutoCloseable {
     private void perform(HttpExchange exchange) throws IOException, InterruptedException {
         byte[] request = exchange.getRequestBody().readNBytes(LONGEST_REQUEST + 1);
         if (controls == null) {
-            send(exchange, 403, "text/plain", "A story has no buttons. Use ./workshop up.");
+            send(exchange, 403, "text/plain", "A story has no buttons. Use " + Os.LAUNCHER + " up.");
         } else if (request.length > LONGEST_REQUEST) {
             send(exchange, 413, "text/plain", "That is too long: the page sends at most 64 KiB.");
         } else {

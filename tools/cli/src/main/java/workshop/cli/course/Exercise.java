@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 /**
  * An exercise, such as 02.1, or a stage of a project, as its lesson's catalogue declares it.
@@ -53,7 +54,7 @@ public record Exercise(
     /** What the learner's file holds now. */
     public String answer() {
         if (!Files.exists(file)) {
-            throw new Problem(file + " is missing.", "put it back, or begin again with ./workshop restart " + id);
+            throw new Problem(file + " is missing.", "put it back, or begin again with " + Os.LAUNCHER + " restart " + id);
         }
         return TextFiles.source(file);
     }

@@ -23,7 +23,7 @@ public final class DataLock {
             FileChannel file = FileChannel.open(Files.createDirectories(folder).resolve("up.lock"), CREATE, WRITE);
             if (file.tryLock() == null) {
                 file.close();
-                throw new LabException("Another ./workshop up is running on the data in " + folder
+                throw new LabException("Another " + Os.LAUNCHER + " up is running on the data in " + folder
                         + ".\nNext: use that one, or press q in its terminal and wait until it has stopped");
             }
             held.add(file);
