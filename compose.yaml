@@ -15,6 +15,9 @@ services:
       - |
         install -o rabbitmq -m 644 /workshop/*.conf /etc/rabbitmq/conf.d
         install -o rabbitmq -m 644 /workshop/enabled_plugins /workshop/advanced.config /etc/rabbitmq
+        # lessons.conf refuses transient queues. An older volume may hold one, and RabbitMQ would then not boot.
+        [[ -e /var/lib/rabbitmq/mnesia/rabbit@rabbit ]] || touch /var/lib/rabbitmq/with-lessons.conf
+        [[ -e /var/lib/rabbitmq/with-lessons.conf ]] || rm /etc/rabbitmq/conf.d/lessons.conf
         exec docker-entrypoint.sh rabbitmq-server
     ports:
       - 127.0.0.1:5672:5672

@@ -18,17 +18,23 @@ public final class Lab {
     private static final Map<Integer, List<String>> unusedVhosts = new HashMap<>();
     private static final Map<Integer, Integer> restartsSeen = new HashMap<>();
     private static final List<String> unusedDatabases = new ArrayList<>();
+    /** Locks of their own, so that PostgreSQL can boot beside RabbitMQ. */
+    private static final Object backendLock = new Object();
+
+    private static final Object postgresLock = new Object();
     private static @Nullable Backend backend;
     private static @Nullable Server redis;
     private static @Nullable Postgres postgres;
 
     private Lab() {}
 
-    public static synchronized Backend backend() {
-        if (backend == null) {
-            backend = Backend.choose();
+    public static Backend backend() {
+        synchronized (backendLock) {
+            if (backend == null) {
+                backend = Backend.choose();
+            }
+            return backend;
         }
-        return backend;
     }
 
     public static boolean usesContainers() {
@@ -69,19 +75,23 @@ public final class Lab {
         return redis;
     }
 
-    public static synchronized Postgres postgres() {
-        if (postgres == null) {
-            postgres = backend().postgres();
+    public static Postgres postgres() {
+        synchronized (postgresLock) {
+            if (postgres == null) {
+                postgres = backend().postgres();
+            }
+            postgres.start();
+            unusedDatabases.forEach(postgres::dropDatabase);
+            unusedDatabases.clear();
+            return postgres;
         }
-        postgres.start();
-        unusedDatabases.forEach(postgres::dropDatabase);
-        unusedDatabases.clear();
-        return postgres;
     }
 
     /** Dropped before the next test that uses PostgreSQL. */
-    static synchronized void discardDatabase(String name) {
-        unusedDatabases.add(name);
+    static void discardDatabase(String name) {
+        synchronized (postgresLock) {
+            unusedDatabases.add(name);
+        }
     }
 
     private static long runningNodesSeenBy(Node node) {

@@ -40,6 +40,9 @@ final class PostgresHost extends ProcessHost {
             host.initialise(programs, fresh, login);
             Files.move(fresh, data);
         }
+        // Its port is free and the folder is ours, so no server runs. After a kill, the id in this file may still be in
+        // use, and PostgreSQL would refuse to start.
+        Files.deleteIfExists(data.resolve("postmaster.pid"));
         return host;
     }
 
