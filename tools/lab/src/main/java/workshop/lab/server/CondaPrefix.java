@@ -15,8 +15,9 @@ import java.util.stream.Stream;
 /** Packages from conda-forge, in a folder of their own under a cache folder, and the programs that it must hold. */
 record CondaPrefix(String title, Path cache, List<String> packages, List<String> programs) {
     private static final int MINUTES_ALLOWED = 30;
-    private static final String ADVICE = "go online, or name a mirror in ~/.condarc (docs/setup.md#mirrors). If the disk"
-            + " is full, free some space or set XDG_CACHE_HOME. If a package is damaged, run: ";
+    private static final String ADVICE =
+            "go online, or name a mirror in ~/.condarc (docs/setup.md#mirrors). If the disk"
+                    + " is full, free some space or set XDG_CACHE_HOME. If a package is damaged, run: ";
 
     /** The last step of an installation. */
     interface Patch {

@@ -117,8 +117,8 @@ final class ContainerHost implements Host {
     @Override
     public void requireDiskSpace() {
         String log = log();
-        int lastGoodNews = Math.max(
-                log.lastIndexOf("Starting RabbitMQ"), log.lastIndexOf("disk resource limit alarm cleared"));
+        int lastGoodNews =
+                Math.max(log.lastIndexOf("Starting RabbitMQ"), log.lastIndexOf("disk resource limit alarm cleared"));
         if (log.indexOf("disk resource limit alarm set", lastGoodNews) >= 0
                 || (!isAlive() && log.contains("No space left on device"))) {
             throw new LabException("The disk of the Docker engine is full.\nNext: free some space;"

@@ -148,8 +148,8 @@ final class Containers implements Backend {
         container.withCreateContainerCmdModifier(create -> {
             HostConfig host = Objects.requireNonNull(create.getHostConfig());
             host.withPortBindings(ports.entrySet().stream()
-                            .map(port -> PortBinding.parse(Ports.HOST + ":" + port.getValue() + ":" + port.getKey()))
-                            .toList());
+                    .map(port -> PortBinding.parse(Ports.HOST + ":" + port.getValue() + ":" + port.getKey()))
+                    .toList());
         });
         container.waitingFor(new AbstractWaitStrategy() {
             @Override

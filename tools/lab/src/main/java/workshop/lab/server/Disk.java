@@ -21,8 +21,8 @@ final class Disk {
         try {
             long free = Files.getFileStore(folder).getUsableSpace() / 1_000_000;
             if (free < MEGABYTES_NEEDED) {
-                throw new LabException("The disk is full: " + folder + " has " + free + " MB left, and the servers need "
-                        + MEGABYTES_NEEDED + ".\nNext: " + advice);
+                throw new LabException("The disk is full: " + folder + " has " + free
+                        + " MB left, and the servers need " + MEGABYTES_NEEDED + ".\nNext: " + advice);
             }
         } catch (IOException unknown) {
             // Some file systems do not tell. The server's own log then has the cause.

@@ -54,7 +54,8 @@ public final class Download {
     void pause(String state) {
         if (seconds() - lastLineAt >= SECONDS_BETWEEN_LINES) {
             lastLineAt = seconds();
-            System.err.println("Installing " + title + ", " + lastLineAt + " s" + (state.isEmpty() ? "" : ": " + state));
+            System.err.println(
+                    "Installing " + title + ", " + lastLineAt + " s" + (state.isEmpty() ? "" : ": " + state));
         }
         try {
             Thread.sleep(100);

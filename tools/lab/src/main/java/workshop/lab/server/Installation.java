@@ -60,8 +60,8 @@ public final class Installation {
     static Path postgresPrograms() {
         // Root runs the server as another user, who cannot look into root's home.
         Path cache = isRoot() ? Path.of("/var/cache") : userCache();
-        CondaPrefix postgres = new CondaPrefix(
-                "PostgreSQL", cache, List.of("postgresql=18.6"), List.of("bin/postgres", "bin/initdb"));
+        CondaPrefix postgres =
+                new CondaPrefix("PostgreSQL", cache, List.of("postgresql=18.6"), List.of("bin/postgres", "bin/initdb"));
         if (postgres.isInstalled() || CondaPrefix.installer().isPresent()) {
             return postgres.install(WAYS_TO_GET_POSTGRES, prefix -> {}).resolve("bin");
         }

@@ -52,8 +52,9 @@ public final class Ports {
     }
 
     private static LabException taken(int port) {
-        return new LabException("Port " + port + " is already taken, perhaps by another " + Os.LAUNCHER + " up, by docker"
-                + " compose or by a server of your own.\nNext: stop that one, or just run the lessons against it");
+        return new LabException(
+                "Port " + port + " is already taken, perhaps by another " + Os.LAUNCHER + " up, by docker"
+                        + " compose or by a server of your own.\nNext: stop that one, or just run the lessons against it");
     }
 
     public static boolean isFree(int port) {

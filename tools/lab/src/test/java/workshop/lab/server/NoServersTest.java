@@ -59,7 +59,8 @@ class NoServersTest {
 
     @Test
     void aPullThatStallsIsGivenUp() throws IOException {
-        String output = onEngine(Map.of("WORKSHOP_RABBITMQ_IMAGE", "stalls:1", "TESTCONTAINERS_PULL_PAUSE_TIMEOUT", "1"));
+        String output =
+                onEngine(Map.of("WORKSHOP_RABBITMQ_IMAGE", "stalls:1", "TESTCONTAINERS_PULL_PAUSE_TIMEOUT", "1"));
 
         assertThat(output).contains("could not pull stalls:1: nothing came for 1 s");
     }
@@ -90,7 +91,9 @@ class NoServersTest {
         if (Os.WINDOWS) {
             assertThat(output).contains("Docker").doesNotContain("micromamba");
         } else {
-            assertThat(output).containsOnlyOnce("Installing RabbitMQ and Redis into").contains("installed in " + prefix);
+            assertThat(output)
+                    .containsOnlyOnce("Installing RabbitMQ and Redis into")
+                    .contains("installed in " + prefix);
             assertThat(folder.resolve("asked")).content().contains("rabbitmq").doesNotContain("postgres");
         }
     }
@@ -109,7 +112,8 @@ class NoServersTest {
         try {
             Map<String, String> all = new HashMap<>(Map.of(
                     "WORKSHOP_BACKEND", "containers",
-                    "DOCKER_HOST", "tcp://" + Ports.HOST + ":" + engine.getAddress().getPort(),
+                    "DOCKER_HOST",
+                            "tcp://" + Ports.HOST + ":" + engine.getAddress().getPort(),
                     "DOCKER_TLS_VERIFY", "0",
                     "DOCKER_CONFIG", folder.toString(),
                     "TESTCONTAINERS_RYUK_DISABLED", "true",
