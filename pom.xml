@@ -24,7 +24,6 @@
     <module>tools/audit</module>
     <module>tools/cli</module>
     <module>tools/chaos</module>
-    <module>tools/bench</module>
   </modules>
 
   <properties>
@@ -221,6 +220,7 @@
       </activation>
       <modules>
         <module>09-spring-boot</module>
+        <module>tools/bench</module>
       </modules>
     </profile>
     <!-- Every module but a Spring Boot one, which brings its own logger. -->

@@ -22,8 +22,12 @@ import workshop.bench.Comparison.Arena;
 @Command(
         name = "./workshop bench",
         description = "Measures the lessons' code beside the alternatives, on private servers.",
+        footer = "%nExit status: 0, or 2 if a benchmark failed. The others are reported all the same.",
         sortOptions = false)
 public final class Bench implements Callable<Integer> {
+    /** The benchmarks that give plain figures, and no ratio. */
+    private static final List<String> FIGURES = List.of("verdicts", "latency", "commitToDelivery", "million");
+
     @Parameters(
             paramLabel = "NAME",
             completionCandidates = Names.class,
@@ -54,7 +58,7 @@ public final class Bench implements Callable<Integer> {
 
     static final class Names implements Iterable<String> {
         static final List<String> ALL = Stream.concat(
-                        Comparison.ALL.stream().map(Comparison::name), Stream.of("latency", "million", "verdicts"))
+                        Comparison.ALL.stream().map(Comparison::name), FIGURES.stream())
                 .toList();
 
         @Override
@@ -89,7 +93,7 @@ public final class Bench implements Callable<Integer> {
         if (chart != null) {
             Files.writeString(chart, report.svg());
         }
-        return 0;
+        return report.failures.isEmpty() ? 0 : 2;
     }
 
     static List<String> chosen(List<String> typed) {
@@ -108,32 +112,39 @@ public final class Bench implements Callable<Integer> {
         return chosen.isEmpty() ? Comparison.ALL.stream().map(Comparison::name).toList() : chosen;
     }
 
-    static Report run(List<String> chosen, Shape shape, int rounds) throws Exception {
+    static Report run(List<String> chosen, Shape shape, int rounds) {
         Report report = new Report(shape);
-        if (chosen.contains("verdicts")) {
-            try (Verdicts verdicts = new Verdicts()) {
-                report.figures.putAll(new TreeMap<>(verdicts.overAllExercises()));
-            }
-        }
-        if (chosen.contains("latency")) {
-            report.figures.putAll(Latency.measure(shape, rounds));
-        }
-        if (chosen.contains("million")) {
-            report.figures.putAll(Million.measure(shape.scale()));
+        for (String name : FIGURES.stream().filter(chosen::contains).toList()) {
+            report.attempt(name, () -> report.figures.putAll(figures(name, shape, rounds)));
         }
         List<Comparison> comparisons = Comparison.ALL.stream()
                 .filter(each -> chosen.contains(each.name()))
                 .toList();
         Map<Arena, Race> races = new HashMap<>();
         for (Comparison comparison : comparisons) {
-            Race race = races.get(comparison.arena());
-            if (race == null) {
-                race = race(comparison.arena(), comparisons, shape, rounds);
-                races.put(comparison.arena(), race);
-            }
-            report.results.add(comparison.on(shape).in(race));
+            report.attempt(comparison.name(), () -> {
+                Race race = races.get(comparison.arena());
+                if (race == null) {
+                    race = race(comparison.arena(), comparisons, shape, rounds);
+                    races.put(comparison.arena(), race);
+                }
+                report.results.add(comparison.on(shape).in(race));
+            });
         }
         return report;
+    }
+
+    private static Map<String, Spread> figures(String name, Shape shape, int rounds) throws Exception {
+        return switch (name) {
+            case "latency" -> Latency.measure(shape, rounds);
+            case "commitToDelivery" -> Latency.commitToDelivery(shape, rounds);
+            case "million" -> Million.measure(shape.scale());
+            default -> {
+                try (Verdicts verdicts = new Verdicts()) {
+                    yield new TreeMap<>(verdicts.overAllExercises());
+                }
+            }
+        };
     }
 
     private static Race race(Arena arena, List<Comparison> comparisons, Shape shape, int rounds) throws Exception {
@@ -145,6 +156,8 @@ public final class Bench implements Callable<Integer> {
                         case TAP -> Publishing.tapped(shape);
                         case REDIS -> Consuming.intoRedis(shape);
                         case SQL -> Consuming.intoSql(shape);
+                        case OUTBOX -> Outboxes.contenders(shape);
+                        case INBOX -> Inboxes.contenders(shape);
                         case FAILOVER -> Failover.contenders();
                         case VERDICT -> Objects.requireNonNull(verdicts).contenders();
                     });

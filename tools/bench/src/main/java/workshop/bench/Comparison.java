@@ -14,8 +14,11 @@ record Comparison(String name, Arena arena, String alternative, double target) {
             new Comparison("redisVsGetSet", Arena.REDIS, "GET, effect, SET", 6),
             new Comparison("redisVsSpringIntegration", Arena.REDIS, "Spring Integration", 3),
             new Comparison("sqlVsCommitEach", Arena.SQL, "a commit each", 5),
-            new Comparison("failoverVsDefault", Arena.FAILOVER, "default recovery", 10),
-            new Comparison("watchVsMaven", Arena.VERDICT, "Maven", 8),
+            new Comparison("outboxVsModulith", Arena.OUTBOX, "Spring Modulith", 2),
+            new Comparison("inboxVsSpringIntegration", Arena.INBOX, "Spring Integration", 3),
+            new Comparison("inboxVsBatchedIntegration", Arena.INBOX, "batched Spring Integration", 1),
+            new Comparison("failoverVsDefault", Arena.FAILOVER, "default recovery", 15),
+            new Comparison("watchVsMaven", Arena.VERDICT, "Maven", 20),
             new Comparison("tapVsDirect", Arena.TAP, "direct", 0.8));
 
     /** Comparisons in one arena share a race. */
@@ -24,6 +27,8 @@ record Comparison(String name, Arena arena, String alternative, double target) {
         PUBLISH_FAR,
         REDIS,
         SQL,
+        OUTBOX,
+        INBOX,
         FAILOVER,
         VERDICT,
         TAP;

@@ -40,7 +40,22 @@ final class Latency {
         return figures;
     }
 
+    /** Through lesson 09's outbox. */
+    static Map<String, Spread> commitToDelivery(Shape shape, int rounds) {
+        List<Double> p99s = new ArrayList<>();
+        Race race = new Race(Map.of("outbox", () -> median(Outboxes.waitsForDelivery(shape), p99s)), rounds);
+        Map<String, Spread> figures = new LinkedHashMap<>();
+        figures.put("commit to delivery, median (ms)", race.of("outbox"));
+        figures.put("commit to delivery, p99 (ms)", Spread.of(p99s.subList(1, p99s.size())));
+        return figures;
+    }
+
     /** Returns the median, and adds the 99th percentile to the list. */
+    private static double median(List<Double> waits, List<Double> p99s) {
+        p99s.add(waits.stream().sorted().toList().get(waits.size() * 99 / 100));
+        return Spread.of(waits).median();
+    }
+
     private static double round(Shape shape, Where where, Consumers.Starter consumer, List<Double> p99s)
             throws Exception {
         try (Sandbox lab = Sandbox.open(1)) {
@@ -61,8 +76,7 @@ final class Latency {
                 waits.add((Objects.requireNonNull(effects.poll(30, SECONDS), "an effect never came") - sent) / 1e6);
             }
             where.audit(lab, sentAt.length);
-            p99s.add(waits.stream().sorted().toList().get(waits.size() * 99 / 100));
-            return Spread.of(waits).median();
+            return median(waits, p99s);
         }
     }
 }

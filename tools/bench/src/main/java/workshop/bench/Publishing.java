@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import workshop.common.Broker;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
@@ -72,16 +73,21 @@ final class Publishing {
             try (Sandbox lab = Sandbox.open(1)) {
                 shape.declare(lab.queues().channel());
                 long nanos = publisher.publish(Broker.at(url.apply(lab)), shape, count);
-                Race.requireExact(readBack(lab, shape, count));
+                Race.requireExact(readBack(lab, count, Shape::account, body -> accountIn(shape, body)));
                 return Race.perSecond(count, nanos);
             }
         };
     }
 
-    private static Ledger readBack(Sandbox lab, Shape shape, int count) throws Exception {
+    private static String accountIn(Shape shape, byte[] body) {
+        return body.length == shape.bytes() ? Shape.account(ByteBuffer.wrap(body).getInt()) : "a body of another size";
+    }
+
+    /** Compares the persistent messages in the queue with those that should be there. */
+    static Ledger readBack(Sandbox lab, int count, IntFunction<?> sent, Function<byte[], ?> read) throws Exception {
         Ledger ledger = new Ledger("messages");
         for (int number = 0; number < count; number++) {
-            ledger.sent(Shape.account(number));
+            ledger.sent(sent.apply(number).toString());
         }
         CountDownLatch left = new CountDownLatch(lab.queues().ready(Shape.QUEUE));
         Channel channel = lab.queues().channel();
@@ -89,11 +95,8 @@ final class Publishing {
                 Shape.QUEUE,
                 /* autoAck= */ true,
                 (tag, delivery) -> {
-                    if (delivery.getBody().length == shape.bytes()
-                            && Integer.valueOf(2)
-                                    .equals(delivery.getProperties().getDeliveryMode())) {
-                        ledger.applied(Shape.account(
-                                ByteBuffer.wrap(delivery.getBody()).getInt()));
+                    if (Integer.valueOf(2).equals(delivery.getProperties().getDeliveryMode())) {
+                        ledger.applied(read.apply(delivery.getBody()).toString());
                     }
                     left.countDown();
                 },

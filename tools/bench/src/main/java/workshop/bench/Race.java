@@ -2,6 +2,7 @@ package workshop.bench;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import workshop.lab.Ledger;
 
-/** Contenders that take turns, after a round to warm up. Each round starts with the next one, so none is always first. */
+/**
+ * Contenders that take turns, after a round to warm up. Each round starts with the next one, so none is always first. One
+ * that fails gets no more turns and no figures, and the others go on.
+ */
 final class Race {
     /** Does the work once, checks the result and returns its figure. */
     interface Contender {
@@ -18,20 +22,26 @@ final class Race {
     }
 
     private final Map<String, List<Double>> figures = new LinkedHashMap<>();
+    private final Map<String, Throwable> failures = new HashMap<>();
 
-    Race(Map<String, Contender> contenders, int rounds) throws Exception {
+    Race(Map<String, Contender> contenders, int rounds) {
+        contenders.keySet().forEach(name -> figures.put(name, new ArrayList<>()));
         List<Map.Entry<String, Contender>> order = new ArrayList<>(contenders.entrySet());
         for (int round = 0; round <= rounds; round++) {
             System.err.println("  " + (round == 0 ? "warming up" : "round " + round + " of " + rounds) + ": "
                     + String.join(", ", contenders.keySet()));
             for (Map.Entry<String, Contender> contender : order) {
                 System.gc(); // so that none pays for the garbage of the one before
-                double figure = contender.getValue().run();
-                if (round > 0) {
-                    figures.computeIfAbsent(contender.getKey(), name -> new ArrayList<>())
-                            .add(figure);
+                try {
+                    double figure = contender.getValue().run();
+                    if (round > 0) {
+                        figures(contender.getKey()).add(figure);
+                    }
+                } catch (Exception | AssertionError | LinkageError e) {
+                    failures.put(contender.getKey(), e);
                 }
             }
+            order.removeIf(contender -> failures.containsKey(contender.getKey()));
             Collections.rotate(order, 1);
         }
     }
@@ -55,7 +65,7 @@ final class Race {
     /** A figure counts only if the work was done. */
     static void requireExact(Ledger ledger) {
         if (!ledger.isExact()) {
-            throw new IllegalStateException("A contender got its work wrong. " + ledger.report());
+            throw new IllegalStateException("It got its work wrong. " + ledger.report());
         }
     }
 
@@ -64,6 +74,10 @@ final class Race {
     }
 
     private List<Double> figures(String contender) {
+        Throwable failure = failures.get(contender);
+        if (failure != null) {
+            throw new IllegalStateException(contender + ": " + Report.reason(failure), failure);
+        }
         return Objects.requireNonNull(figures.get(contender));
     }
 }

@@ -9,15 +9,35 @@ import java.util.Locale;
 import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
 import workshop.bench.Comparison.Result;
+import workshop.lab.server.LabException;
 
 /** What a run measured, as Markdown tables, as JSON and as a chart. */
 final class Report {
+    interface Measurement {
+        void run() throws Exception;
+    }
+
     final List<Result> results = new ArrayList<>();
     final Map<String, Spread> figures = new LinkedHashMap<>();
+    final Map<String, String> failures = new LinkedHashMap<>();
     private final Shape shape;
 
     Report(Shape shape) {
         this.shape = shape;
+    }
+
+    /** Notes a failure under that name, so that it costs no other benchmark its result. */
+    void attempt(String name, Measurement measurement) {
+        try {
+            measurement.run();
+        } catch (Exception | AssertionError | LinkageError e) {
+            failures.put(name, reason(e));
+        }
+    }
+
+    static String reason(Throwable failure) {
+        boolean inWords = failure instanceof IllegalStateException || failure instanceof LabException;
+        return inWords && failure.getMessage() != null ? failure.getMessage() : failure.toString();
     }
 
     String text() {
@@ -28,7 +48,10 @@ final class Report {
                 + figures.entrySet().stream()
                         .map(figure -> "| " + figure.getKey() + " | " + figure.getValue() + " |\n")
                         .collect(joining());
-        return ((results.isEmpty() ? "" : ratios) + "\n" + (figures.isEmpty() ? "" : others)).strip();
+        String failed = failures.entrySet().stream()
+                .map(failure -> failure.getKey() + " failed. " + failure.getValue() + "\n")
+                .collect(joining());
+        return ((results.isEmpty() ? "" : ratios + "\n") + (figures.isEmpty() ? "" : others + "\n") + failed).strip();
     }
 
     String json() {
@@ -43,7 +66,7 @@ final class Report {
                     Map.of("ours", result.ours(), "alternative", result.theirs(), "ratio", result.ratio()));
         }
         return JsonMapper.shared()
-                .writeValueAsString(Map.of("ratios", ratios, "details", details, "shape", shape.toString()));
+                .writeValueAsString(Map.of("ratios", ratios, "details", details, "failures", failures, "shape", shape.toString()));
     }
 
     /** A bar for each ratio on a logarithmic axis, with its range and its target. */

@@ -122,9 +122,9 @@ final class Verdicts implements AutoCloseable {
         Path from = Course.find().root();
         Path to = Leash.temporaryFolder();
         for (Path file : TextFiles.below(from, "")) {
-            String name = from.relativize(file).toString();
+            String name = from.relativize(file).toString().replace('\\', '/');
             if (Files.isRegularFile(file)
-                    && name.matches("(pom.xml|\\.mvn/.*|(0|common|tools).*)")
+                    && name.matches("(pom.xml|\\.mvn/.*|(\\d\\d-|common|tools).*)")
                     && !name.contains("/target/")) {
                 TextFiles.write(to.resolve(name), TextFiles.read(file));
             }

@@ -24,11 +24,24 @@ class BenchTest {
 
         Report report = Bench.run(names, new Shape(16, "quorum", 0.002), 1);
 
+        assertThat(report.failures).isEmpty();
         assertThat(JsonMapper.shared().readTree(report.json()).get("ratios").propertyNames())
                 .hasSize(8)
                 .containsExactlyElementsOf(names);
         assertThat(report.text()).contains(names);
         assertThat(report.svg()).contains(names);
+    }
+
+    @Test
+    void soDoLesson09AndItsAlternatives() throws Exception {
+        Shape small = new Shape(16, "quorum", 0.002);
+
+        for (var contenders : List.of(Outboxes.contenders(small), Inboxes.contenders(small))) {
+            for (Race.Contender contender : contenders.values()) {
+                assertThat(contender.run()).isPositive();
+            }
+        }
+        assertThat(Outboxes.waitsForDelivery(small)).hasSize(10).allMatch(millis -> millis > 0);
     }
 
     @Test
@@ -58,6 +71,23 @@ class BenchTest {
 
         assertThat(String.join("", turns)).isEqualTo("abbaabba");
         assertThat(race.ratio("a", "b")).isEqualTo(new Spread(3, 1, 4));
+    }
+
+    @Test
+    void aContenderThatFailsCostsOnlyItsOwnComparison() {
+        Iterator<Double> onlyTheWarmUp = List.of(1.0).iterator();
+        Race race = new Race(Map.of("ours", () -> 6, "PerfTest", onlyTheWarmUp::next, "RabbitTemplate", () -> 3), 2);
+        Report report = new Report(new Shape(16, "quorum", 1));
+
+        for (String peer : List.of("PerfTest", "RabbitTemplate")) {
+            Comparison comparison = new Comparison("vs" + peer, Comparison.Arena.PUBLISH, peer, 1);
+            report.attempt(comparison.name(), () -> report.results.add(comparison.in(race)));
+        }
+
+        assertThat(report.text())
+                .contains("(RabbitTemplate) | 2 (2 to 2) |")
+                .contains("vsPerfTest failed. PerfTest: java.util.NoSuchElementException");
+        assertThat(report.json()).contains("\"ratios\":{\"vsRabbitTemplate\":2.0}", "\"failures\":{\"vsPerfTest\":");
     }
 
     @Test
