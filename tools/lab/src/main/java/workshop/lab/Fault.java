@@ -48,6 +48,11 @@ public final class Fault {
                 "cut " + what, () -> network.each(Link::takeDown), () -> network.each(Link::restore), Fault::nothing);
     }
 
+    /** The same for one link, such as that to a database. */
+    public static Fault cut(String what, Link link) {
+        return new Fault("cut " + what, link::takeDown, link::restore, Fault::nothing);
+    }
+
     /** A real link goes quiet before anyone notices: what clients send is lost. The repair cuts, so they can reconnect. */
     public static Fault swallowRequests(String what, Network network) {
         return swallow(what, network, "to", () -> network.each(Link::swallowRequests));

@@ -1,0 +1,31 @@
+package workshop.boot.chaos;
+
+import java.io.File;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import org.springframework.util.Assert;
+import workshop.boot.payments.PaymentGateway;
+import workshop.boot.payments.Payments;
+
+/** Payments with a single retry, so that an outage which is taken for a failed call soon parks a message. */
+public final class PaymentsWithOneRetry {
+    static final String FAILS_ONCE = "fails once";
+    static final String ALWAYS_FAILS = "always fails";
+
+    public static void main(String[] args) {
+        new SpringApplicationBuilder(Payments.class, PaymentsWithOneRetry.class)
+                .profiles("payments")
+                .run("--payments.retry-delays=200ms");
+    }
+
+    /** A folder remembers the first call, for all instances and across their crashes. */
+    @Bean
+    @Primary
+    PaymentGateway provider() {
+        return (key, order) -> {
+            boolean failsNow = order.customer().equals(FAILS_ONCE) && new File(order.orderId()).mkdir();
+            Assert.state(!failsNow && !order.customer().equals(ALWAYS_FAILS), "the provider did not answer");
+        };
+    }
+}
