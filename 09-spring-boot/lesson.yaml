@@ -8,6 +8,7 @@ mains:
   - Parked
   - Payments
   - PlaceOrder
+  - ThreeOrders
 
 exercises:
   - id: "09.1"
