@@ -33,7 +33,7 @@ final class Inboxes {
 
     private static double round(Shape shape, BiFunction<Sandbox, ApplicationContext, Lifecycle> listenerIn, Class<?>... sources)
             throws Exception {
-        int count = shape.messages(20_000);
+        int count = shape.messages(15_000);
         try (Sandbox lab = Sandbox.open(1)) {
             BootService payments = BootService.start(lab, "payments", sources);
             Lifecycle listener = listenerIn.apply(lab, payments.spring());

@@ -27,7 +27,7 @@ final class Race {
     Race(Map<String, Contender> contenders, int rounds) {
         contenders.keySet().forEach(name -> figures.put(name, new ArrayList<>()));
         List<Map.Entry<String, Contender>> order = new ArrayList<>(contenders.entrySet());
-        for (int round = 0; round <= rounds; round++) {
+        for (int round = 0; round <= rounds && !order.isEmpty(); round++) {
             System.err.println("  " + (round == 0 ? "warming up" : "round " + round + " of " + rounds) + ": "
                     + String.join(", ", contenders.keySet()));
             for (Map.Entry<String, Contender> contender : order) {

@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import workshop.cli.Workshop;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
+import workshop.cli.course.Maven;
 import workshop.cli.course.TextFiles;
 import workshop.lab.Child;
-import workshop.lab.server.Command;
 import workshop.lab.server.Leash;
 
 /** The wait from saving an exercise to its verdict, in copies of the workshop: one for watch and one for Maven. */
@@ -37,16 +37,7 @@ final class Verdicts implements AutoCloseable {
     /** Each round takes the solution of another exercise. Maven has built the lesson before, and works offline. */
     Map<String, Race.Contender> contenders() {
         Course built = copy();
-        Command.run(new ProcessBuilder(
-                        "mvn",
-                        "-B",
-                        "-q",
-                        "test",
-                        "-DskipTests",
-                        "-pl",
-                        "04-routing-topic,03-pubsub,02-work-queues,01-simple",
-                        "-am")
-                .directory(built.root().toFile()));
+        Maven.run(built.root(), "-q", "test", "-DskipTests", "-pl", "04-routing-topic,03-pubsub,02-work-queues,01-simple", "-am");
         Iterator<Exercise> forWatch = everyOther(watched);
         Iterator<Exercise> forMaven = everyOther(built);
         return Map.of(Comparison.OURS, () -> solve(forWatch.next()), "Maven", () -> inMaven(built, forMaven.next()));
@@ -86,17 +77,7 @@ final class Verdicts implements AutoCloseable {
     private double inMaven(Course course, Exercise exercise) {
         long start = System.nanoTime();
         TextFiles.write(exercise.file(), exercise.solution() + "// save " + ++saves + "\n");
-        Command.run(new ProcessBuilder(
-                        "mvn",
-                        "-B",
-                        "-q",
-                        "-o",
-                        "test",
-                        "-pl",
-                        exercise.lesson().name(),
-                        "-am",
-                        "-Dtest=" + exercise.className() + "Check")
-                .directory(course.root().toFile()));
+        Maven.run(course.root(), "-q", "-o", "test", "-pl", exercise.lesson().name(), "-am", "-Dtest=" + exercise.className() + "Check");
         return (System.nanoTime() - start) / 1e6;
     }
 

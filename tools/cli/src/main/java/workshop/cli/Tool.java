@@ -48,7 +48,7 @@ abstract class Tool implements Callable<Integer> {
                 .toList();
         new Compiler(course.root())
                 .compile(entry, modules, extraJars(course, folder, !whole.isEmpty()), TextFiles.sources(whole))
-                .runMain(arguments);
+                .runMainInOneLoader(arguments);
         return 0;
     }
 

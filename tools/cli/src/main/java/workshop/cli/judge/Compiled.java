@@ -1,5 +1,6 @@
 package workshop.cli.judge;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
@@ -15,11 +16,15 @@ public record Compiled(String className, List<Path> classPath) {
 
     /** Loads it in a loader of its own, which also becomes this thread's. */
     public Class<?> load() throws IOException, ClassNotFoundException {
+        return load(classPath, Compiled.class.getClassLoader());
+    }
+
+    private Class<?> load(List<Path> entries, ClassLoader parent) throws IOException, ClassNotFoundException {
         List<URL> urls = new ArrayList<>();
-        for (Path entry : classPath) {
+        for (Path entry : entries) {
             urls.add(entry.toUri().toURL());
         }
-        ClassLoader loader = new URLClassLoader(LOADER, urls.toArray(URL[]::new), Compiled.class.getClassLoader());
+        ClassLoader loader = new URLClassLoader(LOADER, urls.toArray(URL[]::new), parent);
         Thread.currentThread().setContextClassLoader(loader);
         return loader.loadClass(className);
     }
@@ -30,8 +35,18 @@ public record Compiled(String className, List<Path> classPath) {
     }
 
     public void runMain(List<String> arguments) throws Exception {
+        runMain(load(), arguments);
+    }
+
+    /** With one loader for this program's libraries and its own, so that each of them can use all the others. */
+    public void runMainInOneLoader(List<String> arguments) throws Exception {
+        Stream<Path> own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)).map(Path::of);
+        runMain(load(Stream.concat(own, classPath.stream()).toList(), ClassLoader.getPlatformClassLoader()), arguments);
+    }
+
+    private static void runMain(Class<?> main, List<String> arguments) throws Exception {
         try {
-            load().getMethod("main", String[].class).invoke(null, (Object) arguments.toArray(String[]::new));
+            main.getMethod("main", String[].class).invoke(null, (Object) arguments.toArray(String[]::new));
         } catch (InvocationTargetException e) {
             throw e.getTargetException() instanceof Exception cause ? cause : e;
         }
