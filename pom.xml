@@ -221,6 +221,7 @@
       <modules>
         <module>09-spring-boot</module>
         <module>tools/bench</module>
+        <module>tools/bundle</module>
       </modules>
     </profile>
     <!-- Every module but a Spring Boot one, which brings its own logger. -->

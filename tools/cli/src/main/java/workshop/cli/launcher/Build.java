@@ -124,7 +124,7 @@ public final class Build {
         Path log = builds.resolveSibling("build.log");
         ProcessBuilder maven = new ProcessBuilder(File.separatorChar == '/' ? "mvn" : "mvn.cmd", "-B", "-q", "package");
         maven.command().addAll(List.of("-pl", "tools/cli", "-am", "-P-spring-boot"));
-        maven.command().addAll(List.of("-Dmaven.test.skip", "-Dassembly.skipAssembly", "-Dmaven.jar.forceCreation"));
+        maven.command().addAll(List.of("-Dmaven.test.skip", "-Dmaven.jar.forceCreation"));
         maven.directory(project.toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
         Process process;
         try {

@@ -8,7 +8,7 @@
       <directory>${project.basedir}/../..</directory>
       <outputDirectory/>
       <includes>
-        <include>0?-*/**</include>
+        <include>??-*/**</include>
         <include>common/**</include>
         <include>tools/**</include>
         <include>docs/**</include>
@@ -28,11 +28,43 @@
       </excludes>
     </fileSet>
     <fileSet>
-      <directory>${project.build.directory}/lib</directory>
+      <directory>${project.basedir}/../cli/target/lib</directory>
       <outputDirectory>lib</outputDirectory>
     </fileSet>
   </fileSets>
+  <!-- Lesson 09 runs on libraries of its own. The command takes them from here while the lesson's pom is this one. -->
+  <moduleSets>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>workshop:09-spring-boot</include>
+      </includes>
+      <binaries>
+        <!-- None of the lesson's own classes: the command compiles those. -->
+        <unpackOptions>
+          <excludes>
+            <exclude>**</exclude>
+          </excludes>
+        </unpackOptions>
+        <dependencySets>
+          <dependencySet>
+            <outputDirectory>lib/09-spring-boot</outputDirectory>
+            <scope>test</scope>
+            <useProjectArtifact>false</useProjectArtifact>
+            <excludes>
+              <exclude>workshop:*</exclude>
+              <exclude>org.slf4j:slf4j-simple</exclude>
+            </excludes>
+          </dependencySet>
+        </dependencySets>
+      </binaries>
+    </moduleSet>
+  </moduleSets>
   <files>
+    <file>
+      <source>${project.basedir}/../../09-spring-boot/pom.xml</source>
+      <outputDirectory>lib/09-spring-boot</outputDirectory>
+    </file>
     <file>
       <source>${project.basedir}/../../workshop</source>
       <fileMode>0755</fileMode>
