@@ -90,7 +90,7 @@ final class Run implements Callable<Integer> {
 
     /** Gives another JVM this one's terminal and pipes, and waits for it, also after Ctrl-C. */
     private static int handOverTo(List<String> command) throws IOException, InterruptedException {
-        Process jvm = new ProcessBuilder(command).inheritIO().start();
+        Process jvm = Os.start(new ProcessBuilder(command).inheritIO());
         Shutdown.add(() -> {
             if (jvm.supportsNormalTermination()) { // not on Windows, where Ctrl-C has reached it already
                 jvm.destroy();

@@ -95,7 +95,7 @@ class CatalogueTest {
             assertThat(exercise.servers().nodes()).as("nodes of " + exercise).isEqualTo(nodesOf(exercise.check()));
             assertThat(exercise.servers().redis())
                     .as("redis of " + exercise)
-                    .isEqualTo(TextFiles.read(exercise.check()).contains(".redis"));
+                    .isEqualTo(TextFiles.read(exercise.check()).contains("import redis."));
         }
         assertThat(lesson.catalogue().redis())
                 .as("redis")

@@ -112,6 +112,7 @@ class CommandsTest {
         TextFiles.write(learner.course.root().resolve("tools/cli/released/answers.txt"), "");
         for (String id : List.of("1.2", "2.1")) {
             Exercise exercise = learner.exercise(id);
+            learner.declare(exercise.lesson().name(), "nodes: 0");
             learner.replaceCheck(id, "class %s { @org.junit.jupiter.api.Test void passesEverything() {} }");
             TextFiles.write(exercise.knownAnswers(), "=== starter fails with: a loss\n");
         }

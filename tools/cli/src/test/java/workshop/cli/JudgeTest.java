@@ -11,10 +11,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,19 +24,16 @@ import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
 import workshop.cli.judge.Verdict.Kind;
 
-/** Every answer gets a verdict, and the right one. The tests that cost the judge its servers come last. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+/** Every answer gets a verdict, and the right one. */
 @Timeout(180)
 class JudgeTest {
-    private static final int LAST = Integer.MAX_VALUE;
-
     private static Course course;
     private static Exercise exercise;
     private static Judge judge;
 
     @BeforeAll
     static void writeALesson(@TempDir Path root) {
-        TextFiles.write(root.resolve("01-simple/lesson.yaml"), CatalogueTest.VALID);
+        TextFiles.write(root.resolve("01-simple/lesson.yaml"), "nodes: 0\n" + CatalogueTest.VALID);
         TextFiles.write(root.resolve("01-simple/src/test/java/a/ACheck.java"), """
                 package a;
                 class ACheck {
@@ -52,7 +46,7 @@ class JudgeTest {
     }
 
     @AfterAll
-    static void stopItsServers() {
+    static void stopItsJvm() {
         judge.close();
     }
 
@@ -142,7 +136,6 @@ class JudgeTest {
     }
 
     @Test
-    @Order(LAST - 1)
     void anAnswerThatPrintsWithoutEndFails() throws Exception {
         Verdict verdict = check("while (true) System.out.print(\"a row with no end \".repeat(100));");
 
@@ -151,10 +144,10 @@ class JudgeTest {
     }
 
     /** 130 is also the status after Ctrl-C. */
-    @Test
-    @Order(LAST)
-    void aCallOfExitIsTheAnswersFaultWhateverItsStatus() throws Exception {
-        assertThat(check("System.exit(130);").kind().exitStatus).isEqualTo(1);
+    @ParameterizedTest
+    @ValueSource(strings = {"System.exit(130);", "Runtime.getRuntime().halt(-1);"})
+    void endingTheJvmIsTheAnswersFaultWhateverTheStatus(String statement) throws Exception {
+        assertThat(check(statement).kind().exitStatus).isEqualTo(1);
         assertThat(new Progress(course).isSolved(exercise)).contains(false);
     }
 

@@ -71,6 +71,12 @@ final class Learner {
         TextFiles.write(exercise.check(), packageLine + source.replace("%s", exercise.checkName()));
     }
 
+    /** Adds a line to a lesson's catalogue. With "nodes: 0", replaced checks wait for no broker. */
+    void declare(String lesson, String line) {
+        Path catalogue = new Course(course.root()).lesson(lesson).catalogueFile();
+        TextFiles.write(catalogue, line + "\n" + TextFiles.read(catalogue));
+    }
+
     Child types(String... arguments) {
         return types(Map.of(), arguments);
     }

@@ -27,8 +27,7 @@ class OwnLibrariesTest {
     void giveTheLessonLibrariesOfItsOwn(Sandbox lab) throws IOException {
         learner = new Learner(lab);
         lesson = learner.course.lesson("01").folder();
-        Path catalogue = lesson.resolve("lesson.yaml");
-        TextFiles.write(catalogue, "own-libraries: true\n" + TextFiles.read(catalogue));
+        learner.declare("01", "own-libraries: true\nnodes: 0");
         Path root = Course.find().root();
         Stream.of(List.of(root), TextFiles.entries(root), TextFiles.entries(root.resolve("tools")))
                 .flatMap(List::stream)

@@ -56,7 +56,7 @@ class ProjectTest {
         learner = new Learner(lab);
         lesson = learner.course.root().resolve("10-project");
         StringBuilder catalogue =
-                new StringBuilder("title: Levels\nproject: true\nscore-card: Stage3Check\nexercises:\n");
+                new StringBuilder("title: Levels\nnodes: 0\nproject: true\nscore-card: Stage3Check\nexercises:\n");
         for (String number : List.of("1", "2", "3")) {
             catalogue.append(STAGE.replace("#", number));
             write("src/test/java/p/Stage" + number + "Check.java", CHECK.replace("#", number));

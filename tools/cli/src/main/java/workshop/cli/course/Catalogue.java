@@ -37,7 +37,7 @@ public record Catalogue(
             "mains",
             "exercises");
     private static final List<String> EXERCISE_KEYS =
-            List.of("id", "title", "file", "check", "nodes", "redis", "hints", "why");
+            List.of("id", "title", "file", "check", "nodes", "redis", "postgres", "hints", "why");
 
     static Catalogue of(Lesson lesson) {
         Fields fields = Fields.read(lesson.catalogueFile(), LESSON_KEYS);
@@ -84,12 +84,15 @@ public record Catalogue(
                 entry.text("title"),
                 file,
                 entry.text("check", "(\\w+\\.)*\\w+Check", "the name of a class, like InboxCheck"),
-                new Servers(nodes(entry, ofLesson.nodes()), entry.flag("redis"), ofLesson.postgres()),
+                new Servers(
+                        nodes(entry, ofLesson.nodes()),
+                        entry.flag("redis"),
+                        entry.has("postgres") ? entry.flag("postgres") : ofLesson.postgres()),
                 entry.texts("hints"),
                 entry.text("why"));
     }
 
     private static int nodes(Fields fields, int otherwise) {
-        return fields.has("nodes") ? Integer.parseInt(fields.text("nodes", "[1-9]", "from 1 to 9")) : otherwise;
+        return fields.has("nodes") ? Integer.parseInt(fields.text("nodes", "[0-9]", "from 0 to 9")) : otherwise;
     }
 }

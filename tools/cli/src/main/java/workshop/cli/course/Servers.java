@@ -13,7 +13,9 @@ public record Servers(int nodes, boolean redis, boolean postgres) {
 
     @Override
     public String toString() {
-        return (nodes == 1 ? "a private RabbitMQ" : "a private cluster of " + nodes + " nodes")
+        return (nodes == 0
+                        ? "the checks"
+                        : nodes == 1 ? "a private RabbitMQ" : "a private cluster of " + nodes + " nodes")
                 + (redis ? " and Redis" : "")
                 + (postgres ? " and PostgreSQL" : "");
     }

@@ -14,7 +14,9 @@ public final class Boot {
     private final List<CompletableFuture<Void>> servers = new ArrayList<>();
 
     public Boot(Servers needed) {
-        start(() -> Lab.rabbit(needed.nodes()));
+        if (needed.nodes() > 0) {
+            start(() -> Lab.rabbit(needed.nodes()));
+        }
         if (needed.redis()) {
             start(Lab::redis);
         }

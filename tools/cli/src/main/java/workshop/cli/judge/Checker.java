@@ -14,6 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import workshop.cli.course.Servers;
 import workshop.cli.judge.Verdict.Kind;
+import workshop.lab.server.Os;
 import workshop.lab.server.Shutdown;
 
 /** Runs checks in a second JVM that stays up, so that an answer can loop or exit without harming the command. */
@@ -49,7 +50,7 @@ final class Checker {
                 CheckerMain.class.getName(),
                 first.encode()));
         try {
-            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            process = Os.start(new ProcessBuilder(command).redirectErrorStream(true));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
