@@ -17,6 +17,9 @@ import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Journal;
 import workshop.simple.exercise.Checkout;
 
@@ -30,33 +33,46 @@ class CheckoutCheck {
         void send(ConnectionFactory factory, List<String> orders) throws Exception;
     }
 
-    Answer answer() {
-        return Checkout::send;
+    private Answer checkout;
+
+    Class<?> answer() {
+        return Checkout.class;
     }
 
     /** One test, since each new sandbox would make the verdict slower. */
     @Test
     void sendsEveryOrderOverOneConnectionOrThrows(Sandbox lab) throws Exception {
-        answer().send(lab.factory(), ORDERS);
+        Program program = new Program(answer());
+        Clock clock = program.clock();
+        checkout = program.behind(Answer.class);
+        checkout.send(lab.factory(), ORDERS);
 
         expectOneConnection(lab.journal());
         expectInTheQueue(lab, ORDERS);
-        SendFaults atTheEnd =
-                new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text)));
+        Lasting.requireNothingRemoved(lab.journal().events());
+        SendFaults atTheEnd = new SendFaults(
+                lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, List.of("tea", text)));
         atTheEnd.theConfirmIsLate();
+        atTheEnd.theWaitIsInterrupted();
         atTheEnd.theConnectionBreaks();
-        new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, longBatchEndingIn(text)))
+        new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchEndingIn(text)))
                 .theConfirmIsLate();
 
         expectBatchesOfAnySize(lab);
 
-        new SendFaults(lab, Hello.QUEUE, (factory, text) -> answer().send(factory, List.of("tea", text, "coffee")))
+        new SendFaults(
+                        lab,
+                        Hello.QUEUE,
+                        clock,
+                        (factory, text) -> checkout.send(factory, List.of("tea", text, "coffee")))
                 .theQueueHasNoRoom();
         assertThat(lab.queues().drainTexts(Hello.QUEUE))
                 .withFailMessage(
                         "One order was refused, and send published the others again. Now the queue has tea twice.\n"
                                 + "The queue had taken those already. Throw after a refusal.")
                 .doesNotHaveDuplicates();
+        new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchStartingWith(text)))
+                .theQueueHasNoRoom();
         assertThat(lab.journal().openConnections())
                 .withFailMessage("send left a connection open when a batch failed, or when it was empty.\n"
                         + "A try with resources closes it in every case.")
@@ -68,16 +84,21 @@ class CheckoutCheck {
         return Stream.concat(Ledger.ids("order ", 22).stream(), Stream.of(last)).toList();
     }
 
+    /** An answer that waits after every few orders must look at the result each time. */
+    private static List<String> longBatchStartingWith(String first) {
+        return Stream.concat(Stream.of(first), Ledger.ids("", 137).stream()).toList();
+    }
+
     private void expectBatchesOfAnySize(Sandbox lab) throws Exception {
         lab.queues().drain(Hello.QUEUE);
         lab.journal().forgetEvents();
-        answer().send(lab.factory(), List.of("tea"));
-        answer().send(lab.factory(), List.of());
-        answer().send(lab.factory(), Ledger.ids("order ", 137));
+        checkout.send(lab.factory(), List.of("tea"));
+        checkout.send(lab.factory(), List.of());
+        checkout.send(lab.factory(), Ledger.ids("order ", 137));
         expectStored(lab, "batches of 1, 0 and 137 orders", 138);
 
         if (sendsAhead(lab.journal())) { // otherwise this batch would take many seconds
-            answer().send(lab.factory(), Ledger.ids("order ", 1_037));
+            checkout.send(lab.factory(), Ledger.ids("order ", 1_037));
             expectStored(lab, "a batch of 1037 orders", 1_037);
         }
     }
@@ -132,6 +153,6 @@ class CheckoutCheck {
                         "send was given %s%nand the queue has %s%nEvery order must be there: once, unchanged and in order, as UTF-8.",
                         orders.toString().replace("\n", "\\n"), texts.toString().replace("\n", "\\n"))
                 .isEqualTo(orders);
-        Stored.expectToLast(stored);
+        stored.forEach(order -> Lasting.requireOfMessage("An order", order.getProps()));
     }
 }

@@ -12,8 +12,8 @@ import workshop.simple.solution.Checkout;
 
 class CheckoutSolutionTest extends CheckoutCheck {
     @Override
-    Answer answer() {
-        return Checkout::send;
+    Class<?> answer() {
+        return Checkout.class;
     }
 
     @Test

@@ -17,9 +17,10 @@ import java.util.function.Predicate;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 
-/** Twenty parcels wait, and the work on one of them is slow and then throws. It throws in the next consumer too, and not in the third. */
+/** Twenty parcels wait, and the work on one of them is slow and then throws. It throws in the next two consumers too, and not in the fourth. */
 final class FailingWork {
     private static final int HOT_LOOP = 40;
     private static final Duration QUIET = Duration.ofMillis(500);
@@ -57,8 +58,14 @@ final class FailingWork {
         expectItToStop(receiver);
         end(receiver);
 
-        expectItToSurviveASecondFailure();
+        expectItToSurviveAnotherFailure(() -> {
+            throw new IllegalArgumentException("The check makes this work fail");
+        });
+        expectItToSurviveAnotherFailure(() -> {
+            throw new StackOverflowError("The check makes this work fail");
+        });
         expectTheNextToGetTheRest();
+        Lasting.requireNothingRemoved(lab.journal().events());
     }
 
     private void work(byte[] body) {
@@ -144,8 +151,8 @@ final class FailingWork {
         return !receiver.hasClosedItsChannel() && !happened(CANCEL);
     }
 
-    /** The message is now marked as redelivered, and the exception is of another class. Neither is a reason to drop it. */
-    private void expectItToSurviveASecondFailure() throws Exception {
+    /** The message is now marked as redelivered, and what is thrown is of another class. Neither is a reason to drop it. */
+    private void expectItToSurviveAnotherFailure(Runnable failure) throws Exception {
         int attemptsBefore = attempts();
         Receiver second = new Receiver(lab);
         second.start(answer, queue, body -> {
@@ -153,14 +160,14 @@ final class FailingWork {
             seen.add(parcel);
             if (parcel.equals(BAD)) {
                 lab.journal().note(BAD, "work throws at " + BAD + " again");
-                throw new IllegalArgumentException("The check makes this work fail");
+                failure.run();
             }
         });
         second.await(this::isDropped);
         second.awaitCallbacks();
         if (attempts() > attemptsBefore) {
             expectNotDropped();
-            second.expectOnStopByNow("work threw at " + BAD + " in a second consumer");
+            second.expectOnStopByNow("work threw at " + BAD + " in a later consumer");
         }
         end(second);
     }

@@ -1,6 +1,7 @@
 package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CANCEL;
 import static workshop.lab.journal.Kind.CLOSE;
@@ -8,7 +9,6 @@ import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 import static workshop.lab.journal.Kind.GET;
-import static workshop.lab.journal.Kind.PREFETCH;
 import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.Channel;
@@ -26,6 +26,9 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Prefetch;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.simple.exercise.Inbox;
 
@@ -48,19 +51,26 @@ class InboxCheck {
 
     private Sandbox lab;
 
-    Answer answer() {
-        return Inbox::run;
+    private Answer program;
+
+    Class<?> answer() {
+        return Inbox.class;
     }
 
     /** One test, since each new sandbox would make the verdict slower. */
     @Test
     void handlesOrdersUntilClosingTimeAndThenCloses(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        program = new Program(answer()).behind(Answer.class);
         Hello.declare(lab.queues().channel());
 
         anOrdinaryDay();
-        lab.journal().forgetEvents();
-        aDayOnWhichTheHandlerThrows();
+        aDayOnWhichTheHandlerThrows(() -> {
+            throw new IllegalStateException("The check makes this handler fail");
+        });
+        aDayOnWhichTheHandlerThrows(() -> {
+            throw new StackOverflowError("The check makes this handler fail");
+        });
     }
 
     private void anOrdinaryDay() throws Exception {
@@ -109,8 +119,8 @@ class InboxCheck {
                 "run looks at closingTime with no pause, which keeps a processor busy.");
 
         refuse(
-                count(CONSUME) > 0 && count(PREFETCH) == 0,
-                "The inbox sets no prefetch, so a whole backlog would be sent into its memory.");
+                count(CONSUME) > 0 && Prefetch.of(lab.journal().events()) == 0,
+                "The inbox sets no prefetch before it consumes, so a whole backlog would be sent into its memory.");
         refuse(
                 count(DECLARE_QUEUE) == 0,
                 "The inbox does not declare its queue, so it fails if it starts before the producer.");
@@ -137,7 +147,9 @@ class InboxCheck {
                 .containsExactlyInAnyOrderElementsOf(AWKWARD);
     }
 
-    private void aDayOnWhichTheHandlerThrows() throws Exception {
+    private void aDayOnWhichTheHandlerThrows(Runnable failure) throws Exception {
+        lab.journal().forgetEvents();
+        lab.queues().channel().queuePurge(Hello.QUEUE);
         ClosingTime closingTime = new ClosingTime();
         AtomicInteger attempts = new AtomicInteger();
         lab.queues().publish("", Hello.QUEUE, List.of("order 6"));
@@ -150,7 +162,7 @@ class InboxCheck {
         Call<?> inbox = open(closingTime, order -> {
             lab.journal().note(order, "the handler throws at " + order);
             attempts.incrementAndGet();
-            throw new IllegalStateException("The check makes this handler fail");
+            failure.run();
         });
 
         Wait.upTo(LIMIT, () -> inbox.isDone() || attempts.get() > 0 || count(ACK) > 0);
@@ -169,7 +181,7 @@ class InboxCheck {
 
     private Call<?> open(ClosingTime closingTime, Consumer.Handler handler) {
         lab.closeLater(closingTime::countDown);
-        return Call.of(lab, () -> answer().run(lab.factory(), handler, closingTime))
+        return Call.of(lab, () -> program.run(lab.factory(), handler, closingTime))
                 .start();
     }
 
@@ -180,6 +192,7 @@ class InboxCheck {
                 "Closing time came, and " + LIMIT.toSeconds() + " seconds later run had not returned.\n"
                         + "Wait for closingTime, not for the clock.");
         refuse(lab.journal().openConnections() > 0, "run has ended, but its connection is still open. Close it.");
+        Lasting.requireNothingRemoved(lab.journal().events());
     }
 
     private static String whyEarly(ClosingTime closingTime, Ledger ledger) {
@@ -205,9 +218,5 @@ class InboxCheck {
 
     private int count(Predicate<Event> wanted) {
         return lab.journal().events(wanted).size();
-    }
-
-    private static void refuse(boolean isWrong, String why) {
-        assertThat(isWrong).withFailMessage(why).isFalse();
     }
 }

@@ -12,8 +12,8 @@ import workshop.simple.solution.Inbox;
 
 class InboxSolutionTest extends InboxCheck {
     @Override
-    Answer answer() {
-        return Inbox::run;
+    Class<?> answer() {
+        return Inbox.class;
     }
 
     @Test

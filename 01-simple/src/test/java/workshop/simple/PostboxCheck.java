@@ -16,11 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Program;
 import workshop.simple.exercise.Postbox;
 
 @ExerciseCheck
@@ -31,31 +32,37 @@ class PostboxCheck {
 
     private Sandbox lab;
 
-    void send(Channel channel, String queue, byte[] body) throws Exception {
-        Postbox.send(channel, queue, body);
+    private Answer postbox;
+
+    interface Answer extends Receiver.Answer {
+        void send(Channel channel, String queue, byte[] body) throws Exception;
     }
 
-    void receive(Channel channel, String queue, Consumer<byte[]> work, Consumer<String> onStop) throws Exception {
-        Postbox.receive(channel, queue, work, onStop);
+    Class<?> answer() {
+        return Postbox.class;
     }
 
     /** One test, since each new sandbox would make the verdict slower. */
     @Test
     void sendsAndReceivesWithoutLosingAMessage(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        Program program = new Program(answer());
+        postbox = program.behind(Answer.class);
         String queue = "lesson01.box-" + UUID.randomUUID().toString().substring(0, 4);
 
         sendStoresEachBody(queue);
         receivePassesOnEachBodyAndReportsALostChannel(queue);
         receiveMayStartFirstAndReportsADeletedQueue(queue + ".new");
-        new FailingWork(lab, this::receive, queue).play();
+        new FailingWork(lab, postbox, queue).play();
 
         String other = queue + ".other";
         SendFaults faults = new SendFaults(
                 lab,
                 other,
-                (factory, text) -> send(factory.newConnection().createChannel(), other, text.getBytes(UTF_8)));
+                program.clock(),
+                (factory, text) -> postbox.send(factory.newConnection().createChannel(), other, text.getBytes(UTF_8)));
         faults.theConfirmIsLate();
+        faults.theWaitIsInterrupted();
         faults.theConnectionBreaks();
         faults.theQueueIsDeleted();
         faults.allIsWellAgain();
@@ -66,7 +73,7 @@ class PostboxCheck {
     private void sendStoresEachBody(String queue) throws Exception {
         Connection connection = lab.factory().newConnection("the producer");
         for (String body : BODIES) {
-            explained(queue, "send", () -> send(connection.createChannel(), queue, HEX.parseHex(body)));
+            explained(queue, "send", () -> postbox.send(connection.createChannel(), queue, HEX.parseHex(body)));
             assertThat(connection.isOpen())
                     .withFailMessage("send closed the connection, which belongs to its caller.")
                     .isTrue();
@@ -83,10 +90,10 @@ class PostboxCheck {
                         "send was given 4 bodies, and the queue does not hold exactly those, byte for byte.\n"
                                 + "Publish each once, unchanged, to the exchange \"\" with the queue's name as the routing key.")
                 .isEqualTo(BODIES);
-        Stored.expectToLast(stored);
+        stored.forEach(message -> Lasting.requireOfMessage("A message", message.getProps()));
 
         byte[] large = "tea ".repeat(50_000).getBytes(UTF_8);
-        send(connection.createChannel(), queue, large);
+        postbox.send(connection.createChannel(), queue, large);
         assertThat(lab.queues().drain(queue).stream().map(GetResponse::getBody))
                 .withFailMessage(
                         "send was given a body of 200 kB, and the queue does not hold it whole, as one message.")
@@ -101,7 +108,7 @@ class PostboxCheck {
         lab.queues().channel().waitForConfirmsOrDie(10_000);
         List<String> seen = new CopyOnWriteArrayList<>();
         Receiver first = new Receiver(lab);
-        explained(queue, "receive", () -> first.start(this::receive, queue, body -> seen.add(HEX.formatHex(body))));
+        explained(queue, "receive", () -> first.start(postbox, queue, body -> seen.add(HEX.formatHex(body))));
 
         first.await(() -> lab.journal().count(ACK) >= BODIES.size() && seen.size() >= BODIES.size());
         assertThat(lab.journal().count(ACK) < seen.size())
@@ -118,7 +125,7 @@ class PostboxCheck {
         first.expectOnStop("The channel closed");
 
         Receiver second = new Receiver(lab);
-        second.start(this::receive, queue, body -> {});
+        second.start(postbox, queue, body -> {});
         second.cutTheConnection();
         second.expectOnStop("The connection broke");
     }
@@ -126,7 +133,7 @@ class PostboxCheck {
     private void receiveMayStartFirstAndReportsADeletedQueue(String queue) throws Exception {
         lab.journal().forgetEvents();
         Receiver receiver = new Receiver(lab);
-        explained(queue, "receive", () -> receiver.start(this::receive, queue, body -> {}));
+        explained(queue, "receive", () -> receiver.start(postbox, queue, body -> {}));
         expectDeclared(queue, "receive");
         receiver.expectRunning();
         lab.queues().channel().queueDelete(queue);

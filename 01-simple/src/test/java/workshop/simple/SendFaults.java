@@ -2,6 +2,7 @@ package workshop.simple;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.Require.refuse;
 import static workshop.lab.journal.Kind.CLOSE;
 import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONFIRM;
@@ -13,13 +14,15 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Assertions;
 import workshop.lab.Call;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.LateConfirm;
+import workshop.lab.answer.LateConfirm.End;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 
@@ -37,9 +40,11 @@ final class SendFaults {
     private final Sandbox lab;
     private final String queue;
     private final Sender sender;
+    private final Clock clock;
     private final Link link;
 
-    SendFaults(Sandbox lab, String queue, Sender sender) {
+    SendFaults(Sandbox lab, String queue, Clock clock, Sender sender) {
+        this.clock = clock;
         this.lab = lab;
         this.queue = queue;
         this.sender = sender;
@@ -48,30 +53,30 @@ final class SendFaults {
 
     void theConfirmIsLate() {
         String text = "the slow order";
-        AtomicBoolean released = new AtomicBoolean();
-        var factory =
-                new ConfirmTimeouts(lab.factory(link.port()), () -> !released.get() && count(PUBLISH.of(text)) > 0);
-        Call<?> call = prepare(factory, text);
-        link.before(CONFIRM.of(text), () -> {
-            Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting());
-            lab.journal(); // what the sender has done by now comes before the confirm
-            released.set(true);
-        });
-
-        finish(call, text);
-
-        expectNoFalseSuccess(
-                call,
-                text,
-                factory.hasTimedOut()
+        lab.journal().forgetEvents();
+        LateConfirm late = new LateConfirm(lab, lab.network(), clock, PUBLISH.of(text));
+        boolean isOverlooked = late.isOverlooked(End.TIMEOUT, () -> sender.send(lab.factory(), text));
+        refuse(
+                isOverlooked,
+                late.hasTimedOut()
                         ? "The wait for the confirm of the slow order timed out, yet send returned as if all was well.\n"
                                 + "No one knows whether it arrived. Let the TimeoutException out."
                         : "send did not wait for the confirm of the slow order.\n"
                                 + "basicPublish only writes to the network. Only a confirm says that the broker has it.");
-        assertThat(factory.hasWaitedWithoutLimit())
-                .withFailMessage("send waits for the confirm of the slow order with no time limit.\n"
-                        + "A broker that is short of memory sends none, and send would hang. Give the wait a timeout.")
-                .isFalse();
+        refuse(
+                late.hadNoLimit(),
+                "send waits for the confirm of the slow order with no time limit.\n"
+                        + "A broker that is short of memory sends none, and send would hang. Give the wait a timeout.");
+    }
+
+    void theWaitIsInterrupted() {
+        String text = "the last order";
+        lab.journal().forgetEvents();
+        refuse(
+                new LateConfirm(lab, lab.network(), clock, PUBLISH.of(text))
+                        .isOverlooked(End.INTERRUPT, () -> sender.send(lab.factory(), text)),
+                "The wait for the confirm of the last order was interrupted, yet send returned as if all was well.\n"
+                        + "An interrupt is not a confirm. Let the InterruptedException out.");
     }
 
     void theConnectionBreaks() {
@@ -132,9 +137,9 @@ final class SendFaults {
 
     /** The queue keeps its limit, so this fault comes last. */
     void theQueueHasNoRoom() throws Exception {
-        String text = "the large order" + ", and more tea".repeat(40);
+        String text = "the large order" + ", and more tea".repeat(70);
         lab.queues().channel().queueDelete(queue); // a new queue has its policy from the start
-        lab.queues().policy("full", queue, Map.of("max-length-bytes", 400, "overflow", "reject-publish"));
+        lab.queues().policy("full", queue, Map.of("max-length-bytes", 900, "overflow", "reject-publish"));
         Call<?> call = prepare(lab.factory(link.port()), text);
         // waitForConfirms can miss a refusal that arrives just as it starts to wait, and that is no fault of the
         // answer.

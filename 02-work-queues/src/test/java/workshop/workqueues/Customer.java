@@ -5,7 +5,7 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
+import workshop.lab.Call;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -18,8 +18,7 @@ final class Customer {
     final Duration timeout;
     final int earlierRequests;
 
-    private final FutureTask<Optional<String>> told;
-    private final Thread thread;
+    private final Call<Optional<String>> told;
     private final long arrived = System.nanoTime();
     private volatile Duration waited = Duration.ZERO;
 
@@ -27,7 +26,7 @@ final class Customer {
         this.item = item;
         this.timeout = timeout;
         earlierRequests = lab.journal().count(PUBLISH);
-        told = new FutureTask<>(() -> {
+        told = Call.started(lab, () -> {
             long start = System.nanoTime();
             Optional<String> answer = desk.ask(item, timeout);
             waited = Duration.ofNanos(System.nanoTime() - start);
@@ -38,10 +37,6 @@ final class Customer {
                                     + answer.map(text -> '"' + text + '"').orElse("empty"));
             return answer;
         });
-        thread = new Thread(told, "customer");
-        thread.setDaemon(true);
-        thread.start();
-        lab.closeLater(() -> told.cancel(/* mayInterruptIfRunning= */ true));
     }
 
     boolean hasLeft() {
@@ -49,7 +44,7 @@ final class Customer {
     }
 
     boolean isIdle() {
-        return thread.getState() != Thread.State.RUNNABLE;
+        return told.thread().getState() != Thread.State.RUNNABLE;
     }
 
     Duration timeLeft() {
@@ -62,9 +57,7 @@ final class Customer {
 
     /** Throws what {@code ask} threw, if it has. */
     void rethrow() throws Exception {
-        if (hasLeft()) {
-            told.get();
-        }
+        told.passOnFailure();
     }
 
     Customer expectNoAnswer() throws Exception {
@@ -88,7 +81,7 @@ final class Customer {
                                 + "with the request, compare it with equals, and throw away no reply that someone waits for.",
                         right, PATIENCE.toSeconds())
                 .isTrue();
-        assertThat(told.get())
+        assertThat(answer())
                 .withFailMessage(
                         "A customer asked about %s and got no answer, though the server replied in time.%n%s",
                         item,
@@ -99,8 +92,13 @@ final class Customer {
         expectNoOtherAnswer(right);
     }
 
+    private Optional<String> answer() throws Exception {
+        rethrow();
+        return told.result();
+    }
+
     private void expectNoOtherAnswer(String right) throws Exception {
-        String answer = told.get().orElse(right);
+        String answer = answer().orElse(right);
         boolean isGarbled = answer.replaceAll("\\P{Graph}", "").equals(right.replaceAll("\\P{Graph}", ""));
         assertThat(answer)
                 .withFailMessage(

@@ -10,6 +10,7 @@ import workshop.lab.Crashes;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.DeliveryLimits;
 import workshop.workqueues.exercise.Packer;
 
 @ExerciseCheck
@@ -34,7 +35,7 @@ class PackerCheck {
         packer.crash("between two tasks");
 
         aCrashAtAnyMomentLosesNothing(lab, trials);
-        aFailureLosesNothing(trials);
+        aFailureLosesNothing(lab, trials);
     }
 
     private static void aCrashAtAnyMomentLosesNothing(Sandbox lab, WorkerTrials trials) throws Exception {
@@ -50,12 +51,14 @@ class PackerCheck {
     }
 
     /** The packer may stop, try again, or send the task to the failed ones. It must not ack it, or sit on it. */
-    private static void aFailureLosesNothing(WorkerTrials trials) throws Exception {
+    private static void aFailureLosesNothing(Sandbox lab, WorkerTrials trials) throws Exception {
         Orders orders = trials.orders;
         RunningWorker packer = trials.start();
         orders.failAlways("task 6", new IllegalStateException("the label printer is jammed"));
         orders.send("task 6");
-        boolean unused = packer.awaitUnlessItStops(orders::allHaveEnded);
+        if (packer.awaitUnlessItStops(orders::allHaveEnded)) {
+            DeliveryLimits.requireItsTriesCount(lab.journal(), "task 6");
+        }
         packer.crash("later");
 
         orders.onEachTry("task 6", () -> {});
@@ -65,6 +68,6 @@ class PackerCheck {
 
         packer = trials.start();
         orders.send(Orders.NOT_UTF_8);
-        unused = packer.awaitUnlessItStops(orders::allHaveEnded);
+        boolean unused = packer.awaitUnlessItStops(orders::allHaveEnded);
     }
 }

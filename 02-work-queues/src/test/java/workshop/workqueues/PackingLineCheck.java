@@ -29,6 +29,8 @@ class PackingLineCheck {
 
     private static final List<String> SLOW = List.of("task 1", "task 2", "task 3");
 
+    private volatile boolean poolHasAnError;
+
     interface Answer {
         Subscription consume(Channel channel, Executor pool, Consumer<Task> work) throws IOException;
     }
@@ -79,7 +81,8 @@ class PackingLineCheck {
         equalOrdersAreInHandTogether(lab, line, orders);
         trials.ordersAreDoneAsTheyWereSent(line);
         trials.aFailedTaskIsTriedAgainButNotForEver(line);
-        trials.anErrorIsNotTakenForSuccess(line);
+
+        trials.anErrorIsNotTakenForSuccess(line, () -> poolHasAnError);
     }
 
     private static void equalOrdersAreInHandTogether(Sandbox lab, RunningWorker line, Orders orders) throws Exception {
@@ -109,10 +112,11 @@ class PackingLineCheck {
         }
     }
 
-    private static Executor pool(Sandbox lab) {
+    private Executor pool(Sandbox lab) {
         ExecutorService pool = Executors.newFixedThreadPool(4, job -> {
             Thread thread = new Thread(job, "packer");
-            thread.setUncaughtExceptionHandler((ended, error) -> {}); // the verdict tells of it
+            thread.setUncaughtExceptionHandler(
+                    (ended, error) -> poolHasAnError = error instanceof NoClassDefFoundError);
             return thread;
         });
         lab.closeLater(pool::shutdownNow);

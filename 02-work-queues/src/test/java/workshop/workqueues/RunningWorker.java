@@ -145,7 +145,8 @@ final class RunningWorker {
                         + "Tries so far: " + orders.triesOf(task) + ".\n"
                         + (orders.triesOf(task) > 1
                                 ? "Try less often or pause less, and then reject it."
-                                : "It uses up the prefetch. Give each task to the work, and reject one that throws."))
+                                : "It uses up the prefetch. Give each task to the work, and reject one that throws,"
+                                        + " even an Error."))
                 .orElse("Tasks are waiting, and the worker has taken none for " + limit
                         + ". Keep its consumer running.");
     }

@@ -8,7 +8,6 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
 import workshop.workqueues.exercise.StockDesk;
@@ -40,20 +40,22 @@ class StockDeskCheck {
         Optional<String> ask(String item, Duration timeout) throws Exception;
     }
 
-    Desk answer(Channel requests, Channel replies) throws IOException {
-        return new StockDesk(requests, replies)::ask;
+    Class<?> answer() {
+        return StockDesk.class;
     }
 
     @Test
     void eachCustomerGetsTheAnswerToTheirOwnQuestion(Sandbox sandbox) throws Exception {
         lab = sandbox;
         takeTheRequests();
-        Desk desk = answer(lab.channel(), lab.channel());
+        Program program = new Program(answer());
+        Desk desk = program.another(lab.channel(), lab.channel()).behind(Desk.class);
 
         lateRepliesReachNobody(desk);
         lateRepliesDoNotProlongTheWait(desk);
         aRushOfQuestionsLeavesNoConfusion(desk);
-        customersAtTwoDesksAskAtOnce(desk, answer(lab.channel(), lab.channel()));
+        customersAtTwoDesksAskAtOnce(
+                desk, program.another(lab.channel(), lab.channel()).behind(Desk.class));
         theRequestsAndQueuesDoNotPileUp();
     }
 
@@ -140,7 +142,7 @@ class StockDeskCheck {
                     .hasSize(1);
         }
 
-        Customer customer = new Customer(lab, desk, "crème brûlée", AMPLE);
+        Customer customer = new Customer(lab, desk, "Crème brûlée ", AMPLE);
         Message request = requestOf(customer);
         for (Message each : late) {
             reply(each, each.text() + ": sold out");
@@ -212,7 +214,8 @@ class StockDeskCheck {
         Message request = all.get(all.size() - 1);
         assertThat(request.text())
                 .withFailMessage(
-                        "The request about %s reads \"%s\". Send the item as UTF-8.", customer.item, request.text())
+                        "The request about %s reads \"%s\". Send the item as UTF-8, unchanged.",
+                        customer.item, request.text())
                 .isEqualTo(customer.item);
         assertThat(request.properties().getReplyTo())
                 .withFailMessage("The request has no replyTo, so the server cannot answer.")

@@ -2,9 +2,7 @@ package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
@@ -16,8 +14,8 @@ import workshop.workqueues.solution.StockDesk;
 
 class StockDeskSolutionTest extends StockDeskCheck {
     @Override
-    Desk answer(Channel requests, Channel replies) throws IOException {
-        return new StockDesk(requests, replies)::ask;
+    Class<?> answer() {
+        return StockDesk.class;
     }
 
     @Test

@@ -9,10 +9,13 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import workshop.common.Subscription;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.DeliveryLimits;
 
 /** What this lesson's workers must get through: crashes, equal orders and failures. */
 final class WorkerTrials {
@@ -48,7 +51,7 @@ final class WorkerTrials {
             int tries = orders.triesOf("task 3");
             RunningWorker worker = start();
             if (crashes == 0) {
-                orders.send("task 1", "task 2", "task 3");
+                orders.send("task 1", "task 2", "task 3", "task 4"); // an ack of the last must not cover task 3
             }
             worker.await(() -> orders.triesOf("task 3") > tries || orders.allHaveEnded());
             worker.allow(Duration.ofSeconds(1), () -> orders.triesOf("task 3") > tries && isHandedOver.isDone());
@@ -107,6 +110,7 @@ final class WorkerTrials {
         orders.send("task 7", "task 10", "task 8", "task 9");
         worker.finishAll();
 
+        DeliveryLimits.requireItsTriesCount(lab.journal(), "task 10");
         jamOnce.forEach(task ->
                 orders.expectDone(task, "It threw once, and was rejected without requeue, so it had no second try."));
 
@@ -122,23 +126,24 @@ final class WorkerTrials {
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
     }
 
-    /** The worker may catch the error, stop, or lose a thread. Whichever it does, the task must not count as done. */
+    /** The worker may catch the error and reject the task, or stop. It must not ack the task, or keep it in silence. */
     void anErrorIsNotTakenForSuccess(RunningWorker worker) throws Exception {
-        CompletableFuture<Thread> struck = new CompletableFuture<>();
+        anErrorIsNotTakenForSuccess(worker, () -> false);
+    }
+
+    /** A worker that runs on its caller's threads may also let the error out to that caller. */
+    void anErrorIsNotTakenForSuccess(RunningWorker worker, BooleanSupplier callerHasIt) throws Exception {
+        AtomicBoolean first = new AtomicBoolean(true);
         orders.onEachTry("task 20", () -> {
-            if (struck.complete(Thread.currentThread())) {
+            if (first.getAndSet(false)) {
                 throw new NoClassDefFoundError("LabelPrinter");
             }
         });
         orders.send("task 20");
-        if (worker.awaitUnlessItStops(struck::isDone)) {
-            worker.allow(
-                    Duration.ofSeconds(2),
-                    () -> !struck.join().isAlive()
-                            || !lab.journal()
-                                    .events(ACK.of("task 20").or(REJECT.of("task 20")))
-                                    .isEmpty());
-        }
+        boolean unused = worker.awaitUnlessItStops(() -> callerHasIt.getAsBoolean()
+                || !lab.journal()
+                        .events(ACK.of("task 20").or(REJECT.of("task 20")))
+                        .isEmpty());
     }
 
     private static boolean isInsideTheCallback() {

@@ -3,6 +3,7 @@ package workshop.pubsub;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import workshop.lab.Sandbox;
@@ -23,24 +24,29 @@ final class FailingWork implements Consumer<String> {
 
     private final Sandbox lab;
     private final String event;
-    private final Function<String, RuntimeException> failure;
+    private final List<Function<String, Throwable>> failures;
     private int attempts;
     private int withNoPause;
     private long first;
     private long latest;
 
-    FailingWork(Sandbox lab, String event, Function<String, RuntimeException> failure) {
+    /** It throws these in turn. Each is unchecked. */
+    FailingWork(Sandbox lab, String event, List<Function<String, Throwable>> failures) {
         this.lab = lab;
         this.event = event;
-        this.failure = failure;
+        this.failures = failures;
     }
 
     @Override
     public void accept(String given) {
         if (given.equals(event)) {
             lab.journal().note(event, "the handler throws at " + event);
+            Throwable failure = failures.get(attempts() % failures.size()).apply("The check makes this handler fail");
             countAttempt();
-            throw failure.apply("The check makes this handler fail");
+            if (failure instanceof Error error) {
+                throw error;
+            }
+            throw (RuntimeException) failure;
         }
     }
 

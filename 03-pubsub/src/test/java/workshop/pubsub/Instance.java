@@ -6,11 +6,11 @@ import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.DELETE;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.PREFETCH;
+import static workshop.lab.journal.Kind.PURGE;
 import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.REQUEUE;
 import static workshop.lab.journal.Kind.UNBIND;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,6 +22,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Prefetch;
 import workshop.lab.journal.Event;
 import workshop.pubsub.Checkout.Inbox;
 
@@ -108,7 +109,8 @@ final class Instance {
     /** Closes only the subscription. What the answer does then would otherwise race with the end of the connection. */
     void expectItToLeaveItsQueueAlone() throws IOException {
         String queue = queue();
-        Predicate<Event> tidying = UNBIND.or(DELETE).and(event -> event.queue().equals(queue));
+        Predicate<Event> tidying =
+                UNBIND.or(DELETE).or(PURGE).and(event -> event.queue().equals(queue));
         int before = events(tidying).size();
         boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 0;
         subscription.close();
@@ -117,7 +119,7 @@ final class Instance {
                                 Duration.ofSeconds(3), () -> events(tidying).size() > before))
                 .withFailMessage(
                         "%s unbinds or deletes its queue when it stops, so no event waits for it while it is down.%n"
-                                + "Leave the queue and its binding as they are.",
+                                + "Leave the queue, its events and its binding as they are.",
                         name)
                 .isFalse();
     }
@@ -140,20 +142,7 @@ final class Instance {
 
     /** The most events that its consumers can hold between them, or 0 if there is no limit. */
     int prefetch() {
-        List<Integer> limits = events(CONSUME).stream().map(this::prefetchOf).toList();
-        return limits.contains(0)
-                ? 0
-                : limits.stream().mapToInt(Integer::intValue).sum();
-    }
-
-    private int prefetchOf(Event consume) {
-        int prefetch = 0;
-        for (Event event : events(PREFETCH)) {
-            if (event.channel() == consume.channel() && event.number() < consume.number()) {
-                prefetch = ((AMQP.Basic.Qos) event.method()).getPrefetchCount();
-            }
-        }
-        return prefetch;
+        return Prefetch.of(events(PREFETCH.or(CONSUME)));
     }
 
     /** Those of its connection that match. */

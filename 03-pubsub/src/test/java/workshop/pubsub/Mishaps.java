@@ -8,6 +8,8 @@ import static workshop.pubsub.FailingWork.LET_IT_THROUGH;
 import static workshop.pubsub.FailingWork.WATCH_LIMIT;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
@@ -92,16 +94,22 @@ final class Mishaps {
 
     private void handlerThatThrows() throws Exception {
         String event = checkout.next();
-        FailingWork work = new FailingWork(lab, event, IllegalStateException::new);
+        FailingWork work =
+                new FailingWork(lab, event, List.of(IllegalStateException::new, IllegalArgumentException::new));
         service.latest().setWork(work);
         checkout.place(2);
-        watch(work, event);
+        watch(work, event, work::hasBeenWatchedEnough);
 
         // It is now marked as redelivered, and the exception is of another class. Neither is a reason to drop it.
         if (work.attempts() == 1 && !isGone(event)) {
-            FailingWork again = new FailingWork(lab, event, IllegalArgumentException::new);
+            FailingWork again = new FailingWork(lab, event, List.of(IllegalArgumentException::new));
             service.startWith(again);
-            watch(again, event);
+            watch(again, event, again::hasBeenWatchedEnough);
+        }
+        if (!isGone(event)) { // a catch of Exception lets an Error through, and a finally does not
+            FailingWork error = new FailingWork(lab, event, List.of(StackOverflowError::new));
+            service.startWith(error);
+            watch(error, event, () -> error.attempts() > 1 || error.isNoLongerTried());
         }
         expectTheNextInstanceToGet(
                 event,
@@ -109,10 +117,10 @@ final class Mishaps {
     }
 
     /** The latest instance must stop, or try again after pauses. This ends it either way. */
-    private void watch(FailingWork work, String event) {
+    private void watch(FailingWork work, String event, BooleanSupplier isEnough) {
         Instance failing = service.latest();
         Wait.upTo(Instance.LIMIT, () -> work.attempts() > 0 || isGone(event));
-        Wait.upTo(WATCH_LIMIT, () -> !failing.isRunning() || isGone(event) || work.hasBeenWatchedEnough());
+        Wait.upTo(WATCH_LIMIT, () -> !failing.isRunning() || isGone(event) || isEnough.getAsBoolean());
 
         work.expectPauses();
         assertThat(failing.holds(event) && work.isNoLongerTried())

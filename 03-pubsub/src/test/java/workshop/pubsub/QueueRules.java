@@ -1,6 +1,7 @@
 package workshop.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
 import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 
 import com.rabbitmq.client.AMQP;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
 
@@ -29,48 +31,40 @@ final class QueueRules {
 
     /** For a subscriber that is not one of the lesson's own services. */
     static void expectItsOwn(Sandbox lab, Instance instance) {
-        refuse(
+        withoutEvents(
                 lab,
-                instance.queue().equals("lesson03.orders.email"),
-                instance
-                        + " consumes lesson03.orders.email, where email gets its orders. Each would take events from the other.");
+                () -> refuse(
+                        instance.queue().equals("lesson03.orders.email"),
+                        instance
+                                + " consumes lesson03.orders.email, where email gets its orders. Each would take events from the other."));
     }
 
     static void expectLasting(Sandbox lab, Instance instance) {
-        for (AMQP.Queue.Declare queue : declarations(lab, instance)) {
+        withoutEvents(lab, () -> {
+            for (AMQP.Queue.Declare queue : declarations(lab, instance)) {
+                expectNoLimit(queue);
+                Lasting.queue(instance.queue(), queue).requireWaitsForItsConsumer();
+                refuse(
+                        limitsDeliveries(lab, instance) && !hasAPlaceToPark(lab, queue),
+                        "The service's quorum queue drops an event after 20 failed deliveries, as it has no place to park it.\n"
+                                + "Each crash or stop at that event counts. Set x-delivery-limit to -1, or use a classic queue.");
+            }
+            for (Event event : instance.events(DECLARE_QUEUE)) { // its other queues too, such as a place to park
+                if (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive()) {
+                    Lasting.queue(event.queue(), queue).requireKeepsItsMessages();
+                }
+            }
+            Lasting.requireOfExchanges(instance.events(Kind.DECLARE_EXCHANGE));
             refuse(
-                    lab,
-                    queue.getExclusive()
-                            || queue.getAutoDelete()
-                            || arguments(queue).containsKey("x-expires"),
-                    "The service's queue is exclusive, is auto-delete or expires.\n"
-                            + "So it can be gone while the service is down, and its events with it.");
-            expectNothingDropped(lab, queue);
+                    instance.events(Kind.UNBIND).stream()
+                            .anyMatch(unbind -> unbind.queue().equals(instance.queue())),
+                    "The service unbinds its queue when it starts, and misses every event until it has bound it again.\n"
+                            + "Only bind: a binding that exists already does no harm.");
             refuse(
-                    lab,
-                    limitsDeliveries(lab, instance) && !hasAPlaceToPark(lab, queue),
-                    "The service's quorum queue drops an event after 20 failed deliveries, as it has no place to park it.\n"
-                            + "Each crash or stop at that event counts. Set x-delivery-limit to -1, or use a classic queue.");
-        }
-        refuse(
-                lab,
-                instance.events(Kind.UNBIND).stream()
-                        .anyMatch(unbind -> unbind.queue().equals(instance.queue())),
-                "The service unbinds its queue when it starts, and misses every event until it has bound it again.\n"
-                        + "Only bind: a binding that exists already does no harm.");
-        for (Event event : instance.events(Kind.DECLARE_EXCHANGE)) {
-            AMQP.Exchange.Declare exchange = (AMQP.Exchange.Declare) event.method();
-            refuse(
-                    lab,
-                    !exchange.getPassive() && !exchange.getDurable(),
-                    "The exchange " + exchange.getExchange()
-                            + " is not durable. After a restart of the broker, no events would pass it.");
-        }
-        refuse(
-                lab,
-                QueueName.changesBetweenStarts(instance.queue()),
-                "The queue's name, " + instance.queue()
-                        + ", will be different at a later start. Its events would be left behind.");
+                    QueueName.changesBetweenStarts(instance.queue()),
+                    "The queue's name, %s, will be different at a later start. Its events would be left behind.",
+                    instance.queue());
+        });
     }
 
     static boolean goesWithItsConsumers(Sandbox lab, Instance instance) {
@@ -87,18 +81,20 @@ final class QueueRules {
     }
 
     static void expectTemporary(Sandbox lab, Instance screen) {
-        for (AMQP.Queue.Declare queue : declarations(lab, screen)) {
-            boolean expiresSoon =
-                    arguments(queue).get("x-expires") instanceof Number millis && millis.longValue() <= 60_000;
-            refuse(
-                    lab,
-                    !queue.getExclusive() && !queue.getAutoDelete() && !expiresSoon,
-                    "A screen's queue would stay when the screen is gone, and keep filling. Make it exclusive.");
-            expectNothingDropped(lab, queue);
-        }
+        withoutEvents(lab, () -> {
+            for (AMQP.Queue.Declare queue : declarations(lab, screen)) {
+                boolean expiresSoon =
+                        arguments(queue).get("x-expires") instanceof Number millis && millis.longValue() <= 60_000;
+                refuse(
+                        !queue.getExclusive() && !queue.getAutoDelete() && !expiresSoon,
+                        "A screen's queue would stay when the screen is gone, and keep filling. Make it exclusive.");
+                expectNoLimit(queue);
+            }
+        });
     }
 
-    private static void expectNothingDropped(Sandbox lab, AMQP.Queue.Declare queue) {
+    /** Stricter than {@link Lasting}: a screen must keep to it too, and a full queue would stop the checkout. */
+    private static void expectNoLimit(AMQP.Queue.Declare queue) {
         Map<String, Object> arguments = arguments(queue);
         boolean isLimited =
                 Stream.of("x-max-length", "x-max-length-bytes", "x-message-ttl").anyMatch(arguments::containsKey);
@@ -106,7 +102,6 @@ final class QueueRules {
                 && limit.intValue() >= 0
                 && limit.intValue() < 20;
         refuse(
-                lab,
                 isLimited || givesUpSoon,
                 "A queue has the arguments " + arguments
                         + ".\nSuch a limit drops events: those that wait long, find no room, or fail.");
@@ -126,10 +121,13 @@ final class QueueRules {
                         .anyMatch(bind -> source(bind).equals(exchange.toString()));
     }
 
-    private static void refuse(Sandbox lab, boolean isWrong, String why) {
-        if (isWrong) {
-            lab.journal().forgetEvents(); // the harm is still to come, so no event shows it
-            throw new AssertionError(why);
+    /** The harm is still to come, so no event shows it. */
+    private static void withoutEvents(Sandbox lab, Runnable rules) {
+        try {
+            rules.run();
+        } catch (AssertionError broken) {
+            lab.journal().forgetEvents();
+            throw broken;
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -70,7 +71,10 @@ class SalesReportCheck {
         expectEveryOrder(again, "The report is built afresh at each start, so it must not go on where it stopped.");
         again.stop();
 
-        expectNoGapAfterAFailure();
+        if (stopsOrTriesAgain(List.of(IllegalStateException::new, IllegalArgumentException::new), "the failing report")
+                == 1) {
+            stopsOrTriesAgain(List.of(IllegalArgumentException::new), "the next failing report");
+        }
     }
 
     /** A stream sends more only after acks. */
@@ -100,10 +104,11 @@ class SalesReportCheck {
                 .containsSequence(Service.SAMPLE, Service.SAMPLE);
     }
 
-    private void expectNoGapAfterAFailure() throws Exception {
+    /** Returns how often it tried. */
+    private int stopsOrTriesAgain(List<Function<String, Throwable>> failures, String name) throws Exception {
         lab.journal().forgetEvents();
-        FailingWork work = new FailingWork(lab, "order 3", IllegalStateException::new);
-        Instance report = start("the failing report", work);
+        FailingWork work = new FailingWork(lab, "order 3", failures);
+        Instance report = start(name, work);
         BooleanSupplier hasStopped =
                 () -> !report.isRunning() || !report.events(CANCEL).isEmpty();
         BooleanSupplier goesOn = () -> report.inbox.orders().contains("order 4");
@@ -129,6 +134,7 @@ class SalesReportCheck {
                 .withFailMessage(
                         "The handler threw at order 3. The report looks alive, but it reads no more.%n%s", advice)
                 .isFalse();
+        return work.attempts();
     }
 
     private Instance start(String name, Consumer<String> work) throws Exception {

@@ -1,9 +1,8 @@
 package workshop.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
 import static workshop.lab.journal.Kind.BIND;
-import static workshop.lab.journal.Kind.DELETE;
-import static workshop.lab.journal.Kind.PURGE;
 import static workshop.lab.journal.Kind.UNBIND;
 
 import com.rabbitmq.client.AMQP;
@@ -11,15 +10,12 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 
 /** Holds an answer's queues and exchanges to what lesson 03 taught: they stay, and so do their messages. */
 final class Declarations {
-    private static final List<String> LIMITS =
-            List.of("x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes");
 
     private Declarations() {}
 
@@ -39,23 +35,26 @@ final class Declarations {
             throw new AssertionError(whyClosed(channel.getCloseReason()), e);
         }
         expectNoRemovals(lab.journal().events());
+        Lasting.requireOfAll(lab.journal().events());
         for (Event event : lab.journal().events()) {
-            if (event.method() instanceof AMQP.Exchange.Declare exchange && !exchange.getPassive()) {
-                expectLasting(exchange);
-            } else if (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive()) {
-                expectLasting(event.queue(), queue);
+            if (event.method() instanceof AMQP.Queue.Declare queue && queue.getArguments() != null) {
+                refuse(
+                        queue.getArguments().get("x-delivery-limit") instanceof Number limit && limit.intValue() >= 0,
+                        "%s has a delivery limit, so a few crashes of a consumer take a message out.",
+                        event.queue());
             }
         }
     }
 
     /** To unbind a pattern that is wrong does no harm. To unbind one and bind it again leaves a gap. */
     private static void expectNoRemovals(List<Event> events) {
+        Lasting.requireNothingRemoved(events);
         List<String> bound =
                 events.stream().filter(BIND).map(Declarations::binding).toList();
         for (Event event : events) {
-            assertThat(DELETE.or(PURGE).test(event) || (UNBIND.test(event) && bound.contains(binding(event))))
+            assertThat(UNBIND.test(event) && bound.contains(binding(event)))
                     .withFailMessage(
-                            "At its start, %s.%nThat loses the messages that wait, or that come at that moment. "
+                            "At its start, %s.%nThat loses the messages that come at that moment. "
                                     + "Remove nothing: to declare what already exists does no harm.",
                             event)
                     .isFalse();
@@ -71,43 +70,6 @@ final class Declarations {
                 ? List.of(event.queue(), unbind.getExchange(), unbind.getRoutingKey())
                         .toString()
                 : "between two exchanges";
-    }
-
-    private static void expectLasting(AMQP.Exchange.Declare exchange) {
-        assertThat(exchange.getDurable())
-                .withFailMessage(
-                        "A restart of the broker would delete the exchange %s. Make it durable.",
-                        exchange.getExchange())
-                .isTrue();
-        assertThat(exchange.getAutoDelete())
-                .withFailMessage(
-                        "The exchange %s is auto-delete, so it goes when its last binding is removed.%n"
-                                + "Later messages then reach no queue. Declare it with autoDelete false.",
-                        exchange.getExchange())
-                .isFalse();
-    }
-
-    private static void expectLasting(String name, AMQP.Queue.Declare queue) {
-        assertThat(queue.getExclusive())
-                .withFailMessage("%s is exclusive, so it goes with the connection that declared it.", name)
-                .isFalse();
-        assertThat(queue.getAutoDelete())
-                .withFailMessage("%s is auto-delete, so it goes, with its messages, when its last consumer does.", name)
-                .isFalse();
-        Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
-        assertThat(String.valueOf(arguments.get("x-queue-type")))
-                .withFailMessage("%s is a stream, which an ordinary consumer cannot empty. Use a queue.", name)
-                .isNotEqualTo("stream");
-        assertThat(arguments.get("x-delivery-limit") instanceof Number limit && limit.intValue() >= 0)
-                .withFailMessage("%s has a delivery limit, so a few crashes of a consumer take a message out.", name)
-                .isFalse();
-        boolean refusesWhenFull = String.valueOf(arguments.get("x-overflow")).equals("reject-publish");
-        for (String limit : LIMITS) {
-            assertThat(arguments.containsKey(limit) && !(refusesWhenFull && limit.startsWith("x-max-length")))
-                    .withFailMessage(
-                            "%s has the argument %s. Such a limit loses messages while nobody consumes.", name, limit)
-                    .isFalse();
-        }
     }
 
     private static String whyClosed(ShutdownSignalException signal) {

@@ -3,6 +3,7 @@ package workshop.routing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.Require.refuse;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -20,6 +20,11 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LateConfirm;
+import workshop.lab.answer.LateConfirm.End;
+import workshop.lab.answer.Program;
 import workshop.routing.exercise.Dispatch;
 
 @ExerciseCheck
@@ -31,18 +36,20 @@ class DispatchCheck {
 
     private Sandbox lab;
     private int parcels;
+    private Program program;
 
     interface Answer {
         void send(String key, String parcel) throws Exception;
     }
 
-    Answer answer(Channel channel) throws Exception {
-        return new Dispatch(channel)::send;
+    Class<?> answer() {
+        return Dispatch.class;
     }
 
     @Test
     void noParcelVanishes(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        program = new Program(answer(), new Clock(), Sender.class);
         Shop.declareQueue(lab.queues().channel(), DRONES, Map.of());
         Answer dispatch = start(lab.channel());
 
@@ -61,8 +68,10 @@ class DispatchCheck {
             expectDelivered(dispatch, "post.us", " 1 × crème brûlée ", Dispatch.POST);
         }
 
+        expectDelivered(dispatch, "post.us", "", Dispatch.POST);
         theBindingsDecide(dispatch);
         aLostConnectionIsReported(dispatch);
+
         aConfirmThatDoesNotComeIsReported();
         aRefusalIsReported();
     }
@@ -94,29 +103,24 @@ class DispatchCheck {
         }
     }
 
-    /** Also at a second wait: an answer may send a parcel that came back on to the lost and found. */
+    /** Also at a second publish: an answer may send a parcel that came back on to the lost and found. */
     private void aConfirmThatDoesNotComeIsReported() throws Exception {
-        for (String key : List.of("post.eu", "pigeon")) {
-            for (Exception end :
-                    List.of(new TimeoutException("timed out"), new InterruptedException("was interrupted"))) {
+        for (End end : End.values()) {
+            for (String key : List.of("post.eu", "pigeon")) {
                 for (int nth = 1; nth <= (key.equals("pigeon") ? 2 : 1); nth++) {
-                    ConfirmWaits waits = new ConfirmWaits(lab, nth, end);
-                    Answer dispatch = start(waits.channel());
+                    Answer restarted = start(lab.channel());
                     String parcel = nextParcel();
-                    boolean threw = catchThrowable(() -> dispatch.send(key, parcel)) != null;
-                    boolean unused = Thread.interrupted(); // the answer may have set that flag again
-                    assertThat(waits.oneHadNoLimit())
-                            .withFailMessage(
-                                    "send waits for the confirm of %s with no time limit.%n"
-                                            + "If none comes, it hangs for ever. Give the wait a timeout.",
-                                    parcel)
-                            .isFalse();
-                    assertThat(threw || !waits.lastWasBrokenOff())
-                            .withFailMessage(
-                                    "The wait for the confirm of %s %s, and send returned.%n"
-                                            + "The parcel may be lost, so throw.",
-                                    parcel, end.getMessage())
-                            .isTrue();
+                    LateConfirm late = new LateConfirm(lab, lab.network(), program.clock(), PUBLISH.number(nth));
+                    refuse(
+                            late.isOverlooked(end, () -> restarted.send(key, parcel)),
+                            "The wait for the confirm of %s %s, and send returned.%nThe parcel may be lost, so throw.",
+                            parcel,
+                            end == End.TIMEOUT ? "timed out" : "was interrupted");
+                    refuse(
+                            end == End.TIMEOUT && late.hadNoLimit(),
+                            "send waits for the confirm of %s with no time limit.%n"
+                                    + "If none comes, it hangs for ever. Give the wait a timeout.",
+                            parcel);
                 }
             }
         }
@@ -147,7 +151,8 @@ class DispatchCheck {
 
     private Answer start(Channel channel) throws Exception {
         AtomicReference<Answer> started = new AtomicReference<>();
-        Declarations.run(lab, channel, given -> started.set(answer(given)));
+        Declarations.run(
+                lab, channel, given -> started.set(program.another(given).behind(Answer.class)));
         return started.get();
     }
 
@@ -187,12 +192,7 @@ class DispatchCheck {
             for (GetResponse message : lab.queues().drain(queue)) {
                 if (new String(message.getBody(), UTF_8).equals(parcel)) {
                     places.add(queue);
-                    assertThat(message.getProps().getDeliveryMode())
-                            .withFailMessage("%s is not persistent, so a restart of the broker can lose it.", parcel)
-                            .isEqualTo(2);
-                    assertThat(message.getProps().getExpiration())
-                            .withFailMessage("%s has an expiration, so its queue drops it after a while.", parcel)
-                            .isNull();
+                    Lasting.requireOfMessage(parcel, message.getProps());
                 }
             }
         }

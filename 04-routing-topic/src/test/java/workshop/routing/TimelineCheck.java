@@ -2,12 +2,14 @@ package workshop.routing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.Require.require;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -24,6 +26,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 import workshop.routing.exercise.Timeline;
 
@@ -55,9 +58,10 @@ class TimelineCheck {
 
     @Test
     void oneWorkerAtATimeGetsTheEventsOfAnOrder(Sandbox lab) throws Exception {
-        String otherCharset = Charset.defaultCharset().equals(UTF_8) ? "ISO-8859-1" : "UTF-8";
+
+        // In this JVM, the lab gives the answer another default charset.
         Child otherJvm = lab.launch(
-                "another producer", Map.of("-Dfile.encoding", otherCharset), OtherProducer.class, answer().getName());
+                "another producer", Map.of("-Dfile.encoding", "UTF-8"), OtherProducer.class, answer().getName());
         Answer producer = new Life(lab).load(Answer.class, answer());
         Map<String, Integer> partitions = new LinkedHashMap<>();
         Stream.concat(DAYS.stream().flatMap(List::stream), ODD_IDS.stream())
@@ -76,8 +80,28 @@ class TimelineCheck {
             Declarations.run(lab, channel, given -> producer.declare(given, queue)); // each worker declares it
             oneOfTwoWorkersGetsAll(lab, channel, queue);
         }
+        anOldQueueIsReported(lab, producer);
         lab.journal().forgetEvents();
         anotherJvmAgrees(otherJvm, producer);
+    }
+
+    /** A queue's arguments cannot change, and this one is from before the fix. */
+    private static void anOldQueueIsReported(Sandbox lab, Answer producer) throws Exception {
+        String queue = "lesson04.timeline.old";
+        Shop.declareQueue(lab.queues().channel(), queue, Map.of());
+        lab.journal().forgetEvents();
+        Channel channel = lab.channel();
+        boolean threw = catchThrowable(() -> {
+                    producer.declare(channel, queue);
+                    if (lab.journal().events(DECLARE_QUEUE).stream()
+                            .anyMatch(event ->
+                                    event.method() instanceof AMQP.Queue.Declare declare && declare.getNowait())) {
+                        channel.queueDeclarePassive(queue); // the error comes with the next reply
+                    }
+                })
+                != null;
+        Lasting.requireNothingRemoved(lab.journal().events());
+        require(threw, "%s exists without your arguments, and declare hid that. Let the broker's error out.", queue);
     }
 
     private static void allStepsGoTo(int partition, Answer producer, String order) {

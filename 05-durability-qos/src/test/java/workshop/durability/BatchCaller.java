@@ -16,6 +16,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 
@@ -93,7 +94,7 @@ final class BatchCaller {
             assertThat(message.getProps().getMessageId())
                     .withFailMessage("The body and the message id of %s differ. Both are the order, in UTF-8.", order)
                     .isEqualTo(order);
-            Fixtures.assertLasting(order, message.getProps());
+            Lasting.requireOfMessage(order, message.getProps());
             ledger.applied(order);
         }
         if (!ledger.lost().isEmpty()) {

@@ -13,6 +13,7 @@ import workshop.durability.checking.Sending;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Clock;
+import workshop.lab.answer.Lasting;
 import workshop.lab.answer.Program;
 import workshop.lab.answer.SharedMaps;
 
@@ -84,7 +85,7 @@ final class Depot {
                                     + "The message id must be the order id, and the body the label in UTF-8. Name that charset.",
                             queue, content)
                     .anyMatch(parcel -> parcel.content().equals(content));
-            Fixtures.assertLasting("In " + queue + ", " + content, message.getProps());
+            Lasting.requireOfMessage("In " + queue + ", " + content, message.getProps());
             contents.add(content);
         }
         return contents;

@@ -1,7 +1,6 @@
 package workshop.durability;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -95,20 +94,6 @@ public final class Fixtures {
     public static void awaitLoss(Sandbox lab, Trap trap, Sending call) {
         Wait.upTo(Sending.LIMIT, () -> call.isDone() || (trap.hasStruck() && call.isWaiting()));
         lab.journal();
-    }
-
-    /** Fails if the broker may drop a message with these properties from a classic queue. */
-    public static void assertLasting(String name, AMQP.BasicProperties properties) {
-        assertThat(properties.getDeliveryMode())
-                .withFailMessage("%s is not persistent, so a restart of the broker would lose it.", name)
-                .isEqualTo(2);
-        assertNoExpiration(name, properties);
-    }
-
-    public static void assertNoExpiration(String name, AMQP.BasicProperties properties) {
-        assertThat(properties.getExpiration())
-                .withFailMessage("%s has an expiration, so the broker will drop it if nobody reads it in time.", name)
-                .isNull();
     }
 
     /** The orders that a launched main has packed so far. */

@@ -2,7 +2,6 @@ package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 
@@ -12,7 +11,6 @@ import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -26,8 +24,8 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
+import workshop.lab.answer.Lasting;
 import workshop.lab.answer.Program;
-import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 
 @ExerciseCheck
@@ -90,15 +88,9 @@ class OrderBookCheck {
                     .withFailMessage(
                             "The text of %s has changed. The body must be the text, in UTF-8. Name that charset.", id)
                     .isEqualTo(TEXTS.get(i));
-            Fixtures.assertNoExpiration(id, properties);
+            Lasting.requireNoExpiration(id, properties);
         }
-        for (Event event : lab.journal().events(DECLARE_QUEUE)) {
-            AMQP.Queue.Declare queue = (AMQP.Queue.Declare) event.method();
-            assertThat(dropsMessages(queue))
-                    .withFailMessage("The queue can drop orders by itself: it has autoDelete, an expiry, or a limit "
-                            + "without reject-publish. An order must stay until somebody takes it.")
-                    .isFalse();
-        }
+        Lasting.requireOfAll(lab.journal().events());
     }
 
     @Test
@@ -196,14 +188,5 @@ class OrderBookCheck {
     private void record(Sandbox lab, Channel channel, String id, String text) throws Exception {
         book.call("record", channel, id, text);
         lab.journal().note(id, "record returns");
-    }
-
-    private static boolean dropsMessages(AMQP.Queue.Declare queue) {
-        Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
-        boolean limited = arguments.containsKey("x-max-length") || arguments.containsKey("x-max-length-bytes");
-        return queue.getAutoDelete()
-                || arguments.containsKey("x-expires")
-                || arguments.containsKey("x-message-ttl")
-                || (limited && !String.valueOf(arguments.get("x-overflow")).startsWith("reject-publish"));
     }
 }

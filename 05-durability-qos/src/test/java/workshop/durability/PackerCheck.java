@@ -159,6 +159,20 @@ class PackerCheck {
     @Order(3)
     void anOrderWhosePackingFailsIsNotLost() throws Exception {
         Fixtures.send(lab, QUEUE, 1);
+        // The later packers get it as a redelivery. Neither that nor the class of the failure is a reason to drop it.
+        isKeptAfter(() -> {
+            throw new IllegalStateException("the box is torn");
+        });
+        isKeptAfter(() -> {
+            throw new IllegalArgumentException("no box fits");
+        });
+        isKeptAfter(() -> {
+            throw new StackOverflowError("a box in a box in a box");
+        });
+    }
+
+    private void isKeptAfter(Runnable failure) throws Exception {
+        lab.journal().forgetEvents();
         Program packer = new Program(answer());
         AtomicInteger tries = new AtomicInteger();
         packer.clock().skipPauses(() -> tries.get() > 0);
@@ -166,9 +180,8 @@ class PackerCheck {
         start(packer, channel, order -> {
             lab.journal().note(order, "packing " + order + " fails");
             tries.incrementAndGet();
-            throw new IllegalStateException("the box is torn");
+            failure.run();
         });
-
         Retries.watch(packer.clock(), tries::get, () -> hasLetGo(tries.get()), "The packer tried order 1");
 
         assertNoEarlyAck();
@@ -176,10 +189,17 @@ class PackerCheck {
                 .withFailMessage("Packing order 1 failed, and the packer rejected it without requeue.%n"
                         + "This queue has no parking queue, so the order is gone.")
                 .isEmpty();
-        assertThat(tries.get() > 1 || hasLetGo(tries.get()) || lab.journal().count(REJECT) > 0)
+        assertThat(tries.get() > 1
+                        || hasLetGo(tries.get())
+                        || !lab.journal().events(REJECT).isEmpty())
                 .withFailMessage("Packing order 1 failed. The packer still holds it, and does not try again.%n"
                         + "It fills the prefetch for good. Let the exception out: Subscription then hands it back.")
                 .isTrue();
+        channel.getConnection().abort();
+        Wait.until("the packer is gone", () -> lab.queues().consumers(QUEUE) == 0);
+        if (!lab.journal().events(ACK).isEmpty() && lab.queues().ready(QUEUE) == 0) { // it has moved the order
+            Fixtures.send(lab, QUEUE, 1);
+        }
     }
 
     @Test

@@ -29,12 +29,6 @@ final class Fixtures {
 
     private Fixtures() {}
 
-    static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new AssertionError(otherwise);
-        }
-    }
-
     static ConfirmedPublisher publisher(Sandbox lab) {
         return lab.closeLater(new ConfirmedPublisher(Broker.at(lab.url()), "test"));
     }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.properties;
-import static workshop.deadletter.Fixtures.require;
 import static workshop.deadletter.exercise.GracePeriod.OVER;
 import static workshop.deadletter.exercise.GracePeriod.WAITING;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.CONFIRM;
 
 import com.rabbitmq.client.Channel;
@@ -22,6 +22,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 
 @ExerciseCheck
 class GracePeriodCheck {
@@ -56,6 +57,7 @@ class GracePeriodCheck {
     void aFullQueueLetsNoOrderLeaveEarly(Sandbox lab) throws Exception {
         declare(lab, DELAY, 10);
         QueueInfo queue = requireSettings(lab, DELAY, 10);
+        Lasting.requireOfExchanges(lab.journal().events());
         Channel checkout = lab.factory().newConnection("the checkout").createChannel();
         checkout.confirmSelect();
         for (String order : Ledger.ids("order ", 25)) {
@@ -76,9 +78,9 @@ class GracePeriodCheck {
                 "order 25 was refused by the full queue and dead-lettered too, so it would be cancelled.");
         require(waiting >= 8, "The queue has a capacity of 10, and was full after " + waiting + " orders.");
         lab.journal().forgetEvents();
-        QueueRules.requireKeepsItsMessages(queue);
+        Lasting.queue(queue).requireKeepsItsMessages();
         QueueRules.requireSafeDeadLetters(queue);
-        QueueRules.requireLastingExchanges(lab);
+
         aRestartLosesNoOrder(lab, waiting);
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.fail;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.rejectNext;
-import static workshop.deadletter.Fixtures.require;
 import static workshop.deadletter.QueueRules.hasNoRoute;
 import static workshop.deadletter.QueueRules.limitOf;
 import static workshop.deadletter.QueueRules.number;
@@ -13,6 +12,7 @@ import static workshop.deadletter.exercise.Invoices.EXCHANGE;
 import static workshop.deadletter.exercise.Invoices.PARKED;
 import static workshop.deadletter.exercise.Invoices.WAITING;
 import static workshop.deadletter.exercise.Invoices.WORK;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.ExchangeInfo;
@@ -26,6 +26,7 @@ import workshop.deadletter.exercise.Invoices;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 
 /** Sends messages along every path. What would take a restart or hours to show is read from the broker's settings. */
 @ExerciseCheck
@@ -134,7 +135,7 @@ class InvoicesCheck {
                     !(exchange.getName().equals(EXCHANGE) && exchange.isInternal()),
                     EXCHANGE + " is internal, so nobody may publish to it.");
         }
-        QueueRules.requireLastingExchanges(lab);
+        Lasting.requireOfExchanges(lab.journal().events());
     }
 
     private void checkQueues(Sandbox lab) {
@@ -144,7 +145,7 @@ class InvoicesCheck {
             require(queue != null, "There is no queue " + name + ".");
             require(queue.getType().equals("quorum"), name + " is not a quorum queue: it needs an x-queue-type.");
             if (name.equals(WAITING)) {
-                QueueRules.requireKeepsItsMessages(queue);
+                Lasting.queue(queue).requireKeepsItsMessages();
             } else {
                 QueueRules.requireWaitsForItsConsumer(queue);
             }

@@ -3,17 +3,19 @@ package workshop.deadletter;
 import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.declareDeadLettering;
-import static workshop.deadletter.Fixtures.require;
+import static workshop.deadletter.PackingTable.NO_CONFIRM_FOR_A_COPY;
 import static workshop.deadletter.PackingTable.NO_ROOM_FOR_A_COPY;
 import static workshop.deadletter.PackingTable.ORDERS;
 import static workshop.deadletter.PackingTable.OUT_OF_STACK;
 import static workshop.deadletter.PackingTable.POISON;
 import static workshop.deadletter.PackingTable.WITHOUT_ID;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CLOSE_CHANNEL;
 import static workshop.lab.journal.Kind.CONFIRM;
-import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.lab.journal.Kind.REJECT;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -23,14 +25,23 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.deadletter.exercise.Packer;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Life;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
+import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Prefetch;
+import workshop.lab.answer.Program;
+import workshop.lab.journal.Event;
 
 @ExerciseCheck
 class PackerCheck {
@@ -49,29 +60,28 @@ class PackerCheck {
     private PackingTable table;
     private Channel channel;
 
-    Answer answer() {
-        return Packer::consume;
+    private Answer packer;
+
+    Class<?> answer() {
+        return Packer.class;
     }
 
     @Test
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aHiccupIsRetriedAndPoisonIsDeadLettered(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        packer = new Program(answer()).behind(Answer.class);
         declareDeadLettering(lab.queues().channel(), QUEUE, Map.of());
         for (String order : ORDERS) {
             String id = WITHOUT_ID.contains(order) ? null : order;
-            Fixtures.send(
-                    lab.queues().channel(),
-                    QUEUE,
-                    Fixtures.properties().deliveryMode(2).messageId(id),
-                    order);
+            Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(id), order);
         }
         Fixtures.rejectNext(lab.queues().channel(), QUEUE, /* requeue= */ true); // as if a packer had crashed on it
         Fixtures.awaitReady(lab, QUEUE, ORDERS.size());
         channel = lab.factory().newConnection("the packer").createChannel();
         table = lab.closeLater(new PackingTable(lab));
 
-        Subscription subscription = answer().consume(channel, QUEUE, table::pack);
+        Subscription subscription = packer.consume(channel, QUEUE, table::pack);
 
         while (!unfinished().isEmpty()) {
             awaitOneMoreOrder();
@@ -84,18 +94,29 @@ class PackerCheck {
         require(lab.journal().unacked() == 0, "An order was packed and never acked, so it would be packed again.");
         require(subscription != null, "consume returned null, so nothing can stop the packer.");
         require(
-                lab.journal().events().stream()
-                        .takeWhile(CONSUME.negate())
-                        .anyMatch(event -> event.method() instanceof AMQP.Basic.Qos qos && qos.getPrefetchCount() > 0),
+                Prefetch.of(lab.journal().events()) > 0,
                 "The packer has no prefetch, so it holds every order, and one crash marks them all as redelivered.");
         for (int customers = 2; customers <= 3; customers++) { // a count for each text would add their failures up
             anEqualOrderIsPackedToo(customers);
         }
+        anEmptyOrderIsPacked();
+        thePoisonComesAgain();
         anErrorIsNotAckedAndDoesNotLoop();
         if (lab.journal().count(PUBLISH) > 0) {
-            QueueRules.byName(lab).values().forEach(QueueRules::requireKeepsItsMessages);
+            QueueRules.byName(lab)
+                    .values()
+                    .forEach(queue -> Lasting.queue(queue).requireKeepsItsMessages());
+            aTimeoutIsNoConfirm();
             aRefusedCopyIsHeeded();
         }
+    }
+
+    private static AMQP.BasicProperties.Builder propertiesOf(String id) {
+        return Fixtures.properties()
+                .deliveryMode(2)
+                .messageId(id)
+                .correlationId("basket 7")
+                .headers(Map.of("customer", 42));
     }
 
     private void awaitOneMoreOrder() throws Exception {
@@ -146,6 +167,12 @@ class PackerCheck {
             require(
                     Integer.valueOf(2).equals(letter.getProps().getDeliveryMode()),
                     "The copy of " + text + " is not persistent, so a restart of the broker would lose it.");
+            require(
+                    !ORDERS.contains(text)
+                            || ("basket 7".equals(letter.getProps().getCorrelationId())
+                                    && Objects.equals(
+                                            letter.getProps().getHeaders().get("customer"), 42)),
+                    "The copy of " + text + " has lost a header or a property. Add yours to those that it came with.");
             dead.add(text);
         }
     }
@@ -179,11 +206,7 @@ class PackerCheck {
         String text = ORDERS.get(0);
         String id = "the same as " + text + ", for customer " + customers;
         table.failOnce(text);
-        Fixtures.send(
-                lab.queues().channel(),
-                QUEUE,
-                Fixtures.properties().deliveryMode(2).messageId(id),
-                text);
+        Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(id), text);
         Wait.upTo(
                 TIME_FOR_AN_ORDER,
                 () -> !channel.isOpen()
@@ -195,6 +218,34 @@ class PackerCheck {
                 times == customers,
                 customers + " customers each ordered \"" + text + "\", and the last order failed once. Times packed: "
                         + times + ".\nAn equal text does not make it a repeat. Give each order its own tries.");
+    }
+
+    private void anEmptyOrderIsPacked() throws Exception {
+        lab.queues().publish("", QUEUE, List.of(""));
+        Wait.upTo(
+                TIME_FOR_AN_ORDER,
+                () -> !channel.isOpen()
+                        || lab.queues().ready(DEAD) > 0
+                        || !lab.journal().events(ACK.of("")).isEmpty());
+        require(table.packed.contains(""), "An order with an empty text was not packed. Give each order to pack.");
+    }
+
+    /** A person has moved it back. What the packer remembers of the first time must not skip it, or let it loop. */
+    private void thePoisonComesAgain() throws Exception {
+        String order = POISON.get(0);
+        table.forgetTries(order);
+        dead.remove(order);
+        Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(order), order);
+        boolean ended = Wait.upTo(TIME_FOR_AN_ORDER, () -> {
+            collectDeadLetters();
+            table.requireEveryAckIsSafe();
+            requireNoLoop(order);
+            return !channel.isOpen() || dead.contains(order);
+        });
+        require(ended && channel.isOpen(), stuck(order));
+        require(
+                table.tries(order) > 0,
+                order + " was moved back from the dead letters, and got no new try. Its fault may have been mended.");
     }
 
     /** The packer may dead-letter the order, or stop and close its channel. */
@@ -211,6 +262,25 @@ class PackerCheck {
     }
 
     /** Only for a packer that retries by publishing a copy. */
+    private void aTimeoutIsNoConfirm() throws Exception {
+        String queue = QUEUE + ".silent";
+        declareDeadLettering(lab.queues().channel(), queue, Map.of());
+        lab.queues().publish("", queue, List.of(NO_CONFIRM_FOR_A_COPY));
+        Life life = new Life(lab);
+        Link link = life.network().link();
+        Trap silence = link.before(PUBLISH, link::swallowReplies);
+        life.clock().shortenWaits(Duration.ofMillis(1), () -> true);
+        life.load(Answer.class, answer()).consume(life.channel(), queue, table::pack);
+        Wait.upTo(PATIENCE, () -> silence.hasStruck() || table.packed.contains(NO_CONFIRM_FOR_A_COPY));
+        long since = silence.struckAt().map(Event::number).orElse(0L);
+        Predicate<Event> movesOn = ACK.or(REJECT).or(CLOSE_CHANNEL).and(event -> event.number() > since);
+        Wait.upTo(Duration.ofSeconds(2), () -> !lab.journal().events(movesOn).isEmpty());
+        table.requireEveryAckIsSafe();
+        life.clock().stopHurrying();
+        link.takeDown();
+    }
+
+    /** For the same packers. */
     private void aRefusedCopyIsHeeded() throws Exception {
         String queue = QUEUE + ".busy";
         declareDeadLettering(lab.queues().channel(), queue, Map.of());
@@ -220,7 +290,7 @@ class PackerCheck {
             lab.journal().fault("the queues are full");
         });
 
-        answer().consume(lab.factory().newConnection("the packer").createChannel(), queue, table::pack);
+        packer.consume(lab.factory().newConnection("the packer").createChannel(), queue, table::pack);
 
         Wait.upTo(
                 PATIENCE,

@@ -10,8 +10,8 @@ import workshop.lab.Sandbox;
 
 class PackerSolutionTest extends PackerCheck {
     @Override
-    Answer answer() {
-        return Packer::consume;
+    Class<?> answer() {
+        return Packer.class;
     }
 
     @Test
@@ -21,7 +21,7 @@ class PackerSolutionTest extends PackerCheck {
         byte[] notText = {(byte) 0xd5, (byte) 0xc5};
         Fixtures.send(channel, "lesson06.packing", Fixtures.properties().build(), notText);
 
-        answer().consume(lab.channel(), "lesson06.packing", order -> {});
+        Packer.consume(lab.channel(), "lesson06.packing", order -> {});
 
         assertThat(Fixtures.take(channel, Fixtures.DEAD).getBody()).isEqualTo(notText);
     }

@@ -1,6 +1,6 @@
 package workshop.deadletter;
 
-import static workshop.deadletter.Fixtures.require;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CONFIRM;
 
@@ -23,8 +23,9 @@ final class PackingTable implements AutoCloseable {
     static final List<String> WITHOUT_ID = List.of("order 3", "order 4");
     static final String OUT_OF_STACK = "order 9";
     static final String NO_ROOM_FOR_A_COPY = "order 10";
-    private static final List<String> FAILS_ONCE =
-            List.of("order 4", "order 5 for Zoë", "order 6", "order 7", "order 8 ", NO_ROOM_FOR_A_COPY);
+    static final String NO_CONFIRM_FOR_A_COPY = "order 11";
+    private static final List<String> FAILS_ONCE = List.of(
+            "order 4", "order 5 for Zoë", "order 6", "order 7", "order 8 ", NO_ROOM_FOR_A_COPY, NO_CONFIRM_FOR_A_COPY);
     private static final String PACKED = "pack succeeds for ";
 
     final List<String> packed = new CopyOnWriteArrayList<>();
@@ -64,6 +65,10 @@ final class PackingTable implements AutoCloseable {
         }
     }
 
+    void forgetTries(String order) {
+        tries.remove(order);
+    }
+
     int tries(String order) {
         return tries.getOrDefault(order, 0);
     }
@@ -73,7 +78,7 @@ final class PackingTable implements AutoCloseable {
         List<Event> events = lab.journal().events();
         for (String order : packed) {
             require(
-                    ORDERS.contains(order) || order.equals(NO_ROOM_FOR_A_COPY),
+                    ORDERS.contains(order) || FAILS_ONCE.contains(order) || order.isEmpty(),
                     "pack got '" + order + "', which is not the UTF-8 text of an order, exactly as it was sent.");
         }
         for (Event ack : events.stream().filter(ACK).toList()) {
@@ -83,8 +88,11 @@ final class PackingTable implements AutoCloseable {
                         .filter(event -> event.number() <= ack.number() && event.isAbout(order))
                         .toList();
                 require(
-                        soFar.stream().anyMatch(event -> event.text().startsWith(PACKED))
-                                || soFar.stream().filter(CONFIRM).count()
+                        (order.isEmpty() && packed.contains(order))
+                                || soFar.stream().anyMatch(event -> event.text().startsWith(PACKED))
+                                || soFar.stream()
+                                                .filter(CONFIRM.and(confirm -> !confirm.isSwallowed()))
+                                                .count()
                                         >= soFar.stream().filter(ACK).count(),
                         "The packer acked " + order + " when it was not packed, and RabbitMQ had confirmed no copy.\n"
                                 + "An ack throws a message away. A reject without requeue dead-letters it.");

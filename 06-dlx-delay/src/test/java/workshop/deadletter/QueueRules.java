@@ -1,6 +1,6 @@
 package workshop.deadletter;
 
-import static workshop.deadletter.Fixtures.require;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Lasting;
 
 /** What would take a restart or hours to show, the checks read from the queues' settings. */
 final class QueueRules {
@@ -17,31 +18,6 @@ final class QueueRules {
         Map<String, QueueInfo> queues = new TreeMap<>();
         lab.management().getQueues(lab.vhost()).forEach(queue -> queues.put(queue.getName(), queue));
         return queues;
-    }
-
-    /** Holds for a delay queue too. */
-    static void requireKeepsItsMessages(QueueInfo queue) {
-        String name = queue.getName();
-        require(
-                queue.isDurable() && !queue.isExclusive() && !queue.isAutoDelete(),
-                name + " can disappear with its messages. It must be durable, and neither exclusive nor auto-delete.");
-        require(!has(queue, "x-expires"), name + " has x-expires, which deletes the queue with its messages.");
-        require(
-                !(has(queue, "x-max-length") || has(queue, "x-max-length-bytes")) || refusesWhenFull(queue),
-                name + " would push out its oldest message when it is full.");
-        require(
-                number(queue, "x-quorum-initial-group-size") >= 3,
-                name + " has fewer than 3 replicas, so it stops or is lost when one node of a cluster fails.\n"
-                        + "Leave x-quorum-initial-group-size out.");
-    }
-
-    static void requireLastingExchanges(Sandbox lab) {
-        for (ExchangeInfo exchange : lab.management().getExchanges(lab.vhost())) {
-            require(
-                    exchange.isDurable() && !exchange.isAutoDelete(),
-                    "The exchange " + exchange.getName()
-                            + " can disappear with its bindings. It must be durable, and not auto-delete.");
-        }
     }
 
     /** True if the settings alone show that a dead letter with this key has nowhere to go, so nobody need wait for it. */
@@ -62,10 +38,7 @@ final class QueueRules {
     }
 
     static void requireWaitsForItsConsumer(QueueInfo queue) {
-        requireKeepsItsMessages(queue);
-        require(
-                !has(queue, "x-message-ttl"),
-                queue.getName() + " has a TTL, so messages would leave it when nobody has dealt with them.");
+        Lasting.queue(queue).requireWaitsForItsConsumer();
         require(
                 !queue.getType().equals("quorum")
                         || has(queue, "x-dead-letter-exchange")

@@ -6,9 +6,9 @@ import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.PATIENCE;
 import static workshop.deadletter.Fixtures.declareDeadLettering;
 import static workshop.deadletter.Fixtures.properties;
-import static workshop.deadletter.Fixtures.require;
 import static workshop.deadletter.exercise.Refunds.PARKED;
 import static workshop.deadletter.exercise.Refunds.WAITING;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.CONFIRM;
 
 import com.rabbitmq.client.AMQP;
@@ -87,11 +87,12 @@ class RefundsCheck {
         aRefundThatIsMovedBackIsParkedAgain(parked.get(0), newWorker(publisher, lab), lab);
 
         GetResponse first = atEachAttempt.get(0);
-        Answer worker = newWorker(publisher, lab);
+        Life life = new Life(lab);
+        Answer worker = life.load(Answer.class, answer(), publisher);
         lab.journal().forgetEvents();
         require(
                 !Publishers.stopsWaitingInSilence(
-                        lab, answer(), () -> worker.retryOrPark(first.getProps(), first.getBody())),
+                        lab, life.clock(), () -> worker.retryOrPark(first.getProps(), first.getBody())),
                 lost(first.getProps().getMessageId(), "its wait for the confirm was cut short"));
         for (GetResponse failed : List.of(first, atEachAttempt.get(ATTEMPTS - 1))) {
             aCopyThatIsNotConfirmedIsAnError(failed, publisher, lab);
@@ -166,7 +167,7 @@ class RefundsCheck {
     private void aCopyThatIsNotConfirmedIsAnError(GetResponse failed, ConfirmedPublisher publisher, Sandbox lab)
             throws Exception {
         String id = failed.getProps().getMessageId();
-        Publishers.Call call = each -> newWorker(each, lab).retryOrPark(failed.getProps(), failed.getBody());
+        Publishers.Use call = each -> newWorker(each, lab).retryOrPark(failed.getProps(), failed.getBody());
         Channel channel = lab.queues().channel();
         lab.journal().forgetEvents();
         require(!Publishers.overlooksATimeout(lab, call), lost(id, "its copy timed out"));

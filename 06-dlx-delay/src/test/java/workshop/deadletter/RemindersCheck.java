@@ -2,9 +2,9 @@ package workshop.deadletter;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.PATIENCE;
-import static workshop.deadletter.Fixtures.require;
 import static workshop.deadletter.Fixtures.text;
 import static workshop.deadletter.exercise.Reminders.DUE;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.DECLARE_QUEUE;
 import static workshop.lab.journal.Kind.PUBLISH;
@@ -21,14 +21,17 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.common.ConfirmedPublisher;
 import workshop.deadletter.exercise.Reminders;
+import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
 
@@ -56,50 +59,62 @@ class RemindersCheck {
     }
 
     private final Map<String, String> queueOf = new TreeMap<>();
+    private final Clock clock = new Clock();
     private Sandbox lab;
+    private Answer program;
     private Connection connection;
     private ConfirmedPublisher publisher;
 
-    Answer answer() {
-        return Reminders::schedule;
+    Class<?> answer() {
+        return Reminders.class;
     }
 
     @Test
     @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aShortDelayOvertakesALongOne(Sandbox sandbox) throws Exception {
         lab = sandbox;
+        restart();
         connection = lab.factory().newConnection("the program");
         publisher = Publishers.working(lab);
         Topology.declareQueue(lab.queues().channel(), DUE, Map.of());
 
         for (String reminder : DELAYS.keySet()) {
+            if (reminder.equals("reminder 4")) {
+                restart(); // it must still find the queue of reminder 3
+            }
             schedule(reminder, DELAYS.get(reminder));
         }
         eachLongReminderWaitsForItsOwnDelay();
         aShortReminderArrives();
         aLongReminderWouldArrive();
-        QueueRules.requireLastingExchanges(lab);
+        Lasting.requireNothingRemoved(lab.journal().events());
+        Lasting.requireOfExchanges(lab.journal().events());
         twoRemindersMayHaveTheSameText();
         aReminderThatIsNotConfirmedIsAnError();
     }
 
+    /** A new process, with nothing in the answer's static fields. */
+    private void restart() {
+        program = new Program(answer(), clock).behind(Answer.class);
+    }
+
     private void call(ConfirmedPublisher through, String reminder, Duration delay) throws Exception {
         lab.journal().note(reminder, "schedule is called for \"" + reminder + "\", due in " + delay.toMillis() + " ms");
-        answer().schedule(connection.createChannel(), through, reminder, delay);
+        program.schedule(connection.createChannel(), through, reminder, delay);
     }
 
     private void schedule(String reminder, Duration delay) throws Exception {
         int confirms = lab.journal().count(CONFIRM);
-        FutureTask<Boolean> scheduling = new FutureTask<>(() -> {
+        Call<Boolean> scheduling = Call.started(lab, () -> {
             call(publisher, reminder, delay);
             return lab.journal().count(CONFIRM) > confirms;
         });
-        new Thread(scheduling).start();
-        lab.closeLater(() -> scheduling.cancel(true));
+
         require(
-                Wait.upTo(PATIENCE, scheduling::isDone),
+                scheduling.endsWithin(PATIENCE),
                 "schedule did not return within 10 seconds. Let the broker do the waiting: it survives our restarts.");
-        require(scheduling.get(), unconfirmed(reminder, "RabbitMQ had not confirmed it"));
+        scheduling.passOnFailure();
+        require(scheduling.result(), unconfirmed(reminder, "RabbitMQ had not confirmed it"));
     }
 
     private void eachLongReminderWaitsForItsOwnDelay() throws Exception {
@@ -108,7 +123,7 @@ class RemindersCheck {
         List<String> found = new ArrayList<>();
         int fullest = 0;
         for (QueueInfo queue : QueueRules.byName(lab).values()) {
-            QueueRules.requireKeepsItsMessages(queue);
+            Lasting.queue(queue).requireKeepsItsMessages();
             List<GetResponse> waiting = lab.queues().drain(queue.getName());
             waiting.forEach(message -> requireOnTime(message, waiting.get(0), queue));
             waiting.forEach(message -> found.add(text(message)));
@@ -152,11 +167,27 @@ class RemindersCheck {
     }
 
     private void aShortReminderArrives() throws Exception {
-        String reminder = "reminder 5 for Zoë";
+        String reminder = " reminder 5 for Zoë ";
         schedule(reminder, Duration.ofMillis(5));
+        String asked = lab.journal()
+                .events(PUBLISH.of(reminder))
+                .get(0)
+                .message()
+                .properties()
+                .getExpiration();
+        require(
+                "5".equals(asked) || hasAQueueWithATtlOf(5),
+                "A reminder has a delay of 5 ms, and got another TTL. Keep each delay exact.");
         awaitDue(reminder);
         List<String> due = lab.queues().drainTexts(DUE);
-        require(due.equals(List.of(reminder)), reminder + " must arrive once, in UTF-8. This arrived: " + due + ".");
+        require(
+                due.equals(List.of(reminder)),
+                reminder + " must arrive once, unchanged and in UTF-8. This arrived: " + due + ".");
+    }
+
+    private boolean hasAQueueWithATtlOf(long millis) {
+        return QueueRules.byName(lab).values().stream()
+                .anyMatch(queue -> QueueRules.number(queue, "x-message-ttl") == millis);
     }
 
     /** Of two TTLs the lower wins, so a copy with a short one shows where the reminder goes in a month. */
@@ -174,8 +205,10 @@ class RemindersCheck {
 
     private void twoRemindersMayHaveTheSameText() throws Exception {
         String reminder = "your basket is waiting";
-        schedule(reminder, HOUR);
-        schedule(reminder, HOUR);
+        for (int process = 1; process <= 2; process++) { // a counter starts again in each
+            restart();
+            schedule(reminder, HOUR);
+        }
         List<Event> sent = lab.journal().events(PUBLISH.of(reminder));
         String id = sent.get(0).message().properties().getMessageId();
         require(
@@ -193,7 +226,7 @@ class RemindersCheck {
 
     private void aReminderThatIsNotConfirmedIsAnError() throws Exception {
         require(
-                !Publishers.stopsWaitingInSilence(lab, Reminders.class, () -> call(publisher, "reminder 6", HOUR)),
+                !Publishers.stopsWaitingInSilence(lab, clock, () -> call(publisher, "reminder 6", HOUR)),
                 unconfirmed("reminder 6", "its wait for the confirm was cut short"));
         require(
                 !Publishers.overlooksATimeout(lab, slow -> call(slow, "reminder 7", HOUR)),

@@ -4,7 +4,7 @@ import workshop.deadletter.solution.Reminders;
 
 class RemindersSolutionTest extends RemindersCheck {
     @Override
-    Answer answer() {
-        return Reminders::schedule;
+    Class<?> answer() {
+        return Reminders.class;
     }
 }

@@ -1,8 +1,8 @@
 package workshop.idempotency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
@@ -58,7 +58,7 @@ class BookkeeperCheck extends PaymentRules {
     }
 
     private void sharesItsMarkers() throws SQLException {
-        expect(
+        require(
                 books.column("SELECT id FROM booked").containsAll(bookedIds()),
                 "The table booked does not hold the id of each payment, so another bookkeeper would book them again.%n"
                         + "They share only the database, so keep each message id there, as it is.");
@@ -67,13 +67,13 @@ class BookkeeperCheck extends PaymentRules {
     private void parks(Life life, String id, String body) throws Exception {
         InHand hand = queue.deliver(life, id, body.getBytes(UTF_8));
         Exception thrown = thrownBy(() -> handle(hand));
-        expect(
+        require(
                 thrown == null,
                 "Payment.from refuses \"%s\", and handle threw %s%nThat stops the consumer each time. Reject the message.",
                 body,
                 thrown);
         Fate fate = queue.fateOf(hand);
-        expect(
+        require(
                 fate == Fate.PARKED,
                 "Payment.from refuses \"%s\". It was %s.%nReject it without requeue, so that it is parked for a person.",
                 body,
@@ -85,7 +85,7 @@ class BookkeeperCheck extends PaymentRules {
         Payment payment = newPayment();
         InHand hand = queue.deliver(life, payment);
         Exception thrown = thrownBy(() -> handle(hand, books.failing(chosen, payment.id(), failure)));
-        expect(
+        require(
                 thrown == null || thrown instanceof SQLException,
                 "The database failed on \"%s\", and handle threw %s%nThe caller waits only for a SQLException. Let it out.",
                 payment.id(),
@@ -103,7 +103,7 @@ class BookkeeperCheck extends PaymentRules {
                     throw new SQLException("the database is down", "08001");
                 }
             });
-            expect(
+            require(
                     !downtime.wasWaitedOut(),
                     "The database was down, and handle was still trying \"%s\" after %d seconds.%n"
                             + "Let the SQLException out: the caller does the waiting.",

@@ -7,8 +7,8 @@ import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.MINUTES;
 import static java.time.temporal.ChronoUnit.SECONDS;
 import static java.time.temporal.ChronoUnit.WEEKS;
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
@@ -65,7 +65,7 @@ class CashierCheck extends PaymentRules {
         store.apply(List.of(new Payment("savings", "full", Long.MAX_VALUE)));
         InHand hand = queue.deliver(life, new Payment("one-too-many", "full", 1));
         Exception thrown = thrownBy(() -> handle(hand));
-        expect(
+        require(
                 queue.fateOf(hand) == Fate.PARKED && thrown == null,
                 "The store refused \"%s\", and %s.%nKeep rejecting such a payment, so that it is parked for a person.",
                 hand.name(),
@@ -77,13 +77,13 @@ class CashierCheck extends PaymentRules {
         int before = credits.size();
         InHand hand = queue.deliver(life, id, body.getBytes(UTF_8));
         Exception thrown = thrownBy(() -> handle(hand));
-        expect(
+        require(
                 (id != null && !id.isEmpty()) || credits.size() == before,
                 "\"%s\" has no message id, yet it was booked.%n"
                         + "A key that you make up cannot tell a repeat from a new payment. Reject such a message.",
                 body);
         Fate fate = queue.fateOf(hand);
-        expect(
+        require(
                 fate == Fate.PARKED || (fate == Fate.OPEN && thrown != null),
                 "Payment.from refuses \"%s\". It was %s.%nReject it without requeue, so that it is parked for a person.",
                 hand.name(),
@@ -137,7 +137,7 @@ class CashierCheck extends PaymentRules {
 
     /** The check cannot wait a day for a repeat, so it looks for the time in what the answer adds to the id. */
     private static void expectNoTimeIn(String key, String id) {
-        expect(
+        require(
                 !key.contains(id)
                         || NUMBER.matcher(key.replace(id, " ")).results().noneMatch(number -> isNow(number.group())),
                 "The key \"%s\" holds the current date or time, so a copy that comes later would be booked again.%n"

@@ -1,5 +1,7 @@
 package workshop.idempotency;
 
+import static workshop.lab.Require.require;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,8 +25,8 @@ final class Checks {
             "buckeroo",
             "id-绿",
             "id-红",
-            "shop-europe-checkout-0b9f6c1e-7a52-4d0c-9c1f-3e8a5d27b640-instalment-1",
-            "shop-europe-checkout-0b9f6c1e-7a52-4d0c-9c1f-3e8a5d27b640-instalment-2");
+            "shop-europe-checkout-".repeat(9) + "instalment-1",
+            "shop-europe-checkout-".repeat(9) + "instalment-2");
 
     /** How long a store stays down for an answer that tries again by itself. The starters' comments state it. */
     static final Duration OUTAGE = Duration.ofSeconds(5);
@@ -51,13 +53,6 @@ final class Checks {
     }
 
     private Checks() {}
-
-    @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
-    static void expect(boolean holds, String otherwise, Object... values) {
-        if (!holds) {
-            throw new AssertionError(otherwise.formatted(values));
-        }
-    }
 
     /** What the answer throws, or null. A failure of the check itself is an error, and passes through. */
     static Exception thrownBy(Action answer) throws InterruptedException {
@@ -124,7 +119,7 @@ final class Checks {
                 began = System.nanoTime();
             }
             over = System.nanoTime() - began > OUTAGE.toNanos();
-            expect(
+            require(
                     over || tries < MOST_TRIES,
                     "The store failed, and was tried %d times with hardly a pause.%n"
                             + "That keeps it from recovering. Let the exception out, and the caller waits.",

@@ -1,10 +1,10 @@
 package workshop.idempotency;
 
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
 import static workshop.idempotency.OrderEvent.State.CREATED;
 import static workshop.idempotency.OrderEvent.State.PAID;
 import static workshop.idempotency.OrderEvent.State.SHIPPED;
+import static workshop.lab.Require.require;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -99,7 +99,7 @@ class FulfilmentCheck {
         for (int next = reached; next < STATES.size(); next++) {
             State state = STATES.get(next);
             if (acked.contains(state)) {
-                expect(
+                require(
                         history(order).contains(state.name()),
                         "%s never entered %s.%nThat event came early, and was acked and forgotten. Keep throwing for it, so that it is parked.",
                         order,
@@ -139,7 +139,7 @@ class FulfilmentCheck {
             }
         });
         Exception thrown = arrive(life, order, state, race);
-        expect(
+        require(
                 thrown == null,
                 "Two consumers each held %s %s, and one threw %s%nThat parks a repeat.",
                 order,
@@ -172,7 +172,7 @@ class FulfilmentCheck {
     private void accept(Life consumer, String order, State state) throws Exception {
         boolean isRepeat = history(order).contains(state.name());
         Exception thrown = arrive(consumer, order, state, Hook.NONE);
-        expect(
+        require(
                 thrown == null,
                 "%s got %s, and apply threw %s%nThat parks the event. %s",
                 order,
@@ -197,10 +197,10 @@ class FulfilmentCheck {
 
     private void expectHistory(String order, int reached, String why) throws SQLException {
         List<String> due = STATES.subList(0, reached).stream().map(State::name).toList();
-        expect(history(order).equals(due), "%s went through %s, and not %s.%n%s", order, history(order), due, why);
+        require(history(order).equals(due), "%s went through %s, and not %s.%n%s", order, history(order), due, why);
         List<String> state =
                 database.column("SELECT state FROM order_states WHERE order_id = ? AND state <> 'NEW'", order);
-        expect(
+        require(
                 state.equals(due.subList(Math.max(0, reached - 1), reached)),
                 "%s went through %s, yet its state is %s.%nChange both together, with OrderTracker.enter, or neither.",
                 order,

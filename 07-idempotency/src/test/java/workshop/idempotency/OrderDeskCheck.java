@@ -1,8 +1,8 @@
 package workshop.idempotency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.GetResponse;
 import java.sql.SQLException;
@@ -155,17 +155,21 @@ class OrderDeskCheck {
         String event = eventOf(order);
         boolean saved = isSaved(order);
         long times = heard.values().stream().filter(event::equals).count();
-        expect(
+        require(
                 saved || times == 0,
                 "The warehouse heard \"%s\", but that order is not saved.%n"
                         + "A rollback cannot take back a publish, or an earlier commit. One commit must hold both.",
                 event);
-        expect(
+        require(
                 saved || !returned,
                 "place returned for \"%s\", but that order is not saved.%nIf it cannot be saved, let the exception out.",
                 event);
-        expect(!saved || times > 0, "The order is saved, but the warehouse never heard \"%s\".%n%s", event, whyUnheard);
-        expect(
+        require(
+                !saved || times > 0,
+                "The order is saved, but the warehouse never heard \"%s\".%n%s",
+                event,
+                whyUnheard);
+        require(
                 times <= 1,
                 "The warehouse heard \"%s\" under %d message ids, so it cannot tell that they are one order.%n"
                         + "Write one event, and commit it only if the insert of the order succeeds. Let the relay publish it.",
@@ -184,12 +188,12 @@ class OrderDeskCheck {
         for (GetResponse message : lab.queues().drain(Topology.ORDERS)) {
             String id = message.getProps().getMessageId();
             String text = new String(message.getBody(), UTF_8);
-            expect(
+            require(
                     id.equals(LAST) || rightEvents.contains(text),
                     "The warehouse heard \"%s\", which is not the event of any order.%nSend the starter's event alone.",
                     text);
             String earlier = heard.putIfAbsent(id, text);
-            expect(
+            require(
                     earlier == null || earlier.equals(text),
                     "The warehouse took \"%s\" for a repeat of \"%s\", as both have the same id.%n"
                             + "Give each event a message id of its own.",
@@ -202,7 +206,11 @@ class OrderDeskCheck {
     private void places(Life life, String order, Hook hook) throws Exception {
         boolean mayThrow = isSaved(order) || hook instanceof Race;
         Exception thrown = thrownBy(() -> place(life, publisher, order, hook));
-        expect(thrown == null || mayThrow, "The database works, yet for \"%s\" place threw %s", eventOf(order), thrown);
+        require(
+                thrown == null || mayThrow,
+                "The database works, yet for \"%s\" place threw %s",
+                eventOf(order),
+                thrown);
     }
 
     private void place(Life life, ConfirmedPublisher given, String order, Hook hook) throws Exception {

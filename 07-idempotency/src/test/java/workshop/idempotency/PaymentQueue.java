@@ -1,6 +1,6 @@
 package workshop.idempotency;
 
-import static workshop.idempotency.Checks.expect;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.REJECT;
@@ -117,7 +117,7 @@ final class PaymentQueue {
         if (answers.isEmpty()) {
             return Fate.OPEN;
         }
-        expect(
+        require(
                 !answers.get(0).isRequeue(),
                 "\"%s\" was handed back to the queue, so it comes again at once, until its delivery limit is used up.%n"
                         + "Reject a bad message without requeue. If the store fails, let the exception out.",

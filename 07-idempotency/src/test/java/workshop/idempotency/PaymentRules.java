@@ -1,7 +1,7 @@
 package workshop.idempotency;
 
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
+import static workshop.lab.Require.require;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -90,7 +90,7 @@ abstract class PaymentRules {
         Payment payment = newPayment();
         InHand earlier = queue.deliver(life, payment);
         later.run();
-        expect(
+        require(
                 queue.fateOf(earlier) == Fate.OPEN,
                 "\"%s\" was still waiting for its turn, and was settled together with a later delivery.%n"
                         + "With multiple set to true, an ack or a nack covers every earlier delivery on the channel.",
@@ -125,13 +125,13 @@ abstract class PaymentRules {
     /** After a call during which the store failed, and given what it threw. The caller tries again if it may. */
     void recovers(InHand hand, Payment payment, Exception thrown) throws Exception {
         Fate fate = queue.fateOf(hand);
-        expect(
+        require(
                 fate != Fate.PARKED,
                 "The store failed, and \"%s\" was rejected.%n"
                         + "That is no fault of the message, and an outage would park them all. Let the exception out.",
                 payment.id());
         if (fate == Fate.ACKED) {
-            expect(
+            require(
                     thrown == null,
                     "The store failed, and \"%s\" was acknowledged although handle threw.%n"
                             + "The caller tries it again, but RabbitMQ has forgotten it. Acknowledge only once it is stored.",
@@ -143,7 +143,7 @@ abstract class PaymentRules {
                     "The store failed after it had the payment, and the next try looked new.");
             return;
         }
-        expect(
+        require(
                 thrown != null,
                 "The store failed on \"%s\", and handle returned as if all were well.%n"
                         + "Nobody will try that delivery again. Let the exception out.",
@@ -161,7 +161,7 @@ abstract class PaymentRules {
     /** The store works, so the answer must return, and must have acknowledged the payment. */
     void book(InHand hand) throws Exception {
         Exception thrown = thrownBy(() -> handle(hand));
-        expect(
+        require(
                 thrown == null,
                 "\"%s\" is %s and the store works, yet handle threw %s",
                 hand.name(),
@@ -172,12 +172,12 @@ abstract class PaymentRules {
 
     void expectAcked(InHand hand) {
         Fate fate = queue.fateOf(hand);
-        expect(
+        require(
                 fate != Fate.OPEN,
                 "\"%s\" was not acknowledged, so RabbitMQ will deliver it again.%n"
                         + "Acknowledge a payment once it is stored, and acknowledge a repeat too.",
                 hand.name());
-        expect(
+        require(
                 fate == Fate.ACKED,
                 "\"%s\" is %s, yet it was rejected, and is now parked.%nAcknowledge it, as nothing is wrong with it.",
                 hand.name(),
@@ -191,13 +191,13 @@ abstract class PaymentRules {
             dueCredits.add(credit(payment.account(), payment.cents()));
         }
         List<String> credits = credits();
-        expect(
+        require(
                 credits.size() >= dueIds.size(),
                 "\"%s\" was acknowledged, but is not booked.%n%s",
                 payment.id(),
                 whyLost);
-        expect(credits.size() <= dueIds.size(), "\"%s\" was booked twice.%n%s", payment.id(), whyTwice);
-        expect(
+        require(credits.size() <= dueIds.size(), "\"%s\" was booked twice.%n%s", payment.id(), whyTwice);
+        require(
                 credits.equals(dueCredits),
                 "\"%s\" is %s. It was booked as %s.%nBook each payment as it is, and leave the others alone.",
                 payment.id(),
@@ -207,7 +207,7 @@ abstract class PaymentRules {
 
     /** For a message that is bad, and must have no effect. */
     void expectNothingBooked(InHand hand) throws Exception {
-        expect(credits().equals(dueCredits), "\"%s\" is no good payment, yet it was booked.%nReject it.", hand.name());
+        require(credits().equals(dueCredits), "\"%s\" is no good payment, yet it was booked.%nReject it.", hand.name());
     }
 
     /** The quotes break SQL that is put together from text. The account is not ASCII, and the amount is no int. */

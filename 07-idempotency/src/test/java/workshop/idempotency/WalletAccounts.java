@@ -1,6 +1,6 @@
 package workshop.idempotency;
 
-import static workshop.idempotency.Checks.expect;
+import static workshop.lab.Require.require;
 
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,7 +54,7 @@ final class WalletAccounts {
         Map<String, String> balances = redis.hgetAll(RedisConsumer.BALANCES);
         long right = sums.get(payment.account());
         String text = balances.getOrDefault(payment.account(), "0");
-        expect(
+        require(
                 text.matches("-?\\d{1,18}"),
                 "After \"%s\" the balance is %s.%nKeep it in whole cents.",
                 payment.id(),
@@ -67,14 +67,14 @@ final class WalletAccounts {
         } else if (!whyLost.isEmpty() && due.stream().anyMatch(each -> found == right - each.cents())) {
             why = whyLost;
         }
-        expect(
+        require(
                 found == right,
                 "After \"%s\" the balance is %d, and should be %d.%n%s",
                 payment.id(),
                 found,
                 right,
                 why);
-        expect(
+        require(
                 balances.keySet().equals(sums.keySet()) && redis.ttl(RedisConsumer.BALANCES) < 0,
                 "After \"%s\" the hash of balances holds more than accounts, or it expires.%n"
                         + "Give each marker a key of its own, and let only that key expire.",
@@ -84,7 +84,7 @@ final class WalletAccounts {
     void expectMarkersToExpire(Payment payment) {
         for (String key : markers()) {
             long left = redis.ttl(key);
-            expect(
+            require(
                     left > WINDOW - HOUR && left < 10 * WINDOW,
                     "The marker of \"%s\" %s.%n"
                             + "It must last for Store.WINDOW, to stop a late repeat, and then expire, or Redis fills up.",
@@ -94,7 +94,7 @@ final class WalletAccounts {
     }
 
     void expectANewMarker(Payment payment, List<String> earlier) {
-        expect(
+        require(
                 !earlier.containsAll(markers()),
                 "\"%s\" has no marker with a key of its own.%n"
                         + "Markers that share a key expire together: some too early, or none while payments keep coming.",

@@ -1,8 +1,8 @@
 package workshop.idempotency;
 
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
-import static workshop.idempotency.Checks.expect;
 import static workshop.idempotency.Checks.thrownBy;
+import static workshop.lab.Require.require;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -195,7 +195,7 @@ class WalletCheck {
     private void credit(Life consumer, Payment payment, Hook hook) {
         try {
             Exception thrown = assertTimeoutPreemptively(LIMIT, () -> thrownBy(() -> call(consumer, payment, hook)));
-            expect(thrown == null, "Redis works, yet for \"%s\" credit threw %s", payment.id(), thrown);
+            require(thrown == null, "Redis works, yet for \"%s\" credit threw %s", payment.id(), thrown);
         } catch (AssertionFailedError timeIsUp) {
             throw new AssertionError(
                     "credit did not return for \"%s\" within %d seconds.%nIt must not wait for another consumer: that one may be dead."

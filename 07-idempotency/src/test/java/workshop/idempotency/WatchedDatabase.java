@@ -1,5 +1,7 @@
 package workshop.idempotency;
 
+import static workshop.lab.Require.require;
+
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -212,7 +214,7 @@ final class WatchedDatabase {
 
     private Database database(InvocationHandler connection) {
         return Database.at(proxy(DataSource.class, (self, method, arguments) -> {
-            Checks.expect(
+            require(
                     changes() == changesAtLastCommit,
                     "A second transaction began inside one that had written already.%n"
                             + "With a pool, it gets another connection and commits alone. Use the first one's connection.");

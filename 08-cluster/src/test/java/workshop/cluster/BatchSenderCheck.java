@@ -2,6 +2,8 @@ package workshop.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.CONNECT;
 import static workshop.lab.journal.Kind.NACK;
@@ -20,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -36,12 +39,18 @@ import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
+import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LateConfirm;
+import workshop.lab.answer.LateConfirm.End;
 import workshop.lab.journal.Event;
 
 /** Many calls of send, each with other faults. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
 class BatchSenderCheck {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(40);
+
+    /** Failures in a row. A try has up to three: one for each node, or for each order. */
+    private static final int HOT_LOOP = 300;
 
     interface Answer {
         void send(ConnectionFactory factory, List<Address> nodes, List<String> orders) throws Exception;
@@ -73,6 +82,8 @@ class BatchSenderCheck {
         losesTwoNodesAtOrder(10, orders(20));
         losesTwoNodesAtOrder(11, orders(11));
         losesTwoNodesAtOrder(2, List.of("Aa", "BB", "aa")); // the first two have the same hash code
+        sendsALongListAndCloses();
+        isInterrupted();
         losesAConfirmAndThenTwoNewConnections();
         meetsAQueueThatIsFullForAMoment();
         losesItsQueue();
@@ -100,6 +111,32 @@ class BatchSenderCheck {
             network.leaveOnly(lab.nodes().get(1));
         });
         deliversDespiteLostConnections(orders(12), network);
+    }
+
+    private void sendsALongListAndCloses() throws Exception {
+        Call<?> call = send(orders(107), newNetwork());
+        awaitEnd(call, "Nothing was broken");
+        call.passOnFailure();
+        int stored = lab.queues().channel().queuePurge(Orders.QUEUE).getMessageCount();
+        require(stored == 107, "Nothing was broken, and for 107 orders the queue has %d messages.", stored);
+        require(
+                Wait.upTo(Duration.ofSeconds(5), () -> lab.journal().openConnections() == 0),
+                "send returned, and left a connection open. Each call would leak one.");
+    }
+
+    private void isInterrupted() {
+        Network network = newNetwork();
+        List<String> orders = orders(1);
+        refuse(
+                new LateConfirm(lab, network, clock, PUBLISH)
+                        .isOverlooked(
+                                End.INTERRUPT,
+                                () -> sender.send(
+                                        lab.factory(network.link().port()),
+                                        new ArrayList<>(network.addresses()),
+                                        new ArrayList<>(orders))),
+                "The wait for a confirm was interrupted, and send returned as if all was well.\nAn interrupt is not a confirm. Let the exception out.");
+        emptyTheQueue();
     }
 
     private void deliversDespiteLostConnections(List<String> orders, Network network) throws Exception {
@@ -182,10 +219,19 @@ class BatchSenderCheck {
         long start = System.nanoTime();
         Supplier<Duration> taken = () -> clock.timeSaved().minus(savedBefore).plusNanos(System.nanoTime() - start);
 
+        int failuresBefore = failures.getAsInt();
+        int skipsBefore = clock.skips();
+        BooleanSupplier isHotLoop =
+                () -> failures.getAsInt() - failuresBefore > HOT_LOOP && clock.skips() == skipsBefore;
         Call<?> call = send(orders(2), network);
-
-        Wait.upTo(TIME_LIMIT, () -> call.isDone() || taken.get().compareTo(TIME_LIMIT) > 0);
+        Wait.upTo(
+                TIME_LIMIT,
+                () -> call.isDone() || isHotLoop.getAsBoolean() || taken.get().compareTo(TIME_LIMIT) > 0);
         clock.stopHurrying();
+        refuse(
+                isHotLoop.getAsBoolean(),
+                "%s, and send tried again and again, with no pause.%nThat keeps a cluster from recovering.",
+                fault);
         assertThat(call.hasReturned())
                 .withFailMessage("%s, yet send returned as if all was well.%nWhen it gives up, it must throw.", fault)
                 .isFalse();
@@ -273,9 +319,7 @@ class BatchSenderCheck {
                                     + "A resend can be a duplicate, and only the same id lets a consumer see that.",
                             message.name(), message.text())
                     .isEqualTo(message.text());
-            assertThat(message.properties().getDeliveryMode())
-                    .withFailMessage("%s was not marked as persistent, as the starter's orders are.", message.name())
-                    .isEqualTo(2);
+            Lasting.requireOfMessage(message.name(), message.properties());
         }
         emptyTheQueue();
         Ledger ledger = new Ledger("orders");

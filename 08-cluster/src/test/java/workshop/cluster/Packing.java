@@ -32,6 +32,9 @@ final class Packing implements Consumer<String> {
     /** This one is sent in bytes that are not UTF-8. */
     static final String GARBLED = " garbled";
 
+    /** This one throws an Error the first time. */
+    static final String FATAL = " fatal";
+
     private static final int MOST_TRIES = 100;
 
     final List<String> offered = new CopyOnWriteArrayList<>();
@@ -56,6 +59,9 @@ final class Packing implements Consumer<String> {
             throw fail(order, new NumberFormatException("The check sends this order to see it parked"));
         } else if (order.endsWith(SHAKY) && tries(order) == 1) {
             throw fail(order, new IllegalStateException("The check fails this order once"));
+        } else if (order.endsWith(FATAL) && tries(order) == 1) {
+            journal.note(order, "pack throws an Error for \"" + order + "\"");
+            throw new StackOverflowError("The check fails this order once");
         } else if (order.endsWith(JAMMED)) {
             throw fail(order, new RuntimeException("The check fails this order every time"));
         } else {
@@ -167,7 +173,10 @@ final class Packing implements Consumer<String> {
     private boolean isFailing(String order) {
         return order.endsWith(GARBLED)
                 || (offered.contains(order)
-                        && (order.endsWith(DAMAGED) || order.endsWith(SHAKY) || order.endsWith(JAMMED)));
+                        && (order.endsWith(DAMAGED)
+                                || order.endsWith(SHAKY)
+                                || order.endsWith(JAMMED)
+                                || order.endsWith(FATAL)));
     }
 
     private int tries(String order) {

@@ -1,8 +1,11 @@
 package workshop.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,6 +18,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 
 /** Asks the broker where the copies are. OutageTest shows what one, two and three copies are worth. */
 @ExerciseCheck(nodes = 3)
@@ -36,13 +40,14 @@ class PaymentsCheck {
 
         QueueInfo queue = lab.management().getQueue(lab.vhost(), QUEUE);
         hasThreeCopies(queue);
-        dropsNothingThatWaits(queue.getArguments());
+        Lasting.requireOfAll(lab.journal().events());
         keepsItsPaymentsAtTheNextStart(lab);
         if (queue.getArguments().get("x-delivery-limit") instanceof Number limit
                 && limit.longValue() >= 0
                 && limit.longValue() < DEFAULT_DELIVERY_LIMIT) {
             parksWhatItGivesUpOn(limit, lab);
         }
+        leavesTheOldQueueAlone(lab);
     }
 
     private void startTheProgram(String ifRefused, Sandbox lab) throws Exception {
@@ -83,22 +88,6 @@ class PaymentsCheck {
                 .hasSize(3);
     }
 
-    /** No check can wait for a day or send a million payments, so this one reads the queue's settings. */
-    private static void dropsNothingThatWaits(Map<String, Object> arguments) {
-        assertThat(arguments)
-                .withFailMessage("With x-expires, RabbitMQ deletes the queue and its payments while nobody uses it.")
-                .doesNotContainKey("x-expires")
-                .withFailMessage("With x-message-ttl, a payment that waits too long leaves the queue unpaid.")
-                .doesNotContainKey("x-message-ttl");
-        if (arguments.containsKey("x-max-length") || arguments.containsKey("x-max-length-bytes")) {
-            assertThat(arguments)
-                    .withFailMessage(
-                            "The queue has a length limit, and pushes out its oldest payment when it is full.\n"
-                                    + "A quorum queue refuses new ones instead only if x-overflow is reject-publish.")
-                    .containsEntry("x-overflow", "reject-publish");
-        }
-    }
-
     private void keepsItsPaymentsAtTheNextStart(Sandbox lab) throws Exception {
         lab.queues().publish("", QUEUE, List.of("payment 1"));
         lab.journal().fault("a payment arrives, and the program starts again");
@@ -109,6 +98,30 @@ class PaymentsCheck {
                 .withFailMessage("A payment waited in the queue, and was gone after the program's next start.\n"
                         + "declare runs at every start, so it must not delete or empty the queue.")
                 .isEqualTo(1);
+    }
+
+    /** The starter's classic queue is still there, with a payment in it. A queue's type cannot change. */
+    private void leavesTheOldQueueAlone(Sandbox lab) throws Exception {
+        lab.management().deleteQueue(lab.vhost(), QUEUE);
+        Channel operator = lab.factory(lab.node().port()).newConnection().createChannel();
+        operator.queueDeclare(
+                QUEUE,
+                /* durable= */ true,
+                /* exclusive= */ false,
+                /* autoDelete= */ false,
+                Map.of("x-queue-type", "classic"));
+        operator.confirmSelect();
+        operator.basicPublish("", QUEUE, MessageProperties.PERSISTENT_BASIC, new byte[1]);
+        operator.waitForConfirmsOrDie(30_000);
+        lab.journal().forgetEvents();
+        lab.journal().fault("the old classic queue holds a payment, and the program starts");
+        Life life = new Life(lab);
+        Channel channel = life.channel();
+        boolean threw = catchThrowable(() -> life.load(Answer.class, answer()).declare(channel)) != null;
+        require(
+                operator.messageCount(QUEUE) == 1,
+                "A payment waited in the old classic queue, and declare deleted it.\nLet the broker's error out, so that a person moves the payments.");
+        require(threw, "%s exists as a classic queue, and declare hid that. Let the broker's error out.", QUEUE);
     }
 
     private static void parksWhatItGivesUpOn(Number limit, Sandbox lab) throws Exception {

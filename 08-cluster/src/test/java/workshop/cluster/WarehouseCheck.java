@@ -3,13 +3,19 @@ package workshop.cluster;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.GET;
+import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.lab.journal.Kind.REJECT;
+import static workshop.lab.journal.Kind.REQUEUE;
 
 import com.rabbitmq.client.Address;
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
@@ -18,10 +24,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import workshop.cluster.exercise.Warehouse;
@@ -37,6 +47,9 @@ import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
+import workshop.lab.answer.DeliveryLimits;
+import workshop.lab.answer.Lasting;
+import workshop.lab.journal.Event;
 
 /** One day in the warehouse, in several parts. They share a test because a new virtual host is slow on a cluster. */
 @ExerciseCheck(nodes = 3)
@@ -89,7 +102,12 @@ class WarehouseCheck {
         failsOverAsATwinIsOnItsWay(2, network);
         outlastsAMomentWithNoNode(network);
         packsOrParks(day + Packing.JAMMED, "pack threw every time", life.clock());
+        DeliveryLimits.requireItsTriesCount(lab.journal(), day + Packing.JAMMED);
         staysClosed(warehouse);
+        doesNotAckAfterAnError();
+        if (lab.journal().count(PUBLISH) > 0) {
+            heedsARefusedCopy();
+        }
         staysClosedInAnOutage();
         Crashes.atEveryMomentAndInTheRecovery(lab, this::losesNothingInACrash);
         doesNotAckASlowOrder();
@@ -266,6 +284,63 @@ class WarehouseCheck {
         packing.assertAcks(lab.journal().events());
     }
 
+    /** It may park the order, try again or stop. */
+    private void doesNotAckAfterAnError() throws Exception {
+        lab.journal().forgetEvents();
+        Life life = new Life(lab);
+        AutoCloseable warehouse = start(life, 0, packing);
+        String order = day + Packing.FATAL;
+        lab.queues().publish("", Orders.QUEUE, List.of(order));
+        Predicate<Event> reacts = ACK.of(order).or(REJECT.of(order)).or(REQUEUE.of(order));
+        boolean reacted =
+                Wait.upTo(RETRY_LIMIT, () -> !lab.journal().events(reacts).isEmpty());
+        packing.assertAcks(lab.journal().events());
+        require(
+                reacted,
+                "pack threw an Error for %s, and the warehouse still holds it. So no other order comes.",
+                order);
+        endAndEmptyTheQueue(warehouse);
+    }
+
+    /** Only for a warehouse that parks by publishing a copy. */
+    private void heedsARefusedCopy() throws Exception {
+        lab.journal().forgetEvents();
+        Life life = new Life(lab);
+        CompletableFuture<Thread> packer = new CompletableFuture<>();
+        AutoCloseable warehouse = start(life, 0, order -> {
+            packer.complete(Thread.currentThread());
+            throw new IllegalArgumentException("The check sends this order to see it parked");
+        });
+        Channel operator = lab.factory(lab.node().port()).newConnection().createChannel();
+        operator.queueDelete(Orders.PARKED);
+        operator.queueDeclare(
+                Orders.PARKED,
+                /* durable= */ true,
+                /* exclusive= */ false,
+                /* autoDelete= */ false,
+                Map.of("x-queue-type", "classic", "x-max-length", 0, "x-overflow", "reject-publish"));
+        lab.journal().fault("the parking queue is full");
+        var unused = packer.thenAccept(thread -> FullQueue.holdEachNackUntilItWaits(thread, life.network()));
+        String order = publishAnOrder();
+        Wait.upTo(
+                Duration.ofSeconds(5),
+                () -> !lab.journal().events(ACK.or(REJECT).or(REQUEUE)).isEmpty());
+        refuse(
+                !lab.journal().events(ACK.of(order)).isEmpty()
+                        && lab.journal().events(CONFIRM).isEmpty(),
+                "The parking queue refused the copy of %s, and the order was acked. It is gone for good.%nLook at the result of the wait for the confirm.",
+                order);
+        endAndEmptyTheQueue(warehouse);
+        operator.queueDelete(Orders.PARKED);
+        Orders.declare(operator.getConnection().createChannel());
+    }
+
+    private void endAndEmptyTheQueue(AutoCloseable warehouse) throws Exception {
+        close(warehouse).endsWithin(TIME_LIMIT);
+        Wait.until("the warehouse is gone", () -> lab.queues().consumers(Orders.QUEUE) == 0);
+        lab.queues().channel().queuePurge(Orders.QUEUE);
+    }
+
     private void staysClosed(AutoCloseable warehouse) {
         Call<?> closing = close(warehouse);
         expect(closing::isDone, "The warehouse had nothing to pack, and close did not return");
@@ -381,7 +456,18 @@ class WarehouseCheck {
     }
 
     private boolean isParked(byte[] body) throws Exception {
-        parked.addAll(lab.queues().drain(Orders.PARKED));
+        for (GetResponse message : lab.queues().drain(Orders.PARKED)) {
+            parked.add(message);
+            Lasting.requireOfMessage("The parked copy of an order", message.getProps());
+            require(
+                    message.getProps().getMessageId() != null
+                            || Objects.equals(
+                                    Objects.requireNonNullElse(
+                                                    message.getProps().getHeaders(), Map.of())
+                                            .get("customer"),
+                                    42),
+                    "The parked copy of an order has lost its id or its headers. Keep the properties that it came with.");
+        }
         return parked.stream().anyMatch(message -> Arrays.equals(message.getBody(), body));
     }
 
@@ -392,7 +478,11 @@ class WarehouseCheck {
     }
 
     private void publishWithoutId(byte[] body) throws Exception {
-        lab.queues().channel().basicPublish("", Orders.QUEUE, MessageProperties.PERSISTENT_BASIC, body);
+        var properties = MessageProperties.PERSISTENT_BASIC
+                .builder()
+                .headers(Map.of("customer", 42))
+                .build();
+        lab.queues().channel().basicPublish("", Orders.QUEUE, properties, body);
     }
 
     private Call<?> close(AutoCloseable warehouse) {

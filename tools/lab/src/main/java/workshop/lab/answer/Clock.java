@@ -20,6 +20,8 @@ public final class Clock {
     private final AtomicLong skippedNanos = new AtomicLong();
     private final AtomicLong askedMillis = new AtomicLong();
     private final AtomicInteger skips = new AtomicInteger();
+    private final AtomicInteger limitsSet = new AtomicInteger();
+    private final AtomicInteger timeouts = new AtomicInteger();
     private volatile BooleanSupplier hurried = () -> false;
     private volatile long longestWait = Long.MAX_VALUE;
     private volatile long shortestStep = SHORTEST_STEP;
@@ -65,6 +67,16 @@ public final class Clock {
                 || (skips() > 100 && askedMillis.get() > Duration.ofMinutes(5).toMillis());
     }
 
+    /** How many waits with a time limit the answer has begun, hurried or not. */
+    int limitsSet() {
+        return limitsSet.get();
+    }
+
+    /** How many of those it has cut short. */
+    int timeouts() {
+        return timeouts.get();
+    }
+
     long skippedNanos() {
         return skippedNanos.get();
     }
@@ -81,10 +93,12 @@ public final class Clock {
 
     /** How long a wait with a limit of that many nanoseconds may really take. */
     long limit(long nanos) {
+        limitsSet.incrementAndGet();
         long longest = longestWait;
         if (nanos <= longest || !hurried.getAsBoolean()) {
             return nanos;
         }
+        timeouts.incrementAndGet();
         skip(nanos);
         return longest;
     }

@@ -20,8 +20,9 @@ public final class Program {
         this(answer, new Clock());
     }
 
-    public Program(Class<?> answer, Clock clock) {
-        this(new StandInLoader(answer, clock), answer.getName());
+    /** The helpers are classes of the lesson that an answer may leave its waits to. They run on the same clock. */
+    public Program(Class<?> answer, Clock clock, Class<?>... helpers) {
+        this(new StandInLoader(answer, clock, helpers), answer.getName());
     }
 
     private Program(StandInLoader loader, String className) {

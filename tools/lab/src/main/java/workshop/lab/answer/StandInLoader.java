@@ -16,13 +16,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 
-/** Loads an answer's package afresh, and points its calls about time and its calls of maps at {@link StandIns}. */
+/** Loads an answer's package afresh, and points its calls about time, maps and the default charset at {@link StandIns}. */
 final class StandInLoader extends ClassLoader {
     private static final String STAND_INS = Type.getInternalName(StandIns.class);
     private static final String UNIT = "java/util/concurrent/TimeUnit";
@@ -31,12 +32,23 @@ final class StandInLoader extends ClassLoader {
             "java/lang/System.nanoTime()J",
             "java/lang/System.currentTimeMillis()J",
             "java/time/Instant.now()Ljava/time/Instant;",
+            "java/nio/charset/Charset.defaultCharset()Ljava/nio/charset/Charset;",
             "java/lang/Thread.sleep(J)V",
             "java/util/concurrent/TimeUnit.sleep(J)V",
             "java/util/concurrent/locks/LockSupport.parkNanos(J)V",
             "java/lang/Object.wait(J)V",
             "com/rabbitmq/client/Channel.waitForConfirms(J)Z",
             "com/rabbitmq/client/Channel.waitForConfirmsOrDie(J)V");
+    private static final String CHARSET = "Ljava/nio/charset/Charset;";
+    /** Each uses the default charset, and has a twin that takes a charset as its last argument. */
+    private static final Set<String> WITHOUT_CHARSET = Set.of(
+            "java/lang/String.getBytes()[B",
+            "java/lang/String.<init>([B)V",
+            "java/lang/String.<init>([BII)V",
+            "java/io/ByteArrayOutputStream.toString()Ljava/lang/String;",
+            "java/io/InputStreamReader.<init>(Ljava/io/InputStream;)V",
+            "java/io/OutputStreamWriter.<init>(Ljava/io/OutputStream;)V");
+
     private static final Set<String> SCHEDULERS = Set.of("schedule", "delayedExecutor");
     /** An answer may leave its pauses to this class, so it is loaded with the answer. */
     private static final String BACK_OFF = "workshop.common.Outage";
@@ -48,16 +60,18 @@ final class StandInLoader extends ClassLoader {
     final Clock clock;
     final SharedMaps maps = new SharedMaps();
     private final String ownPackage;
+    private final List<String> helpers;
 
-    StandInLoader(Class<?> answer, Clock clock) {
+    StandInLoader(Class<?> answer, Clock clock, Class<?>... helpers) {
         super(answer.getClassLoader().getName(), answer.getClassLoader());
         this.clock = clock;
+        this.helpers = Stream.of(helpers).map(Class::getName).toList();
         ownPackage = answer.getPackageName() + ".";
     }
 
     @Override
     protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (!name.startsWith(ownPackage) && !name.equals(BACK_OFF)) {
+        if (!name.startsWith(ownPackage) && !name.equals(BACK_OFF) && !helpers.contains(name)) {
             return super.loadClass(name, resolve);
         }
         Class<?> loaded = findLoadedClass(name);
@@ -98,6 +112,11 @@ final class StandInLoader extends ClassLoader {
         public void visitMethodInsn(int opcode, String owner, String name, String type, boolean isInterface) {
             if (REPLACED.contains(owner + "." + name + type)) {
                 callStandIn(name, opcode == INVOKESTATIC ? type : "(L" + owner + ";" + type.substring(1));
+                return;
+            }
+            if (WITHOUT_CHARSET.contains(owner + "." + name + type)) {
+                callStandIn("defaultCharset", "()" + CHARSET);
+                super.visitMethodInsn(opcode, owner, name, type.replace(")", CHARSET + ")"), isInterface);
                 return;
             }
             if (type.contains(TIME_AND_UNIT) && owner.startsWith("java/util/concurrent/") && !owner.equals(UNIT)) {

@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +22,11 @@ public final class StandIns {
     private static final StackWalker STACK = StackWalker.getInstance(RETAIN_CLASS_REFERENCE);
 
     private StandIns() {}
+
+    /** Not UTF-8, so that an answer which names no charset fails wherever its check runs. */
+    public static Charset defaultCharset() {
+        return StandardCharsets.ISO_8859_1;
+    }
 
     public static long nanoTime() {
         return System.nanoTime() + clock().skippedNanos();
