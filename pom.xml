@@ -20,6 +20,7 @@
     <module>06-dlx-delay</module>
     <module>07-idempotency</module>
     <module>08-cluster</module>
+    <module>10-final-project</module>
     <module>tools/view</module>
     <module>tools/audit</module>
     <module>tools/cli</module>

@@ -1,0 +1,5 @@
+/** Yours to write. Add any files that you like. */
+@NullMarked
+package workshop.payments.exercise;
+
+import org.jspecify.annotations.NullMarked;

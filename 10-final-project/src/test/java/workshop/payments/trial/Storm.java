@@ -1,0 +1,113 @@
+package workshop.payments.trial;
+
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONFIRM;
+import static workshop.lab.journal.Kind.DELIVER;
+import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.payments.shop.Luck.GOOD;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import workshop.lab.Network;
+import java.util.function.Predicate;
+import workshop.lab.Fault;
+import workshop.lab.Trap;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Kind;
+import workshop.lab.server.Node;
+import workshop.payments.shop.Luck;
+
+/** Stage 6: a stop, each fault once on two instances, and a stop. The seed chooses the sequence and the moments. */
+record Storm(Trial trial) {
+    private enum Trouble {
+        KILL_THE_SERVICE,
+        CUT,
+        LOSE_REQUESTS,
+        LOSE_REPLIES,
+        LEAVE_ONE_NODE,
+        KILL_A_NODE
+    }
+
+    private static final int GOOD_ORDERS = 5;
+    private static final int FAULT_MILLIS = 200;
+
+    void play() throws Exception {
+        trial.referee.stormy = true;
+        trial.settle(trial.placeNew(List.of(GOOD)));
+        new Stop(trial).play();
+        for (Instance instance : List.of(trial.start(), trial.start())) {
+            trial.awaitReady(instance);
+        }
+        trial.reachAllNodes();
+        List<Trouble> schedule = new ArrayList<>(List.of(Trouble.values()));
+        Collections.shuffle(schedule, trial.random);
+        for (Trouble trouble : schedule) {
+            trial.settle(
+                    switch (trouble) {
+                        case KILL_THE_SERVICE -> killAnInstance();
+                        case CUT -> breakANetwork(Fault::cut);
+                        case LOSE_REQUESTS -> breakANetwork(Fault::swallowRequests);
+                        case LOSE_REPLIES -> breakANetwork(Fault::swallowReplies);
+                        case LEAVE_ONE_NODE -> leaveOneNode();
+                        case KILL_A_NODE -> placeOrdersAnd(instance -> trial.home.kill());
+                    });
+            trial.reachAllNodes();
+        }
+        trial.settle();
+        new Stop(trial).play();
+    }
+
+    private List<Fate> killAnInstance() throws InterruptedException {
+        List<Fate> orders = placeOrdersAnd(Instance::kill);
+        trial.awaitReady(trial.start());
+        return orders;
+    }
+
+    private List<Fate> breakANetwork(BiFunction<String, Network, Fault> kind) throws InterruptedException {
+        AtomicReference<Fault> fault = new AtomicReference<>();
+        List<Fate> orders = placeOrdersAnd(instance -> {
+            fault.set(kind.apply("the network", instance.network()));
+            fault.get().cause();
+        });
+        Thread.sleep(FAULT_MILLIS);
+        fault.get().repair();
+        return orders;
+    }
+
+    /** Never the node on which the service began, so a service that returns only to that one is found out. */
+    private List<Fate> leaveOneNode() throws InterruptedException {
+        List<Node> others = new ArrayList<>(trial.lab.nodes());
+        others.remove(trial.home);
+        Node left = others.get(trial.random.nextInt(others.size()));
+        return placeOrdersAnd(any -> trial.running().forEach(instance -> trial.leaveOnly(left, instance.network())));
+    }
+
+    /** Causes the fault at a moment on the wire, to the instance that is at work then. Returns the good orders. */
+    private List<Fate> placeOrdersAnd(Consumer<Instance> fault) throws InterruptedException {
+        Kind kind = List.of(DELIVER, PUBLISH, CONFIRM, ACK).get(trial.random.nextInt(4));
+        Predicate<Event> reached = kind.number(1 + trial.random.nextInt(GOOD_ORDERS - 1));
+        AtomicBoolean taken = new AtomicBoolean();
+        Predicate<Event> moment = reached.and(event -> !taken.getAndSet(true));
+        List<Trap> traps = trial.running().stream()
+                .map(instance -> instance.network().before(moment, () -> fault.accept(instance)))
+                .toList();
+
+        List<Fate> good = Stream.generate(() -> trial.order(GOOD)).limit(GOOD_ORDERS).toList();
+        List<Fate> orders = new ArrayList<>(good);
+        orders.add(good.get(0)); // a repeat
+        Stream.of(Luck.values())
+                .filter(luck -> luck != Luck.SILENT && trial.random.nextBoolean())
+                .forEach(luck -> orders.add(trial.order(luck)));
+        Collections.shuffle(orders, trial.random);
+        trial.place(orders);
+        trial.await(() -> traps.stream().anyMatch(Trap::hasStruck), () -> Trial.firstMissing(orders));
+        traps.forEach(Trap::disarm);
+        return good;
+    }
+}
