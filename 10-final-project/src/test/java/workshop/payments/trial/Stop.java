@@ -24,10 +24,9 @@ record Stop(Trial trial) {
     void play() throws IOException, InterruptedException {
         List<Instance> instances = trial.running();
         Fate inHand = trial.order(GOOD);
-        CompletableFuture<Boolean> answer = new CompletableFuture<>();
         CompletableFuture<Long> heldFor = new CompletableFuture<>();
         trial.beforeTheAnswerTo(inHand, () -> {
-            answer.completeOnTimeout(true, HOLD_MILLIS, MILLISECONDS).join();
+            new CompletableFuture<>().completeOnTimeout(true, HOLD_MILLIS, MILLISECONDS).join();
             heldFor.complete(millisSince(inHand.tries().get(0).nanos()));
         });
         trial.place(List.of(inHand));

@@ -36,15 +36,13 @@ record Storm(Trial trial) {
 
     private static final int GOOD_ORDERS = 5;
     private static final int FAULT_MILLIS = 200;
+    private static final int QUIET_MILLIS = 400;
 
     void play() throws Exception {
         trial.referee.stormy = true;
         trial.settle(trial.placeNew(List.of(GOOD)));
         new Stop(trial).play();
-        for (Instance instance : List.of(trial.start(), trial.start())) {
-            trial.awaitReady(instance);
-        }
-        trial.reachAllNodes();
+        startInstances(2);
         List<Trouble> schedule = new ArrayList<>(List.of(Trouble.values()));
         Collections.shuffle(schedule, trial.random);
         for (Trouble trouble : schedule) {
@@ -65,8 +63,29 @@ record Storm(Trial trial) {
 
     private List<Fate> killAnInstance() throws InterruptedException {
         List<Fate> orders = placeOrdersAnd(Instance::kill);
-        trial.awaitReady(trial.start());
+        startInstances(1);
         return orders;
+    }
+
+    /** A service may fail on a fault during its start. It may have many consumers, so the first does not end the start. */
+    private void startInstances(int count) throws InterruptedException {
+        for (Instance instance : Stream.generate(trial::start).limit(count).toList()) {
+            trial.awaitReady(instance);
+        }
+        trial.reachAllNodes();
+        trial.settle();
+        long before;
+        long giveUp = System.nanoTime() + Patience.AT_WORK.toNanos(); // a service that polls may never be quiet
+        do {
+            before = stepsOfSettingUp();
+            Thread.sleep((long) (QUIET_MILLIS * Patience.overload()));
+        } while (stepsOfSettingUp() > before && System.nanoTime() - giveUp < 0);
+    }
+
+    private long stepsOfSettingUp() {
+        return Stream.of(Kind.CONNECT, Kind.OPEN_CHANNEL, Kind.PREFETCH, Kind.CONSUME, Kind.CONFIRM_MODE)
+                .mapToLong(trial.journal::count)
+                .sum();
     }
 
     private List<Fate> breakANetwork(BiFunction<String, Network, Fault> kind) throws InterruptedException {
