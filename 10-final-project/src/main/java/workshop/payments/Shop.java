@@ -32,7 +32,9 @@ public final class Shop {
 
     public static void main(String[] args) {
         Program.run(broker -> {
-            List<Luck> kinds = args.length == 0 ? List.of(Luck.GOOD) : Stream.of(args).map(Shop::kind).toList();
+            List<Luck> kinds = args.length == 0
+                    ? List.of(Luck.GOOD)
+                    : Stream.of(args).map(Shop::kind).toList();
             Books books = new Books();
             try (ProviderServer provider = startProvider(books)) {
                 System.out.println("The provider is at " + provider.url());
@@ -96,7 +98,8 @@ public final class Shop {
     private static ProviderServer startProvider(Books books) throws IOException {
         String port = System.getenv().getOrDefault("PROVIDER_PORT", "8010").strip();
         if (!port.matches("\\d{1,5}") || Integer.parseInt(port) > 65_535) {
-            throw new Problem("PROVIDER_PORT is '" + port + "'.", "set it to a port from 1 to 65535, or to 0 for any free one");
+            throw new Problem(
+                    "PROVIDER_PORT is '" + port + "'.", "set it to a port from 1 to 65535, or to 0 for any free one");
         }
         try {
             return new ProviderServer(Integer.parseInt(port), books, entry -> System.out.println("  " + entry));
@@ -114,7 +117,8 @@ public final class Shop {
                 .findFirst()
                 .orElseThrow(() -> new Problem(
                         "There is no kind of order called '" + typed + "'.",
-                        "choose from " + Stream.of(Luck.values()).map(Shop::name).toList()));
+                        "choose from "
+                                + Stream.of(Luck.values()).map(Shop::name).toList()));
     }
 
     private static String name(Luck luck) {

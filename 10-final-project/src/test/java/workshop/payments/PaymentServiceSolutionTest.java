@@ -8,15 +8,17 @@ import workshop.lab.Sandbox;
 import workshop.payments.trial.Service;
 import workshop.payments.trial.Stages;
 
-/** The solution passes each stage. The seed is new each time, unless {@code -Dworkshop.seed} gives one. */
+/** The solution passes each stage. {@link ManySeeds} tries other seeds. */
 class PaymentServiceSolutionTest {
+    private static final long SEED = 1;
+
     @Nested
     @ExerciseCheck
     class OnOneNode {
         @Test
         @Timeout(Stages.TIMEOUT_SECONDS)
         void theSolutionPassesStagesOneToFive(Sandbox lab) throws Exception {
-            Stages.play(1, 5, Service.solution(), lab);
+            Stages.play(1, 5, Service.solution(), SEED, lab);
         }
     }
 
@@ -26,7 +28,7 @@ class PaymentServiceSolutionTest {
         @Test
         @Timeout(Stages.TIMEOUT_SECONDS)
         void theSolutionPassesStageSix(Sandbox lab) throws Exception {
-            Stages.play(6, 6, Service.solution(), lab);
+            Stages.play(6, 6, Service.solution(), SEED, lab);
         }
     }
 }

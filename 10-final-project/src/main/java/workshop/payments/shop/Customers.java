@@ -24,7 +24,9 @@ public final class Customers {
             new Flaw("it has no customer", json -> bytes(json.without("customer"))),
             new Flaw("its id has a line break", json -> bytes(json.put("orderId", id(json) + "\n"))),
             new Flaw("it is an array", json -> bytes(json.arrayNode().add(json))),
-            new Flaw("it is not UTF-8", json -> json.put("customer", "Crème").toString().getBytes(ISO_8859_1)));
+            new Flaw(
+                    "it is not UTF-8",
+                    json -> json.put("customer", "Crème").toString().getBytes(ISO_8859_1)));
 
     public static final int KINDS_OF_FLAW = FLAWS.size();
 

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param result the id of the charge if the status is 201, and otherwise the error code
  * @param charged whether this request moved money. One that repeats a key does not.
  */
-public record Entry(Request request, long nanos, @Nullable Reaction reaction, int status, String result, boolean charged) {
+public record Entry(
+        Request request, long nanos, @Nullable Reaction reaction, int status, String result, boolean charged) {
     /** Such as "the provider charges order-7 499 cents as ch_3, and never answers". */
     @Override
     public String toString() {

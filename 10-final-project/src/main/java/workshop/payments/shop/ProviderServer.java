@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,7 +27,8 @@ public final class ProviderServer implements AutoCloseable {
         this.books = books;
         this.listener = listener;
         System.setProperty("sun.net.httpserver.nodelay", "true"); // otherwise each answer takes 40 ms
-        server = HttpServer.create(new InetSocketAddress(HOST, port), /* backlog= */ 1_000);
+        server =
+                HttpServer.create(new InetSocketAddress(InetAddress.getAllByName(HOST)[0], port), /* backlog= */ 1_000);
         server.setExecutor(threads);
         server.createContext("/", this::handle);
         server.start();

@@ -39,7 +39,8 @@ record Cashier(Provider provider, ConfirmedPublisher publisher) {
     }
 
     private void retryLater(Delivery delivery, IOException failure) {
-        Map<String, Object> headers = Objects.requireNonNullElse(delivery.getProperties().getHeaders(), Map.of());
+        Map<String, Object> headers =
+                Objects.requireNonNullElse(delivery.getProperties().getHeaders(), Map.of());
         int retries = headers.get("retries") instanceof Integer count && count > 0 ? count : 0;
         if (retries < Topology.RETRY_MILLIS.size()) {
             String queue = Topology.delayQueue(Topology.RETRY_MILLIS.get(retries));

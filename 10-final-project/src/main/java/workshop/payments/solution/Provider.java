@@ -36,7 +36,8 @@ final class Provider {
             HttpResponse<String> answer = http.send(request, BodyHandlers.ofString());
             String failure = "the provider answered " + answer.statusCode() + " " + answer.body();
             return switch (answer.statusCode()) {
-                case 201 -> JsonMapper.shared().readTree(answer.body()).path("chargeId").stringValue();
+                case 201 ->
+                    JsonMapper.shared().readTree(answer.body()).path("chargeId").stringValue();
                 case 400, 402, 422 -> throw new Hopeless(failure);
                 default -> throw new IOException(failure);
             };

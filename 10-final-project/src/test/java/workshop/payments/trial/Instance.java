@@ -33,14 +33,19 @@ final class Instance {
         this.name = name;
         this.network = network;
         stopFile = lab.folder().resolve(name.replace(' ', '-') + ".stop");
-        asksForOrders = network.after(Kind.CONSUME.or(Kind.GET).and(ask -> ask.queue().equals(Desk.ORDERS)), () -> {});
+        asksForOrders =
+                network.after(Kind.CONSUME.or(Kind.GET).and(ask -> ask.queue().equals(Desk.ORDERS)), () -> {});
         String nodeUrls =
                 network.links().stream().map(link -> lab.url(link.port())).collect(joining(","));
         Map<String, String> environment = Map.of(
-                "RABBITMQ_URL", lab.url(network),
-                "RABBITMQ_NODE_URLS", nodeUrls,
-                "PROVIDER_URL", providerUrl,
-                "STOP_FILE", stopFile.toString());
+                "RABBITMQ_URL",
+                lab.url(network),
+                "RABBITMQ_NODE_URLS",
+                nodeUrls,
+                "PROVIDER_URL",
+                providerUrl,
+                "STOP_FILE",
+                stopFile.toString());
         lab.journal().note("", name + " is started");
         child = lab.closeLater(new Child(name, service.command(), environment, service.folder()));
     }

@@ -29,7 +29,8 @@ record Retries(Trial trial) {
 
         failing.addAll(placeACrowd());
 
-        // A busy machine makes a wait longer, never shorter. So the shortest ones count, and a doubt gets another round.
+        // A busy machine makes a wait longer, never shorter. So the shortest ones count, and a doubt gets another
+        // round.
         for (int round = 1; !grow(shortestWaits(failing)); round++) {
             if (round > EXTRA_ROUNDS * Patience.overload()) {
                 failOnWaits(failing.get(failing.size() - 1));
@@ -99,13 +100,14 @@ record Retries(Trial trial) {
     private static List<Long> waits(Fate fate) {
         List<Entry> tries = fate.tries();
         return IntStream.range(1, tries.size())
-                .mapToObj(i -> NANOSECONDS.toMillis(tries.get(i).nanos() - tries.get(i - 1).nanos()))
+                .mapToObj(i -> NANOSECONDS.toMillis(
+                        tries.get(i).nanos() - tries.get(i - 1).nanos()))
                 .toList();
     }
 
     private static void failOnWaits(Fate fate) {
-        throw new AssertionError(fate.withBooks(
-                "%s was tried again after %s ms. The waits must grow, from at least %s ms."
+        throw new AssertionError(
+                fate.withBooks("%s was tried again after %s ms. The waits must grow, from at least %s ms."
                         .formatted(fate.order, waits(fate), SHORTEST_WAITS)));
     }
 }

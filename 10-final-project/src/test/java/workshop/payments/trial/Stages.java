@@ -28,11 +28,10 @@ public final class Stages {
 
     /** Judges the learner's service. The earlier stages are played too, unless they have just passed. */
     public static void judge(int stage, Sandbox lab) throws Exception {
-        play(Options.earlierStagesPassed() ? stage : 1, stage, Service.ofTheLearner(), lab);
+        play(Options.earlierStagesPassed() ? stage : 1, stage, Service.ofTheLearner(), seed(), lab);
     }
 
-    public static void play(int first, int last, Service service, Sandbox lab) throws Exception {
-        long seed = seed();
+    public static void play(int first, int last, Service service, long seed, Sandbox lab) throws Exception {
         Trial trial = new Trial(lab, service, seed);
         try {
             trial.referee.stage = first;
@@ -55,7 +54,7 @@ public final class Stages {
         }
     }
 
-    static long seed() {
+    private static long seed() {
         return Options.seed().orElseGet(() -> ThreadLocalRandom.current().nextInt(1, 100_000));
     }
 

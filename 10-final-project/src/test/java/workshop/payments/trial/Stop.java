@@ -26,7 +26,9 @@ record Stop(Trial trial) {
         Fate inHand = trial.order(GOOD);
         CompletableFuture<Long> heldFor = new CompletableFuture<>();
         trial.beforeTheAnswerTo(inHand, () -> {
-            new CompletableFuture<>().completeOnTimeout(true, HOLD_MILLIS, MILLISECONDS).join();
+            new CompletableFuture<>()
+                    .completeOnTimeout(true, HOLD_MILLIS, MILLISECONDS)
+                    .join();
             heldFor.complete(millisSince(inHand.tries().get(0).nanos()));
         });
         trial.place(List.of(inHand));
@@ -47,7 +49,8 @@ record Stop(Trial trial) {
         trial.await(() -> trial.lab.journal().openConnections() <= 0, () -> UNCLEAN + "a connection is still open.");
         if (inHand.settled == 0 && heldFor.join() < LATEST_ANSWER_MILLIS) {
             trial.fail(
-                    inHand.withBooks(UNCLEAN + "it had asked the provider for " + inHand.order + ", and left it undone."),
+                    inHand.withBooks(
+                            UNCLEAN + "it had asked the provider for " + inHand.order + ", and left it undone."),
                     trial.newest());
         }
         if (!trial.journal

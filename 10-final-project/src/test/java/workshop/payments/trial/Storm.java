@@ -9,14 +9,14 @@ import static workshop.payments.shop.Luck.GOOD;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import workshop.lab.Network;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import workshop.lab.Fault;
+import workshop.lab.Network;
 import workshop.lab.Trap;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
@@ -117,7 +117,8 @@ record Storm(Trial trial) {
                 .map(instance -> instance.network().before(moment, () -> fault.accept(instance)))
                 .toList();
 
-        List<Fate> good = Stream.generate(() -> trial.order(GOOD)).limit(GOOD_ORDERS).toList();
+        List<Fate> good =
+                Stream.generate(() -> trial.order(GOOD)).limit(GOOD_ORDERS).toList();
         List<Fate> orders = new ArrayList<>(good);
         orders.add(good.get(0)); // a repeat
         Stream.of(Luck.values())

@@ -53,7 +53,8 @@ final class TopologyRules {
     private void judge(AMQP.Exchange.Declare exchange) {
         if (exchange.getExchange().equals(Desk.RECEIPTS)) {
             missing.remove(Desk.RECEIPTS);
-            boolean plain = exchange.getArguments() == null || exchange.getArguments().isEmpty();
+            boolean plain =
+                    exchange.getArguments() == null || exchange.getArguments().isEmpty();
             if (!exchange.getType().equals("fanout") || !exchange.getDurable() || exchange.getAutoDelete() || !plain) {
                 referee.fail(Desk.RECEIPTS + " must be a durable fanout exchange, not auto-delete, with no arguments.");
             }

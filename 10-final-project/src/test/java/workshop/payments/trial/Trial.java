@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import workshop.common.Broker;
@@ -72,10 +72,8 @@ final class Trial {
     void open() throws IOException, InterruptedException {
         awaitReady(start());
         OutcomeRules outcomes = new OutcomeRules(referee);
-        desk = lab.closeLater(new Desk(
-                Broker.at(lab.url(lab.node().port())),
-                outcomes::judgeReceipt,
-                outcomes::judgeParked));
+        desk = lab.closeLater(
+                new Desk(Broker.at(lab.url(lab.node().port())), outcomes::judgeReceipt, outcomes::judgeParked));
     }
 
     /** Does not wait until it is ready. On a cluster, it reaches only {@link #home} until {@link #reachAllNodes}. */
@@ -178,15 +176,19 @@ final class Trial {
             referee.throwIfBroken(); // after the sign, since a rule is judged before its event counts
             for (Instance instance : instances) {
                 if (!instance.isAlive() && instance.shouldRun()) {
-                    fail("The service ended by itself, with status " + instance.exitStatus()
-                            + (narrowed.isEmpty() ? "" : ", while only one node could be reached")
-                            + ". It must run until it is asked to stop.\n" + complaint.get(), instance);
+                    fail(
+                            "The service ended by itself, with status " + instance.exitStatus()
+                                    + (narrowed.isEmpty() ? "" : ", while only one node could be reached")
+                                    + ". It must run until it is asked to stop.\n" + complaint.get(),
+                            instance);
                 }
             }
             if (done) {
                 return;
             } else if (narrowed.values().stream().anyMatch(Reach::triesOneAddressOnly)) {
-                fail("Only one node can be reached, and the service tries the same other address again and again.", newest());
+                fail(
+                        "Only one node can be reached, and the service tries the same other address again and again.",
+                        newest());
             } else if (patience.isOver(began, limit)) {
                 fail(complaint.get(), newest());
             }

@@ -92,7 +92,8 @@ final class WireRules {
     private void confirmed(Event event, Message message, Fate fate) {
         if (unroutable.remove(fate)) {
             lastRefusal.put(
-                    fate, "No queue took what the service published for it. A confirm comes even then; a return tells.");
+                    fate,
+                    "No queue took what the service published for it. A confirm comes even then; a return tells.");
         } else {
             lastConfirm.put(fate, event.number());
             if (message.exchange().equals(Desk.RECEIPTS) || message.routingKey().equals(Desk.PARKED)) {
@@ -117,7 +118,8 @@ final class WireRules {
     private void rejected(Event reject, Fate fate) {
         if (!reject.isRequeue()) {
             if (!deadLettering.contains(reject.queue()) && isLastCopy(reject, fate)) {
-                referee.fail(fate, fate.order + " is lost: it was rejected, and its queue has no dead-letter exchange.");
+                referee.fail(
+                        fate, fate.order + " is lost: it was rejected, and its queue has no dead-letter exchange.");
             }
             fate.settled++;
         }
