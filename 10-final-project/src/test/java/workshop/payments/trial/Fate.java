@@ -1,6 +1,7 @@
 package workshop.payments.trial;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import workshop.payments.shop.Books;
 import workshop.payments.shop.Entry;
 import workshop.payments.shop.Purchase;
@@ -13,11 +14,14 @@ final class Fate {
     final Purchase order;
     private final Books books;
 
-    // Each of these has one writer at a time. The times are those of System.nanoTime.
-    volatile int timesPlaced;
+    final AtomicInteger timesPlaced = new AtomicInteger();
+    final AtomicInteger deliveries = new AtomicInteger();
+
+    /** Acks, and rejects without requeue. */
+    final AtomicInteger settled = new AtomicInteger();
+
+    // The times are those of System.nanoTime.
     volatile long placedAt = NEVER;
-    volatile int deliveries;
-    volatile int settled;
     volatile long receiptAt = NEVER;
     volatile boolean parked;
 
@@ -44,7 +48,7 @@ final class Fate {
 
     /** It has its outcome, and the service has acked or rejected it as often as the shop has placed it. */
     boolean isDone() {
-        return hasOutcome() && settled >= timesPlaced;
+        return hasOutcome() && settled.get() >= timesPlaced.get();
     }
 
     /** Why it is not done, as far as one can see from outside. */
@@ -53,13 +57,13 @@ final class Fate {
         String missing = order + (order.luck().canBePaid() ? " has no receipt" : " is not parked");
         if (hasOutcome()) {
             return order + " has its outcome, but the service never acks it.";
-        } else if (deliveries == 0) {
+        } else if (deliveries.get() == 0) {
             return missing + ": the service never took it. Does it still consume, and has it acked the orders before?";
         } else if (!tries.isEmpty() && tries.get(tries.size() - 1).reaction() == Reaction.CHARGE_AND_FALL_SILENT) {
             return missing + ": the provider's answer never comes. A call needs a time limit, and then another try.";
         }
         return missing
-                + (settled == 0
+                + (settled.get() == 0
                         ? ", and the service has not acked it."
                         : ", although the service has acked or rejected it. Where did it go?");
     }

@@ -47,7 +47,7 @@ record Stop(Trial trial) {
             }
         }
         trial.await(() -> trial.lab.journal().openConnections() <= 0, () -> UNCLEAN + "a connection is still open.");
-        if (inHand.settled == 0 && heldFor.join() < LATEST_ANSWER_MILLIS) {
+        if (inHand.settled.get() == 0 && heldFor.join() < LATEST_ANSWER_MILLIS) {
             trial.fail(
                     inHand.withBooks(
                             UNCLEAN + "it had asked the provider for " + inHand.order + ", and left it undone."),

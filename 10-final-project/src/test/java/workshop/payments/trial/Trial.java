@@ -127,10 +127,10 @@ final class Trial {
         List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
         for (Fate fate : orders) {
             String id = fate.order.id();
-            boolean repeat = ++fate.timesPlaced > 1;
+            boolean repeat = fate.timesPlaced.incrementAndGet() > 1;
             String flaw = fate.order.flaw().isEmpty() ? "" : "; " + fate.order.flaw();
             journal.note(id, "the shop places " + id + (repeat ? " again, with a new message id" : flaw));
-            outcomes.add(send(fate, repeat ? id + "-repeat-" + fate.timesPlaced : id, /* tries= */ 20));
+            outcomes.add(send(fate, repeat ? id + "-repeat-" + fate.timesPlaced.get() : id, /* tries= */ 20));
         }
         for (int i = 0; i < orders.size(); i++) {
             Fate fate = orders.get(i);
@@ -223,7 +223,7 @@ final class Trial {
     static String firstMissing(Collection<Fate> orders) {
         List<Fate> open = orders.stream().filter(fate -> !fate.isDone()).toList();
         return open.stream()
-                .filter(fate -> fate.deliveries > 0)
+                .filter(fate -> fate.deliveries.get() > 0)
                 .findFirst()
                 .or(() -> open.stream().findFirst())
                 .map(fate -> fate.withBooks(fate.whatIsMissing()))

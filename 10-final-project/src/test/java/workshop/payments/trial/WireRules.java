@@ -78,7 +78,7 @@ final class WireRules {
 
     private void delivered(Fate fate) {
         Luck luck = fate.order.luck();
-        if (++fate.deliveries > MOST_DELIVERIES && (luck == Luck.INVALID || luck.isDeclined()) && !referee.stormy) {
+        if (fate.deliveries.incrementAndGet() > MOST_DELIVERIES && (luck == Luck.INVALID || luck.isDeclined()) && !referee.stormy) {
             referee.fail(fate, fate.order + " can never work, and comes back again and again. Park it.");
         }
     }
@@ -112,7 +112,7 @@ final class WireRules {
                     fate.order + " was acked before RabbitMQ had taken its receipt or a copy of it, so a kill at that"
                             + " moment loses it. " + why);
         }
-        fate.settled++;
+        fate.settled.incrementAndGet();
     }
 
     private void rejected(Event reject, Fate fate) {
@@ -121,7 +121,7 @@ final class WireRules {
                 referee.fail(
                         fate, fate.order + " is lost: it was rejected, and its queue has no dead-letter exchange.");
             }
-            fate.settled++;
+            fate.settled.incrementAndGet();
         }
     }
 
@@ -129,7 +129,7 @@ final class WireRules {
     private boolean isLastCopy(Event settling, Fate fate) {
         long confirmed = Math.max(lastConfirm.getOrDefault(fate, 0L), lastConfirmOfUnknown);
         boolean replaced = confirmed > settling.answers().number() || outcomeConfirmed.contains(fate);
-        boolean mayHaveATwin = fate.timesPlaced > 1 || (referee.stormy && fate.deliveries > 1);
+        boolean mayHaveATwin = fate.timesPlaced.get() > 1 || (referee.stormy && fate.deliveries.get() > 1);
         return !replaced && !mayHaveATwin && !transactions;
     }
 }
