@@ -78,7 +78,9 @@ final class WireRules {
 
     private void delivered(Fate fate) {
         Luck luck = fate.order.luck();
-        if (fate.deliveries.incrementAndGet() > MOST_DELIVERIES && (luck == Luck.INVALID || luck.isDeclined()) && !referee.stormy) {
+        if (fate.deliveries.incrementAndGet() > MOST_DELIVERIES
+                && (luck == Luck.INVALID || luck.isDeclined())
+                && !referee.stormy) {
             referee.fail(fate, fate.order + " can never work, and comes back again and again. Park it.");
         }
     }
