@@ -59,7 +59,7 @@ class CommandsTest {
                 .contains(learner.solvedBut(0))
                 .containsSubsequence(
                         "✓ 01.2",
-                        "Solution: 01-simple/src/main/java/workshop/simple/solution/Inbox.java",
+                        "Solution: " + Path.of("01-simple/src/main/java/workshop/simple/solution/Inbox.java"),
                         learner.exercise("1.2").why().indent(2));
         assertThat(learner.types("list").awaitSuccess().output())
                 .contains("✓ 01.3")
@@ -222,7 +222,7 @@ class CommandsTest {
         byte[] notUtf8 = "// 张三\r\n".getBytes(Charset.forName("GBK"));
 
         assertThat(learner.types("restart", "1.2").awaitSuccess().output())
-                .contains(".workshop/answers/01.2/Inbox-1.java");
+                .contains(Path.of(".workshop/answers/01.2/Inbox-1.java").toString());
         assertThat(inbox.answer()).isEqualTo(TextFiles.read(inbox.starterFile()));
         Files.write(inbox.file(), notUtf8);
         learner.types("restart", "inbox").awaitSuccess();

@@ -2,6 +2,7 @@ package workshop.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.OutputStream;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ class WatchTest {
 
         watch.awaitLine("Save a file");
         assertThat(watch.output())
-                .containsSubsequence("✓ 01.1", "✓ 01.2", "solution/Inbox.java", "✗ 01.3", "opened 2 connections")
+                .containsSubsequence("✓ 01.1", "✓ 01.2", "solution" + File.separator + "Inbox.java", "✗ 01.3", "opened 2 connections")
                 .containsPattern("\n  What happened:\n(    .*\n)+  Replay: .*\n  Edit: ")
                 .doesNotContain("\033");
 
@@ -53,7 +54,7 @@ class WatchTest {
         assertThat(watch.awaitLine("does not compile")
                         .awaitLine("incompatible types")
                         .output())
-                .containsPattern("exercise/Checkout.java:\\d+: ");
+                .containsPattern("exercise[/\\\\]Checkout.java:\\d+: ");
 
         learner.startCheckoutWith(
                 "System.out.print(\"my own debugging\"); if (orders != null) throw new IllegalStateException(\"oops\");");
