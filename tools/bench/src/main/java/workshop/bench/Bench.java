@@ -20,7 +20,7 @@ import workshop.bench.Comparison.Arena;
 
 /** The command line of the benchmarks. */
 @Command(
-        name = "./workshop bench",
+        name = "${sys:workshop.launcher:-./workshop} bench",
         description = "Measures the lessons' code beside the alternatives, on private servers.",
         footer = "%nExit status: 0, or 2 if a benchmark failed. The others are reported all the same.",
         sortOptions = false)

@@ -12,7 +12,7 @@ import workshop.lab.server.LabException;
 
 /** The command line of the chaos run. */
 @Command(
-        name = "./workshop chaos",
+        name = "${sys:workshop.launcher:-./workshop} chaos",
         description = "Sends orders through a private three-node cluster while nodes, links and consumers fail.",
         footer = "%nExit status: 0 nothing lost and nothing applied twice, 1 otherwise, 2 could not run.",
         showDefaultValues = true,
