@@ -65,16 +65,19 @@ class CommandsTest {
                 .contains("✓ 01.3")
                 .doesNotContain("Checking");
 
-        learner.startCheckoutWith("not Java");
-
-        assertThat(learner.types("list").awaitSuccess().output()).contains("· 01.3", learner.solvedBut(1));
-        Child wrong = learner.types("check", "1.3");
-        assertThat(wrong.awaitExit()).isEqualTo(1);
-        assertThat(wrong.output()).doesNotContain("Solution");
         Child noBroker = learner.types(Map.of("WORKSHOP_BACKEND", "clouds"), "check", "1.2");
         assertThat(noBroker.awaitExit()).isEqualTo(2);
         assertThat(noBroker.output()).contains("could not be checked", "'clouds'");
-        assertThat(learner.types("list").awaitSuccess().output()).contains("✓ 01.2");
+
+        learner.declare("01", "nodes: 0"); // what does not compile needs no broker
+        learner.startCheckoutWith("not Java");
+
+        assertThat(learner.types("list").awaitSuccess().output())
+                .contains("✓ 01.2", "· 01.3", learner.solvedBut(1))
+                .doesNotContain("Checking 01.2");
+        Child wrong = learner.types("check", "1.3");
+        assertThat(wrong.awaitExit()).isEqualTo(1);
+        assertThat(wrong.output()).doesNotContain("Solution");
     }
 
     @Test
@@ -196,6 +199,8 @@ class CommandsTest {
     /** The verdict's bytes are those that the first release stored for this answer. */
     @Test
     void anAnswerAndItsProgressFromTheFirstReleaseStillCount() {
+        learner.declare("01", "nodes: 0"); // the gate runs the real check on this answer
+        learner.replaceCheck("1.2", "class %s { @org.junit.jupiter.api.Test void passes() {} }");
         Exercise inbox = learner.exercise("01.2");
         for (Exercise exercise : learner.course.exercises()) {
             TextFiles.write(exercise.file(), TextFiles.read(exercise.starterFile()));

@@ -145,7 +145,7 @@ class JudgeTest {
 
     /** 130 is also the status after Ctrl-C. */
     @ParameterizedTest
-    @ValueSource(strings = {"System.exit(130);", "Runtime.getRuntime().halt(-1);"})
+    @ValueSource(strings = {"System.exit(-1);", "System.exit(130);", "Runtime.getRuntime().halt(-1);"})
     void endingTheJvmIsTheAnswersFaultWhateverTheStatus(String statement) throws Exception {
         assertThat(check(statement).kind().exitStatus).isEqualTo(1);
         assertThat(new Progress(course).isSolved(exercise)).contains(false);

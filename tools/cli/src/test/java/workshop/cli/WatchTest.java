@@ -64,12 +64,9 @@ class WatchTest {
                 "java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (orders != null) {}");
         Wait.until("the answer is looping", () -> Files.exists(lab.folder().resolve("looping")));
 
-        learner.startCheckoutWith("System.exit(-1);");
-        watch.awaitLine("was stopped").awaitLine("as System.exit does");
-
         Exercise checkout = learner.exercise("01.3");
         Files.writeString(checkout.file(), checkout.solution().replace("\n", "\r\n"));
-        watch.awaitLine("✓ 01.3").awaitLine(learner.solvedBut(0));
+        watch.awaitLine("was stopped").awaitLine("✓ 01.3").awaitLine(learner.solvedBut(0));
 
         keys.write('q');
         assertThat(watch.awaitExit()).isZero();
