@@ -17,8 +17,8 @@ import org.springframework.context.ApplicationListener;
 class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements ApplicationListener<ApplicationReadyEvent> {
     private static final Logger log = LoggerFactory.getLogger(WhatToStart.class);
     private static final String LAUNCHER = File.separatorChar == '/' ? "./workshop" : ".\\workshop.cmd";
-    private static final String START =
-            "Start RabbitMQ and PostgreSQL with \"" + LAUNCHER + " up --postgres\" or \"docker compose --profile postgres up\".";
+    private static final String START = "Start RabbitMQ and PostgreSQL with \"" + LAUNCHER
+            + " up --postgres\" or \"docker compose --profile postgres up\".";
 
     /** No connection, a login that is refused, or no such database. */
     private static final Pattern NO_DATABASE = Pattern.compile("(08|28|3D)...");

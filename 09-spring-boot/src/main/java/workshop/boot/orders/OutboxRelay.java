@@ -11,6 +11,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.amqp.AmqpException;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.stereotype.Component;
@@ -69,8 +70,10 @@ class OutboxRelay implements SmartLifecycle {
                 boolean unused = work.tryAcquire(properties.sweepInterval().toMillis(), MILLISECONDS);
             }
         } catch (RuntimeException e) {
+            String server = e instanceof AmqpException ? "RabbitMQ" : "the database";
             log.warn(
-                    "Events wait in the outbox: {}",
+                    "The relay waits for {}: {}",
+                    server,
                     NestedExceptionUtils.getMostSpecificCause(e).toString());
             boolean unused = stopping.await(properties.retryDelay().toMillis(), MILLISECONDS);
         }

@@ -59,8 +59,10 @@ class Outages {
                 if (!isOutage(e)) {
                     throw e;
                 }
+                String server = e instanceof AmqpException ? "RabbitMQ" : "the database";
                 log.warn(
-                        "Waiting out an outage: {}",
+                        "Waiting for {}: {}",
+                        server,
                         NestedExceptionUtils.getMostSpecificCause(e).toString());
                 pause(pause, e);
             }
