@@ -30,6 +30,7 @@ exercises:
     title: A refund that is sent twice is paid once
     file: src/main/java/workshop/boot/exercise/RefundSender.java
     check: RefundSenderCheck
+    postgres: false
     hints:
       - |
         The id of a `CorrelationData` pairs a confirm with its send. What does the consumer find in
@@ -45,6 +46,7 @@ exercises:
     title: The last retry loses nothing
     file: src/main/java/workshop/boot/exercise/Shipping.java
     check: ShippingCheck
+    postgres: false
     hints:
       - |
         After the last retry, Boot rejects the message without requeue. What does a queue do with a
@@ -64,6 +66,7 @@ exercises:
     title: The properties still count
     file: src/main/java/workshop/boot/exercise/ListenerSetup.java
     check: ListenerSetupCheck
+    postgres: false
     hints:
       - |
         Boot makes its own factory only if no bean has this name. Who applies the properties to yours?
@@ -80,6 +83,7 @@ exercises:
     title: A log line is no confirm
     file: src/main/java/workshop/boot/exercise/ReceiptRelay.java
     check: ReceiptRelayCheck
+    postgres: false
     hints:
       - |
         The callback runs later, on another thread. What has the caller done with the ids by then? And

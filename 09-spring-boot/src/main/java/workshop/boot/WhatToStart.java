@@ -12,6 +12,7 @@ import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.context.ApplicationListener;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Says which server to start when one is missing. META-INF/spring.factories hands it to Boot. */
 class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements ApplicationListener<ApplicationReadyEvent> {
@@ -41,7 +42,10 @@ class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements Appli
                     .getBeanProvider(ConnectionFactory.class)
                     .ifUnique(ConnectionFactory::createConnection);
         } catch (AmqpException e) {
-            log.warn("Cannot use RabbitMQ: {}. {} For another broker, set RABBITMQ_URL.", e.getMessage(), START);
+            log.warn(
+                    "Cannot use RabbitMQ: {}. {} For another broker, set RABBITMQ_URL.",
+                    NestedExceptionUtils.getMostSpecificCause(e),
+                    START);
         }
     }
 }

@@ -56,6 +56,17 @@ class OperationsTest {
     }
 
     @Test
+    void neitherServiceStartsWithoutConfirmsAndReturns(Sandbox lab) {
+        String quiet = "logging.level.org.springframework.boot=off";
+        assertThatThrownBy(() -> Running.orders(lab, "spring.rabbitmq.publisher-returns=false", quiet)
+                        .close())
+                .hasStackTraceContaining("The outbox needs");
+        assertThatThrownBy(() -> Running.payments(lab, WORKING, "spring.rabbitmq.publisher-confirm-type=none", quiet)
+                        .close())
+                .hasStackTraceContaining("Payments needs");
+    }
+
+    @Test
     void thePoolHasRoomForEveryListenerAndAHealthCheck(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
         try (Running payments = Running.payments(lab, WORKING)) {

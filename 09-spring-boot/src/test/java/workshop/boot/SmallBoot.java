@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.fail;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.amqp.rabbit.connection.ConnectionNameStrategy;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -26,6 +27,7 @@ public final class SmallBoot extends AnnotationConfigApplicationContext {
         TestPropertyValues.of(Stream.concat(always, Stream.of(settings)).map(setting -> "spring.rabbitmq." + setting))
                 .applyTo(this);
 
+        registerBean(ConnectionNameStrategy.class, () -> factory -> "the program");
         getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
@@ -63,6 +65,7 @@ public final class SmallBoot extends AnnotationConfigApplicationContext {
     }
 
     /** Fails the check with the verdict alone. */
+    @SuppressWarnings("AnnotateFormatMethod") // that annotation is not on the class path
     public static void require(boolean holds, String verdict, Object... values) {
         if (!holds) {
             throw new AssertionError(String.format(verdict, values));

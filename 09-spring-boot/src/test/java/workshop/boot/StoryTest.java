@@ -57,7 +57,7 @@ class StoryTest {
         lab.launch("parked", Parked.class, "replay")
                 .awaitLine("Replayed 1 message(s).")
                 .awaitSuccess();
-        payments.awaitLine("Waiting out an outage");
+        payments.awaitLine("Waiting for the database");
         lab.postgres().start();
         tables.awaitPaid("order-1", "order-2", "order-3");
 

@@ -46,6 +46,10 @@ public final class Parked {
                 int replayed = lot.replay(message -> words.size() == 1
                         || words.get(1).equals(message.getMessageProperties().getMessageId()));
                 System.out.println("Replayed " + replayed + " message(s).");
+                if (replayed == 0 && words.size() == 2) {
+                    System.err.println("No parked message has the id " + words.get(1) + ".");
+                    System.exit(1);
+                }
             }
         } catch (AmqpException e) {
             System.err.println("RabbitMQ failed, and no parked message is lost: " + e.getMessage());
