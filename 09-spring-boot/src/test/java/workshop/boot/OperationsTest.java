@@ -2,11 +2,12 @@ package workshop.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static workshop.boot.Events.PARKED;
 import static workshop.boot.Events.QUEUE;
 import static workshop.boot.Events.WORKING;
 import static workshop.boot.Events.announce;
 import static workshop.boot.Events.awaitReady;
+import static workshop.boot.Events.watched;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
@@ -24,6 +25,7 @@ import workshop.lab.LabTest;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Kind;
 
 /** Running the services: traces, the pool, and a change of a queue. */
 @LabTest
@@ -82,9 +84,9 @@ class OperationsTest {
     @Test
     void withASmallerPoolListenersWaitAndReadinessFailsButNothingIsParked(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
-        String pool = "spring.datasource.hikari.";
         try (Running payments =
-                Running.payments(lab, WORKING, pool + "maximum-pool-size=2", pool + "connection-timeout=1000")) {
+                Running.payments(lab, WORKING, watched(lab), "spring.datasource.hikari.maximum-pool-size=2")) {
+            payments.giveUpOnThePoolSooner();
             try (var lock = tables.lock("payments.payments")) {
                 announce(lab, Ledger.ids("order-", 801).toArray(String[]::new));
                 tables.awaitHeldUp(2);
@@ -94,7 +96,12 @@ class OperationsTest {
                         () -> payments.http().metric("hikaricp.connections.timeout") >= 3);
             }
             Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
-            assertThat(lab.queues().ready(PARKED)).isZero();
+            assertThat(lab.journal().count(PUBLISH))
+                    .as("copies to a retry queue or the parking queue")
+                    .isZero();
+            assertThat(lab.journal().count(Kind.REJECT))
+                    .as("messages handed back")
+                    .isZero();
         }
     }
 

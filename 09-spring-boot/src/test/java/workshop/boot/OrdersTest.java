@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.IllegalTransactionStateException;
 import workshop.boot.orders.Outbox;
@@ -116,13 +118,15 @@ class OrdersTest {
             bind(lab, /* full= */ true);
             Wait.until("it was refused twice", () -> lab.journal().count(Kind.NACK) >= 2);
 
-            var silence = link.before(PUBLISH, link::swallowRequests);
+            Supplier<Integer> attempts =
+                    () -> tables.sql().queryForObject("SELECT attempts FROM orders.outbox", Integer.class);
+            AtomicInteger beforeSilence = new AtomicInteger();
+            var silence = link.before(PUBLISH, () -> {
+                link.swallowRequests();
+                beforeSilence.set(attempts.get());
+            });
             Wait.until("the broker is silent", silence::hasStruck);
-            String attempts = "SELECT attempts FROM orders.outbox";
-            int before = tables.sql().queryForObject(attempts, Integer.class);
-            Wait.until(
-                    "the relay gives up on the confirm",
-                    () -> tables.sql().queryForObject(attempts, Integer.class) > before);
+            Wait.until("the relay gives up on the confirm", () -> attempts.get() > beforeSilence.get());
 
             lab.queues().channel().queueDelete(QUEUE);
             bind(lab, /* full= */ false);

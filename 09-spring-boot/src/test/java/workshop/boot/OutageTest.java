@@ -28,8 +28,8 @@ class OutageTest {
         Tables tables = new Tables(lab);
         Link database = lab.link(lab.postgres());
         String url = "spring.datasource.url=" + lab.postgresUrl(database.port());
-        try (Running payments =
-                Running.payments(lab, WORKING, watched(lab), url, "spring.datasource.hikari.connection-timeout=1000")) {
+        try (Running payments = Running.payments(lab, WORKING, watched(lab), url)) {
+            payments.giveUpOnThePoolSooner();
             // The connection dies inside the transaction, between the marker and the payment.
             try (var lock = tables.lock("payments.payments")) {
                 announce(lab, "order-1");

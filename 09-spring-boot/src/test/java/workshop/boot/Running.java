@@ -1,5 +1,6 @@
 package workshop.boot;
 
+import com.zaxxer.hikari.HikariDataSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -47,6 +48,11 @@ public record Running(ConfigurableApplicationContext context) implements AutoClo
 
     private static <T> void add(GenericApplicationContext context, Class<T> type, Object bean) {
         context.registerBean(type, () -> type.cast(bean), definition -> definition.setPrimary(true));
+    }
+
+    /** Shortens each wait for a connection. As a setting, it could fail the start on a busy machine. */
+    public void giveUpOnThePoolSooner() {
+        context.getBean(HikariDataSource.class).getHikariConfigMXBean().setConnectionTimeout(500);
     }
 
     public Http http() {
