@@ -80,15 +80,20 @@ class BootChaosTest {
     /** Waits until every order is dealt with, and no repeat is on its way. If that never comes, the verdict says why. */
     private void awaitRest(Sandbox lab, int placed) {
         Tables tables = new Tables(lab);
-        boolean unused = Wait.upTo(Duration.ofMinutes(2), Duration.ofMillis(100), () -> {
+        // After a crash, RabbitMQ may take three minutes to pass a dead letter on again.
+        boolean unused = Wait.upTo(Duration.ofMinutes(4), Duration.ofMillis(100), () -> {
+            if (tables.count("orders.outbox") > 0
+                    || lab.queues().ready(QUEUE + ".after-200ms") + lab.queues().ready(QUEUE) > 0) {
+                return false;
+            }
             for (GetResponse message : lab.queues().drain(QUEUE + ".parked")) {
-                parked.add(JsonMapper.shared().readTree(message.getBody()).path("orderId").asString());
+                parked.add(JsonMapper.shared()
+                        .readTree(message.getBody())
+                        .path("orderId")
+                        .asString());
             }
             return lab.journal().unacked() == 0
-                    && tables.count("orders.outbox") == 0
-                    && lab.queues().ready(QUEUE + ".after-200ms") + lab.queues().ready(QUEUE) == 0
-                    && tables.count("(SELECT DISTINCT order_id FROM payments.payments) paid") + parked.size() >= placed
-                    && lab.journal().unacked() == 0;
+                    && tables.count("(SELECT DISTINCT order_id FROM payments.payments) paid") + parked.size() >= placed;
         });
     }
 
@@ -107,14 +112,22 @@ class BootChaosTest {
                 .query(Order.class)
                 .list()
                 .forEach(payment -> ledger.applied(String.valueOf(payment)));
-        List<String> wronglyParked = parked.stream().filter(id -> !unpayable.contains(id)).toList();
+        List<String> wronglyParked =
+                parked.stream().filter(id -> !unpayable.contains(id)).toList();
 
         String context = "after: " + fault + ", with the seed " + seed;
-        assertThat(wronglyParked).as("orders that are wrongly parked %s", context).isEmpty();
-        assertThat(ledger.isExact()).withFailMessage("%s This was %s.%s%s", ledger.report(), context, services.orders, services.payments).isTrue();
+        assertThat(wronglyParked)
+                .as("orders that are wrongly parked %s", context)
+                .isEmpty();
+        assertThat(ledger.isExact())
+                .withFailMessage("%s This was %s.%s%s", ledger.report(), context, services.orders, services.payments)
+                .isTrue();
         assertThat(parked).as("the parked orders %s", context).isEqualTo(unpayable);
-        assertThat(new Tables(lab).count("orders.orders")).as("the stored orders %s", context).isEqualTo(placed);
-        return "placed " + placed + ", paid once " + ledger.appliedCount() + ", rightly parked " + parked.size() + "  after: " + fault;
+        assertThat(new Tables(lab).count("orders.orders"))
+                .as("the stored orders %s", context)
+                .isEqualTo(placed);
+        return "placed " + placed + ", paid once " + ledger.appliedCount() + ", rightly parked " + parked.size()
+                + "  after: " + fault;
     }
 
     /** Takes 20,000 and 20_000 too. */
@@ -123,7 +136,8 @@ class BootChaosTest {
         String digits = typed.strip().replaceAll("[,_](?=\\d{3})", "");
         long value = digits.matches("\\d{1,18}") ? Long.parseLong(digits) : -1;
         if (value < least || value > most) {
-            throw new IllegalArgumentException("-D" + name + " takes a whole number from " + least + " to " + most + ", not '" + typed + "'");
+            throw new IllegalArgumentException(
+                    "-D" + name + " takes a whole number from " + least + " to " + most + ", not '" + typed + "'");
         }
         return value;
     }

@@ -24,12 +24,11 @@ final class Customers implements AutoCloseable {
 
     /** In each hundred, one order needs a retry, and one can never be paid. */
     static Order order(int number) {
-        String customer =
-                switch (number % 100) {
-                    case 33 -> PaymentsWithOneRetry.FAILS_ONCE;
-                    case 66 -> PaymentsWithOneRetry.ALWAYS_FAILS;
-                    default -> "Zoë " + number % 97;
-                };
+        String customer = switch (number % 100) {
+            case 33 -> PaymentsWithOneRetry.FAILS_ONCE;
+            case 66 -> PaymentsWithOneRetry.ALWAYS_FAILS;
+            default -> "Zoë " + number % 97;
+        };
         return new Order("order-" + number, customer, 1 + number);
     }
 

@@ -47,15 +47,30 @@ final class Deployment {
                 new Trouble(() -> whenAllAreReady(orders.get(round % 2).kill()), 0),
                 new Trouble(() -> whenAllAreReady(payments.get(round % 2).kill()), 0),
                 new Trouble(() -> Fault.kill(lab.node()), 0),
-                new Trouble(() -> whenAllAreReady(even ? Fault.restart(lab.postgres()) : Fault.kill(lab.postgres())), 0),
-                new Trouble(() -> even ? Fault.swallowRequests(ofOrders, ordersToBroker) : Fault.swallowReplies(ofOrders, ordersToBroker), 500),
-                new Trouble(() -> even ? Fault.swallowRequests(ofPayments, paymentsToBroker) : Fault.swallowReplies(ofPayments, paymentsToBroker), 500),
+                new Trouble(
+                        () -> whenAllAreReady(even ? Fault.restart(lab.postgres()) : Fault.kill(lab.postgres())), 0),
+                new Trouble(
+                        () -> even
+                                ? Fault.swallowRequests(ofOrders, ordersToBroker)
+                                : Fault.swallowReplies(ofOrders, ordersToBroker),
+                        500),
+                new Trouble(
+                        () -> even
+                                ? Fault.swallowRequests(ofPayments, paymentsToBroker)
+                                : Fault.swallowReplies(ofPayments, paymentsToBroker),
+                        500),
                 // Longer than the retry's delay and the pool's wait for a connection together.
-                new Trouble(() -> whenAllAreReady(even ? Fault.cut(ofPayments + " to PostgreSQL", paymentsToDatabase) : Fault.cut(ofOrders + " to PostgreSQL", ordersToDatabase)), 4_000));
+                new Trouble(
+                        () -> whenAllAreReady(
+                                even
+                                        ? Fault.cut(ofPayments + " to PostgreSQL", paymentsToDatabase)
+                                        : Fault.cut(ofOrders + " to PostgreSQL", ordersToDatabase)),
+                        4_000));
     }
 
     void awaitReady() {
-        for (Instance instance : Stream.concat(orders.stream(), payments.stream()).toList()) {
+        for (Instance instance :
+                Stream.concat(orders.stream(), payments.stream()).toList()) {
             if (!Wait.upTo(Duration.ofMinutes(3), Duration.ofMillis(100), instance::isReady)) {
                 throw new AssertionError("An instance did not get ready. " + instance);
             }
