@@ -30,7 +30,7 @@ import workshop.lab.Wait;
 /** Orders through every fault, one at a time. It takes -Dorders and -Dseed: see docs/chaos.md. */
 @LabTest
 class BootChaosTest {
-    private static final int ORDERS_IN_A_ROUND = 5_000;
+    private static final long ORDERS_IN_A_ROUND = 5_000;
 
     private final long orders = setting("orders", 700, 700, 1_000_000);
     private final long seed = setting("seed", 1, 0, Long.MAX_VALUE);

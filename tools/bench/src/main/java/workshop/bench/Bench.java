@@ -57,8 +57,7 @@ public final class Bench implements Callable<Integer> {
     boolean help;
 
     static final class Names implements Iterable<String> {
-        static final List<String> ALL = Stream.concat(
-                        Comparison.ALL.stream().map(Comparison::name), FIGURES.stream())
+        static final List<String> ALL = Stream.concat(Comparison.ALL.stream().map(Comparison::name), FIGURES.stream())
                 .toList();
 
         @Override

@@ -61,7 +61,8 @@ record BootService(ConfigurableApplicationContext spring, JdbcClient database) {
     /** Fails unless the query gives each of the first {@code count} orders once, unchanged. */
     void requireEachOrderOnce(String query, int count) {
         Ledger ledger = new Ledger("orders");
-        IntStream.range(0, count).forEach(number -> ledger.sent(OrderEvent.order(number).toString()));
+        IntStream.range(0, count)
+                .forEach(number -> ledger.sent(OrderEvent.order(number).toString()));
         database.sql(query).query(Order.class).list().forEach(order -> ledger.applied(String.valueOf(order)));
         Race.requireExact(ledger);
     }

@@ -24,14 +24,22 @@ final class Inboxes {
         Class<?>[] withIntegration = {Payments.class, IntegrationPayments.class};
         return Map.of(
                 Comparison.OURS,
-                () -> round(shape, (lab, spring) -> spring.getBean(RabbitListenerEndpointRegistry.class), Payments.class),
+                () -> round(
+                        shape, (lab, spring) -> spring.getBean(RabbitListenerEndpointRegistry.class), Payments.class),
                 "Spring Integration",
-                () -> round(shape, (lab, spring) -> IntegrationPayments.flow(lab, spring, /* batched= */ false), withIntegration),
+                () -> round(
+                        shape,
+                        (lab, spring) -> IntegrationPayments.flow(lab, spring, /* batched= */ false),
+                        withIntegration),
                 "batched Spring Integration",
-                () -> round(shape, (lab, spring) -> IntegrationPayments.flow(lab, spring, /* batched= */ true), withIntegration));
+                () -> round(
+                        shape,
+                        (lab, spring) -> IntegrationPayments.flow(lab, spring, /* batched= */ true),
+                        withIntegration));
     }
 
-    private static double round(Shape shape, BiFunction<Sandbox, ApplicationContext, Lifecycle> listenerIn, Class<?>... sources)
+    private static double round(
+            Shape shape, BiFunction<Sandbox, ApplicationContext, Lifecycle> listenerIn, Class<?>... sources)
             throws Exception {
         int count = shape.messages(15_000);
         try (Sandbox lab = Sandbox.open(1)) {
@@ -44,7 +52,8 @@ final class Inboxes {
             long start = System.nanoTime();
             listener.start();
             BootService.await(
-                    "every order is booked", () -> lab.queues().ready(queue) == 0 && payments.rows("payments") >= count);
+                    "every order is booked",
+                    () -> lab.queues().ready(queue) == 0 && payments.rows("payments") >= count);
             long nanos = System.nanoTime() - start;
 
             listener.stop();
@@ -55,7 +64,8 @@ final class Inboxes {
 
     /** The first hundredth comes again halfway, so a listener that does not skip repeats is found out. */
     private static void fill(Channel channel, int count) throws Exception {
-        List<Integer> numbers = new ArrayList<>(IntStream.range(0, count).boxed().toList());
+        List<Integer> numbers =
+                new ArrayList<>(IntStream.range(0, count).boxed().toList());
         numbers.addAll(count / 2, List.copyOf(numbers.subList(0, 1 + count / 100)));
         for (int number : numbers) {
             byte[] body = JsonMapper.shared().writeValueAsBytes(OrderEvent.of(OrderEvent.order(number)));

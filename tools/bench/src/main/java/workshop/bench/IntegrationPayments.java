@@ -41,7 +41,8 @@ final class IntegrationPayments {
      */
     static Lifecycle flow(Sandbox lab, ApplicationContext spring, boolean batched) {
         DataSource pool = spring.getBean(DataSource.class);
-        new ResourceDatabasePopulator(new ClassPathResource("org/springframework/integration/jdbc/schema-postgresql.sql"))
+        new ResourceDatabasePopulator(
+                        new ClassPathResource("org/springframework/integration/jdbc/schema-postgresql.sql"))
                 .execute(pool);
         JdbcMetadataStore markers = new JdbcMetadataStore(pool);
         markers.afterPropertiesSet();
@@ -67,7 +68,8 @@ final class IntegrationPayments {
                                     order.customer(),
                                     order.cents());
                         },
-                        endpoint -> endpoint.transactional(/* handleMessageAdvice= */ true).advice(once))
+                        endpoint -> endpoint.transactional(/* handleMessageAdvice= */ true)
+                                .advice(once))
                 .get();
         return (Lifecycle) spring.getBean(IntegrationFlowContext.class)
                 .registration(flow)
@@ -79,7 +81,8 @@ final class IntegrationPayments {
     private static SimpleMessageListenerContainer container(Sandbox lab, ApplicationContext spring, boolean batched) {
         Environment settings = spring.getEnvironment();
         // The service's own factory puts each channel in confirm mode, which rules out a transaction.
-        var rabbit = new CachingConnectionFactory(spring.getBean(CachingConnectionFactory.class).getRabbitConnectionFactory());
+        var rabbit = new CachingConnectionFactory(
+                spring.getBean(CachingConnectionFactory.class).getRabbitConnectionFactory());
         rabbit.setAddresses(Ports.HOST + ":" + lab.node().port());
         lab.closeLater(rabbit::destroy);
         var container = new SimpleMessageListenerContainer(rabbit);

@@ -41,7 +41,12 @@ final class Outboxes {
                 () -> {
                     try (Sandbox lab = open(shape)) {
                         BootService orders = BootService.start(lab, "orders", ModulithOrders.class);
-                        return place(lab, shape, orders, orders.spring().getBean(ModulithOrders.class)::place, "event_publication");
+                        return place(
+                                lab,
+                                shape,
+                                orders,
+                                orders.spring().getBean(ModulithOrders.class)::place,
+                                "event_publication");
                     }
                 });
     }
@@ -49,10 +54,13 @@ final class Outboxes {
     /** Milliseconds until an order's event is delivered, at 100 orders a second. The order's own transaction counts too. */
     static List<Double> waitsForDelivery(Shape shape) throws Exception {
         try (Sandbox lab = open(shape)) {
-            OrderService orders = BootService.start(lab, "orders", Orders.class).spring().getBean(OrderService.class);
+            OrderService orders =
+                    BootService.start(lab, "orders", Orders.class).spring().getBean(OrderService.class);
             long[] placedAt = new long[shape.messages(300)];
             BlockingQueue<Map.Entry<Long, byte[]>> deliveries = new LinkedBlockingQueue<>();
-            lab.queues().channel().basicConsume(
+            lab.queues()
+                    .channel()
+                    .basicConsume(
                             Shape.QUEUE,
                             /* autoAck= */ true,
                             (tag, delivery) -> deliveries.add(Map.entry(System.nanoTime(), delivery.getBody())),
@@ -66,7 +74,8 @@ final class Outboxes {
             List<Double> waits = new ArrayList<>();
             while (waits.size() < placedAt.length) {
                 var delivery = Objects.requireNonNull(deliveries.poll(30, SECONDS), "an event never came");
-                int number = Integer.parseInt(OrderEvent.read(delivery.getValue()).orderId());
+                int number =
+                        Integer.parseInt(OrderEvent.read(delivery.getValue()).orderId());
                 waits.add((delivery.getKey() - placedAt[number]) / 1e6);
             }
             return waits;
@@ -95,12 +104,13 @@ final class Outboxes {
         for (Future<?> placed : customers.invokeAll(orders)) {
             placed.get();
         }
-        BootService.await("every event is confirmed", () -> service.rows("(SELECT FROM " + unsent + " LIMIT 1) one") == 0);
+        BootService.await(
+                "every event is confirmed", () -> service.rows("(SELECT FROM " + unsent + " LIMIT 1) one") == 0);
         long nanos = System.nanoTime() - start;
 
         service.requireEachOrderOnce("SELECT id, customer, cents FROM orders", count);
-        Race.requireExact(Publishing.readBack(
-                lab, count, number -> OrderEvent.of(OrderEvent.order(number)), OrderEvent::read));
+        Race.requireExact(
+                Publishing.readBack(lab, count, number -> OrderEvent.of(OrderEvent.order(number)), OrderEvent::read));
         return Race.perSecond(count, nanos);
     }
 }

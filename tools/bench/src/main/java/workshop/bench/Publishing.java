@@ -80,7 +80,9 @@ final class Publishing {
     }
 
     private static String accountIn(Shape shape, byte[] body) {
-        return body.length == shape.bytes() ? Shape.account(ByteBuffer.wrap(body).getInt()) : "a body of another size";
+        return body.length == shape.bytes()
+                ? Shape.account(ByteBuffer.wrap(body).getInt())
+                : "a body of another size";
     }
 
     /** Compares the persistent messages in the queue with those that should be there. */

@@ -66,7 +66,8 @@ final class Report {
                     Map.of("ours", result.ours(), "alternative", result.theirs(), "ratio", result.ratio()));
         }
         return JsonMapper.shared()
-                .writeValueAsString(Map.of("ratios", ratios, "details", details, "failures", failures, "shape", shape.toString()));
+                .writeValueAsString(
+                        Map.of("ratios", ratios, "details", details, "failures", failures, "shape", shape.toString()));
     }
 
     /** A bar for each ratio on a logarithmic axis, with its range and its target. */

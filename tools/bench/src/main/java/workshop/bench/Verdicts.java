@@ -37,7 +37,14 @@ final class Verdicts implements AutoCloseable {
     /** Each round takes the solution of another exercise. Maven has built the lesson before, and works offline. */
     Map<String, Race.Contender> contenders() {
         Course built = copy();
-        Maven.run(built.root(), "-q", "test", "-DskipTests", "-pl", "04-routing-topic,03-pubsub,02-work-queues,01-simple", "-am");
+        Maven.run(
+                built.root(),
+                "-q",
+                "test",
+                "-DskipTests",
+                "-pl",
+                "04-routing-topic,03-pubsub,02-work-queues,01-simple",
+                "-am");
         Iterator<Exercise> forWatch = everyOther(watched);
         Iterator<Exercise> forMaven = everyOther(built);
         return Map.of(Comparison.OURS, () -> solve(forWatch.next()), "Maven", () -> inMaven(built, forMaven.next()));
@@ -77,7 +84,15 @@ final class Verdicts implements AutoCloseable {
     private double inMaven(Course course, Exercise exercise) {
         long start = System.nanoTime();
         TextFiles.write(exercise.file(), exercise.solution() + "// save " + ++saves + "\n");
-        Maven.run(course.root(), "-q", "-o", "test", "-pl", exercise.lesson().name(), "-am", "-Dtest=" + exercise.className() + "Check");
+        Maven.run(
+                course.root(),
+                "-q",
+                "-o",
+                "test",
+                "-pl",
+                exercise.lesson().name(),
+                "-am",
+                "-Dtest=" + exercise.className() + "Check");
         return (System.nanoTime() - start) / 1e6;
     }
 

@@ -40,7 +40,8 @@ public record Compiled(String className, List<Path> classPath) {
 
     /** With one loader for this program's libraries and its own, so that each of them can use all the others. */
     public void runMainInOneLoader(List<String> arguments) throws Exception {
-        Stream<Path> own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)).map(Path::of);
+        Stream<Path> own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(Path::of);
         runMain(load(Stream.concat(own, classPath.stream()).toList(), ClassLoader.getPlatformClassLoader()), arguments);
     }
 
