@@ -122,8 +122,10 @@ public final class Program {
             return problem
                     + (problem.matches("(?s)No (RabbitMQ|Redis) answers.*") ? " (" + LAUNCHER + " up starts one)" : "");
         } else if (clash.group(1).matches("lesson02.failed|lesson05.orders")) {
-            return problem + " (if an earlier version declared it, " + LAUNCHER + " migrate mends it and keeps its messages)";
+            return problem + " (if an earlier version declared it, " + LAUNCHER
+                    + " migrate mends it and keeps its messages)";
         }
-        return problem + " (" + LAUNCHER + " reset " + clash.group(2) + " deletes that lesson's queues, with their messages)";
+        return problem + " (" + LAUNCHER + " reset " + clash.group(2)
+                + " deletes that lesson's queues, with their messages)";
     }
 }

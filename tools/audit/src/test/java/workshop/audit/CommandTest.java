@@ -76,10 +76,10 @@ class CommandTest {
 
     @Test
     void aFaultThatNeverLandedIsNotAPass() {
-        String onlyOnce = "mkdir " + Audited.quoted(folder.resolve("ran")) + " && " + Audited.shellCommand(Sender.class) + " || exit 0";
+        String onlyOnce = "mkdir " + Audited.quoted(folder.resolve("ran")) + " && " + Audited.shellCommand(Sender.class)
+                + " || exit 0";
 
-        Audited audit =
-                Audited.of(List.of("--json", "--only=no-queue", "--start-timeout=120"), Os.inShell(onlyOnce));
+        Audited audit = Audited.of(List.of("--json", "--only=no-queue", "--start-timeout=120"), Os.inShell(onlyOnce));
 
         assertThat(audit.couldNotTell("Too few faults").each("trials", "result"))
                 .containsExactly("not tried");
@@ -131,7 +131,9 @@ class CommandTest {
     void aProgramThatShowsNothingCannotBeJudged() {
         Audited.of(List.of(), List.of("no-such-program")).couldNotTell("could not be started");
         Audited.of(List.of(), List.of("node send.js")).couldNotTell("no quotes around the whole command");
-        Audited.of(PATIENT, Unruly.class, "reads").couldNotTell("its input is empty").couldNotTell("in the foreground");
+        Audited.of(PATIENT, Unruly.class, "reads")
+                .couldNotTell("its input is empty")
+                .couldNotTell("in the foreground");
         Audited.of("--start-timeout=1", Unruly.class, "floods").couldNotTell("did not connect");
         Audited wrongLogin =
                 Audited.of(PATIENT, Sender.class, "password=s3cret").couldNotTell("did not log in");

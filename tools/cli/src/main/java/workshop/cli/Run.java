@@ -43,7 +43,8 @@ final class Run implements Callable<Integer> {
             return story(course, lesson, view || !mainAndArguments.isEmpty());
         }
         if (view) {
-            throw new Problem("--view is for a lesson's story.", "to see a main on the page, run " + Os.LAUNCHER + " up first");
+            throw new Problem(
+                    "--view is for a lesson's story.", "to see a main on the page, run " + Os.LAUNCHER + " up first");
         }
         if (mainAndArguments.stream().limit(2).anyMatch("--help"::equals)
                 || mainAndArguments.get(0).equals("-h")) {

@@ -41,7 +41,12 @@ class WatchTest {
 
         watch.awaitLine("Save a file");
         assertThat(watch.output())
-                .containsSubsequence("✓ 01.1", "✓ 01.2", "solution" + File.separator + "Inbox.java", "✗ 01.3", "opened 2 connections")
+                .containsSubsequence(
+                        "✓ 01.1",
+                        "✓ 01.2",
+                        "solution" + File.separator + "Inbox.java",
+                        "✗ 01.3",
+                        "opened 2 connections")
                 .containsPattern("\n  What happened:\n(    .*\n)+  Replay: .*\n  Edit: ")
                 .doesNotContain("\033");
 

@@ -78,8 +78,8 @@ class ChildTest {
 
     @Test
     void argumentsStayTextAndTheInputIsEmpty() {
-        List<String> words =
-                List.of("$HOME", "%PATH%", "a b", "; exit 1", "", "*", "{\"a\": \"\\\"\"}", "\"q\"", "C:\\a b\\", "a&b");
+        List<String> words = List.of(
+                "$HOME", "%PATH%", "a b", "; exit 1", "", "*", "{\"a\": \"\\\"\"}", "\"q\"", "C:\\a b\\", "a&b");
         try (Child ascii = Script.start(words.toArray(String[]::new));
                 Child other = Script.start("input", "é 绿茶")) {
             assertThat(ascii.awaitSuccess().lines())
@@ -90,7 +90,8 @@ class ChildTest {
 
     @Test
     void aLineForTheShellKeepsItsQuotes() {
-        String line = Script.command("a  b").stream().map(word -> '"' + word + '"').collect(joining(" "));
+        String line =
+                Script.command("a  b").stream().map(word -> '"' + word + '"').collect(joining(" "));
         try (Child shell = new Child("shell", Os.inShell("echo one&& " + line), Map.of(), Path.of("."))) {
             assertThat(shell.awaitSuccess().lines()).containsSubsequence("one", "[a  b]");
         }

@@ -53,7 +53,8 @@ class PrivateServersTest {
         Wait.until(
                 "the processes are gone",
                 () -> processes.stream()
-                        .allMatch(process -> !process.isAlive() || process.info().command().isEmpty()));
+                        .allMatch(process ->
+                                !process.isAlive() || process.info().command().isEmpty()));
     }
 
     @Test

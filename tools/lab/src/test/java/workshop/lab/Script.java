@@ -24,7 +24,8 @@ final class Script {
     public static void main(String[] steps) throws Exception {
         for (String step : steps) {
             switch (step) {
-                case "pid" -> System.out.println("pid " + ProcessHandle.current().pid());
+                case "pid" ->
+                    System.out.println("pid " + ProcessHandle.current().pid());
                 case "ready" -> System.out.println("ready");
                 case "child" -> relayFirstLine(command("pid", "wait"));
                 case "orphan" -> relayFirstLine(command("child")).waitFor();
@@ -36,8 +37,10 @@ final class Script {
                     command.addAll(command("pid", "wait"));
                     relayFirstLine(command);
                 }
-                case "lab-child" -> System.out.println(
-                        start("pid", "child", "orphan", "ready", "wait").awaitLine("ready").output());
+                case "lab-child" ->
+                    System.out.println(start("pid", "child", "orphan", "ready", "wait")
+                            .awaitLine("ready")
+                            .output());
                 case "folder" -> System.out.println("folder " + Leash.temporaryFolder());
                 case "hook" -> Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook ran")));
                 case "input" -> System.out.println("read " + System.in.read());

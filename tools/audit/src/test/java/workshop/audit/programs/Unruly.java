@@ -33,7 +33,8 @@ public final class Unruly {
                 start(/* inNewSession= */ false, "starts-a-daemon", args[1]).waitFor();
                 URI broker = URI.create(System.getenv("RABBITMQ_URL"));
                 try (Socket socket = new Socket(broker.getHost(), broker.getPort())) {
-                    socket.getOutputStream().write(new byte[] {0x16, 3, 1, 0, 1, 0}); // TLS, at which the audit gives up
+                    socket.getOutputStream()
+                            .write(new byte[] {0x16, 3, 1, 0, 1, 0}); // TLS, at which the audit gives up
                     flood();
                 }
             }

@@ -54,7 +54,8 @@ public record Exercise(
     /** What the learner's file holds now. */
     public String answer() {
         if (!Files.exists(file)) {
-            throw new Problem(file + " is missing.", "put it back, or begin again with " + Os.LAUNCHER + " restart " + id);
+            throw new Problem(
+                    file + " is missing.", "put it back, or begin again with " + Os.LAUNCHER + " restart " + id);
         }
         return TextFiles.source(file);
     }

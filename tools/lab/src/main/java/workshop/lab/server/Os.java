@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class Os {
     public static final boolean WINDOWS = File.separatorChar == '\\';
     /** What the reader types to start the workshop command. Git Bash, which sets MSYSTEM, runs the shell script. */
-    public static final String LAUNCHER = WINDOWS && System.getenv("MSYSTEM") == null ? ".\\workshop.cmd" : "./workshop";
+    public static final String LAUNCHER =
+            WINDOWS && System.getenv("MSYSTEM") == null ? ".\\workshop.cmd" : "./workshop";
 
     private static final List<String> SHELL = WINDOWS ? List.of("cmd", "/d", "/s", "/c") : List.of("/bin/sh", "-c");
 

@@ -17,7 +17,8 @@ interface Kernel32 extends StdCallLibrary {
 
     boolean TerminateJobObject(Pointer job, int exitStatus);
 
-    @Nullable Pointer OpenProcess(int access, boolean inherit, int processId);
+    @Nullable
+    Pointer OpenProcess(int access, boolean inherit, int processId);
 
     boolean CloseHandle(Pointer handle);
 

@@ -27,7 +27,8 @@ public final class SweptFolders {
         try (DirectoryStream<Path> others = Files.newDirectoryStream(folder.resolveSibling(""))) {
             for (Path other : others) {
                 Matcher name = NAME.matcher(other.toFile().getName());
-                if (name.matches() && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
+                if (name.matches()
+                        && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
                     delete(other.toFile());
                 }
             }

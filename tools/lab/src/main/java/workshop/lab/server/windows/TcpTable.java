@@ -31,7 +31,8 @@ public final class TcpTable {
         for (Layout layout : new Layout[] {IPV4, IPV6}) {
             ByteBuffer table = read(layout);
             for (int i = 0, row = Integer.BYTES; i < table.getInt(0); i++, row += layout.size()) {
-                if (port(table, row + layout.localPort()) == fromPort && port(table, row + layout.remotePort()) == toPort) {
+                if (port(table, row + layout.localPort()) == fromPort
+                        && port(table, row + layout.remotePort()) == toPort) {
                     owners.add((long) table.getInt(row + layout.size() - Integer.BYTES));
                 }
             }
@@ -46,7 +47,8 @@ public final class TcpTable {
         int result;
         do {
             table = new byte[size[0]];
-            result = IpHelper.CALLS.GetExtendedTcpTable(table, size, false, layout.family(), CONNECTIONS_WITH_OWNERS, 0);
+            result =
+                    IpHelper.CALLS.GetExtendedTcpTable(table, size, false, layout.family(), CONNECTIONS_WITH_OWNERS, 0);
         } while (result == TOO_SMALL);
         return ByteBuffer.wrap(result == 0 ? table : new byte[Integer.BYTES]).order(ByteOrder.LITTLE_ENDIAN);
     }
