@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -16,6 +17,7 @@ import workshop.cli.course.TextFiles;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 
 /** Lesson 01 stands in for lesson 09 here, since it has few libraries. Maven is the real one. */
 @LabTest
@@ -66,7 +68,8 @@ class OwnLibrariesTest {
         Child check = learner.types("check", "1.2");
         Child run = learner.types("run", "1", "Look", names[0], names[1], names[2], names[3]);
 
-        assertThat(check.awaitLine("✗ 01.2").awaitExit()).isEqualTo(1);
+        Wait.upTo(Duration.ofSeconds(150), () -> !check.isAlive()); // on a new machine, Maven downloads a plugin
+        assertThat(check.awaitExit()).isEqualTo(1);
         assertThat(run.awaitExit()).isEqualTo(7);
         for (Child command : List.of(check, run)) {
             assertThat(command.output())
