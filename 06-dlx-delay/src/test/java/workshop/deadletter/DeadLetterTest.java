@@ -148,7 +148,7 @@ class DeadLetterTest {
         }
 
         channel.queueBind(DEAD, Topology.DEAD_LETTERS, "not-bound-yet");
-        // The broker tries again every three minutes, or at once when the queue's policy changes.
+        // By default the broker tries again every three minutes, or at once when the queue's policy changes.
         lab.queues().policy("nudge", "^lesson06\\.without-", Map.of("max-length", 1_000));
 
         ledger.applied(text(take(channel, DEAD)));

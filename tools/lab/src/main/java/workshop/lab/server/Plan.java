@@ -83,9 +83,18 @@ public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
 
     /** Settings that rabbitmq.conf has no key for, or not in every version. An unknown key there stops the boot. */
     String erlangArguments() {
-        // A quorum queue reports its figures on a tick of its own, by default every 5 seconds. From 4.3 it also waits
-        // for the consumers of a lost node, by default for a minute, before it hands their messages to others.
-        return nodes > 1 ? "-rabbit quorum_tick_interval 1000 -rabbit consumer_disconnected_timeout 1000" : "";
+        List<String> settings = new ArrayList<>();
+        if (nodes > 1) {
+            // A quorum queue reports its figures on a tick of its own, by default every 5 seconds.
+            settings.add("-rabbit quorum_tick_interval 1000");
+            // From 4.3 it waits for the consumers of a lost node, by default for a minute.
+            settings.add("-rabbit consumer_disconnected_timeout 1000");
+        }
+        if (dataFolder == null && forLessons) {
+            // A dead letter whose target has no leader is tried again, by default after three minutes.
+            settings.add("-rabbit dead_letter_worker_publisher_confirm_timeout 10000");
+        }
+        return String.join(" ", settings);
     }
 
     /** compose.yaml reads the same files. */
