@@ -14,6 +14,7 @@ import workshop.lab.Network;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.journal.Kind;
+import workshop.lab.server.LabException;
 import workshop.payments.shop.Desk;
 
 /** One start of the service, on a network of its own. */
@@ -89,6 +90,14 @@ final class Instance {
     int exitStatus() {
         child.close(); // what it left running may hold its output open
         return child.awaitExit();
+    }
+
+    /** Only for one that has ended. A shell exits with 126 or 127 if it cannot run the command, or cannot find it. */
+    void throwIfItCouldNotStart() {
+        if (!hasConnected() && (exitStatus() == 126 || exitStatus() == 127)) {
+            throw new LabException(
+                    "The command could not be started. " + lastLines().orElse(""));
+        }
     }
 
     Optional<String> lastLines() {

@@ -176,6 +176,7 @@ final class Trial {
             referee.throwIfBroken(); // after the sign, since a rule is judged before its event counts
             for (Instance instance : instances) {
                 if (!instance.isAlive() && instance.shouldRun()) {
+                    instance.throwIfItCouldNotStart();
                     fail(
                             "The service ended by itself, with status " + instance.exitStatus()
                                     + (narrowed.isEmpty() ? "" : ", while only one node could be reached")
