@@ -79,9 +79,10 @@ class CheckoutCheck {
                 .isZero();
     }
 
-    /** 23 orders: an answer that waits after every few orders must also wait for those that are left over. */
+    /** 137 orders: an answer that waits after every few orders must also wait for those that are left over. */
     private static List<String> longBatchEndingIn(String last) {
-        return Stream.concat(Ledger.ids("order ", 22).stream(), Stream.of(last)).toList();
+        return Stream.concat(Ledger.ids("order ", 136).stream(), Stream.of(last))
+                .toList();
     }
 
     /** An answer that waits after every few orders must look at the result each time. */

@@ -114,14 +114,18 @@ final class WorkerTrials {
         jamOnce.forEach(task ->
                 orders.expectDone(task, "It threw once, and was rejected without requeue, so it had no second try."));
 
+        assertThat(jamOnce)
+                .withFailMessage(
+                        "A task threw once, and was then done more than once. Stop at the first try that works.")
+                .allMatch(task -> orders.timesDone(task) == 1);
         orders.failAlways("task 6", new IllegalArgumentException("nowhere to ship to"));
         orders.failOnce("task 7", new NullPointerException());
         orders.send("task 6", Orders.NOT_UTF_8, "task 7", "task 11");
         worker.finishAll();
         assertThat(orders.timesDone("task 7"))
                 .withFailMessage(
-                        "A new order had the same text as \"task 7\". It threw once too, and had no second try.\n"
-                                + "Let the queue count the tries of each task.")
+                        "A new order had the same text as \"task 7\". It threw a NullPointerException once, and had no second try.\n"
+                                + "Neither that text nor that exception is a reason to give up. Let the queue count the tries.")
                 .isEqualTo(2);
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
     }

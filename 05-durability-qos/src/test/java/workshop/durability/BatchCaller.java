@@ -16,6 +16,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.FailingPublish;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
@@ -28,6 +29,7 @@ final class BatchCaller {
 
     final Link link;
     final RecoveringFactory factory;
+    final FailingPublish failingPublish;
     final Program batch;
     private final Sandbox lab;
     private final Class<?> answer;
@@ -43,6 +45,7 @@ final class BatchCaller {
         this.answer = answer;
         link = lab.link();
         factory = new RecoveringFactory(lab, link);
+        failingPublish = new FailingPublish(lab.journal(), factory);
         batch = new Program(answer);
         batch.construct(factory, QUEUE);
     }

@@ -67,6 +67,7 @@ class BatchCheck {
         loseInTurn(3);
         loseInTurn(2, 2);
         loseInTurn(1, 1, 2);
+        loseAndThenFailToPublish();
     }
 
     @Test
@@ -155,6 +156,18 @@ class BatchCheck {
             }
             caller.cut();
         }
+        call.finish(STUCK);
+        caller.assertAllInTheQueue();
+    }
+
+    /** The first publish of the resend throws, while the other orders still wait for their turn. */
+    private void loseAndThenFailToPublish() throws Exception {
+        Trap lost = link.before(PUBLISH, link::swallowRequests);
+        Sending call = addAndFlush(3);
+        Fixtures.awaitLoss(lab, lost, call);
+        lost.disarm();
+        caller.failingPublish.onTheNextConnection();
+        caller.cut();
         call.finish(STUCK);
         caller.assertAllInTheQueue();
     }

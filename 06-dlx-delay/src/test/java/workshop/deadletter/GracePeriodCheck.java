@@ -26,7 +26,8 @@ import workshop.lab.answer.Lasting;
 
 @ExerciseCheck
 class GracePeriodCheck {
-    private static final Duration DELAY = Duration.ofMinutes(10);
+    /** Too many milliseconds for an int. */
+    private static final Duration DELAY = Duration.ofDays(60);
 
     interface Answer {
         void declare(Channel channel, Duration delay, int capacity) throws Exception;
@@ -70,7 +71,7 @@ class GracePeriodCheck {
         lab.journal().note("order 1", "the queue has confirmed " + accepted + " orders, and holds " + waiting);
         require(
                 waiting == accepted,
-                accepted + " orders were given 10 minutes to pay, and " + (accepted - waiting)
+                accepted + " orders were given 60 days to pay, and " + (accepted - waiting)
                         + " of them left the queue at once, starting with order 1.\n"
                         + "By default a full queue makes room by dead-lettering its oldest message.");
         require(

@@ -14,12 +14,14 @@ import static workshop.deadletter.exercise.Invoices.WAITING;
 import static workshop.deadletter.exercise.Invoices.WORK;
 import static workshop.lab.Require.require;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.http.client.domain.ExchangeInfo;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import workshop.deadletter.exercise.Invoices;
@@ -27,6 +29,8 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Lasting;
+import workshop.lab.journal.Event;
+import workshop.lab.journal.Kind;
 
 /** Sends messages along every path. What would take a restart or hours to show is read from the broker's settings. */
 @ExerciseCheck
@@ -36,7 +40,9 @@ class InvoicesCheck {
             + " gives it one, and the dead-letter exchange must route that key.";
 
     private final Random random = new Random();
-    private final Duration delay = Duration.ofMinutes(7).plusMillis(random.nextInt(1, 1_000));
+    /** Too many milliseconds for an int. */
+    private final Duration delay = Duration.ofDays(60).plusMillis(random.nextInt(1, 1_000));
+
     private final int deliveryLimit = random.nextInt(11, 20);
 
     interface Answer {
@@ -60,6 +66,7 @@ class InvoicesCheck {
 
         checkRetryingAndParking(lab);
         checkARestart(lab);
+        checkALimitOfZero(lab);
     }
 
     private void declare(Sandbox lab, Duration ttl, int limit) throws Exception {
@@ -122,6 +129,22 @@ class InvoicesCheck {
             require(lab.queues().ready(queue) == 1, "declare ran again, as at a restart, and emptied " + queue + ".");
         }
         require(threw, WAITING + " exists with another delay, and declare hid that. Let the broker's error out.");
+    }
+
+    /** The broker refuses a second limit for the queue, but the journal shows what was asked for. */
+    private void checkALimitOfZero(Sandbox lab) {
+        lab.journal().forgetEvents();
+        Throwable unused = catchThrowable(() -> declare(lab, delay, 0));
+        for (Event event :
+                lab.journal().events(Kind.DECLARE_QUEUE.and(each -> each.queue().equals(WORK)))) {
+            if (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive()) {
+                Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
+                require(
+                        arguments.get("x-delivery-limit") instanceof Number limit && limit.longValue() == 0,
+                        "The delivery limit is 0, and " + WORK
+                                + " got another. 0 parks a message that is handed back once.");
+            }
+        }
     }
 
     private static void checkExchanges(Sandbox lab) {

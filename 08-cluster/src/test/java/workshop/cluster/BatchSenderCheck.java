@@ -39,6 +39,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
+import workshop.lab.answer.FailingPublish;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LateConfirm;
 import workshop.lab.answer.LateConfirm.End;
@@ -85,6 +86,7 @@ class BatchSenderCheck {
         sendsALongListAndCloses();
         isInterrupted();
         losesAConfirmAndThenTwoNewConnections();
+        failsToPublish();
         meetsAQueueThatIsFullForAMoment();
         losesItsQueue();
         findsNoNode();
@@ -171,7 +173,8 @@ class BatchSenderCheck {
             assertArrived(
                     orders,
                     "The queue was full for a moment",
-                    "A nack means that the queue did not take the order. Only confirm mode tells you.");
+                    "A nack means that the queue did not take the order. Confirm mode tells you. Then send it again,"
+                            + " and skip none of those behind it.");
         }
         emptyTheQueue();
     }
@@ -198,6 +201,20 @@ class BatchSenderCheck {
                     "RabbitMQ confirms an order that no queue takes. Only a return tells you.");
         }
         emptyTheQueue();
+    }
+
+    private void failsToPublish() throws Exception {
+        Network network = newNetwork();
+        ConnectionFactory factory = lab.factory(network.link().port());
+        new FailingPublish(lab.journal(), factory).onTheNextConnection();
+        List<String> orders = orders(3);
+        Call<?> call = send(orders, network, factory);
+        awaitEnd(call, "The connection broke inside basicPublish");
+        require(
+                call.hasReturned(),
+                "The connection broke inside basicPublish, and send gave up with: %s",
+                call.thrown());
+        assertArrived(orders, "basicPublish threw", "An order whose publish throws must be sent again too.");
     }
 
     private void findsNoNode() {
@@ -331,7 +348,10 @@ class BatchSenderCheck {
     }
 
     private Call<?> send(List<String> orders, Network network) {
-        ConnectionFactory factory = lab.factory(network.link().port());
+        return send(orders, network, lab.factory(network.link().port()));
+    }
+
+    private Call<?> send(List<String> orders, Network network, ConnectionFactory factory) {
         factory.setSocketConfigurator(
                 factory.getSocketConfigurator().andThen(socket -> attemptsToConnect.incrementAndGet()));
         return Call.started(lab, () -> {

@@ -20,6 +20,7 @@ import workshop.cluster.exercise.Connector;
 import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Link;
+import workshop.lab.Network;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 
@@ -56,6 +57,7 @@ class ConnectorCheck {
                             "connect opened more connections than the one that it returned, and left them open.")
                     .isTrue();
         }
+        connectsToTheLastOfSix(lab);
         throwsWhenNoNodeIsUp(lab);
     }
 
@@ -108,6 +110,19 @@ class ConnectorCheck {
                 .isGreaterThan(subscriptions);
     }
 
+    private void connectsToTheLastOfSix(Sandbox lab) {
+        Network away = lab.newNetwork();
+        away.each(Link::takeDown);
+        lab.network().leaveOnly(lab.nodes().get(2));
+        List<Address> nodes = new ArrayList<>(away.addresses());
+        nodes.addAll(lab.network().addresses());
+        Call<Connection> call = connect("Only node 6 of 6 could be reached", nodes, lab);
+        assertThat(call.hasReturned() && call.result() != null)
+                .withFailMessage("Only node 6 of 6 could be reached, and connect failed. Use every node in the list.")
+                .isTrue();
+        call.result().abort();
+    }
+
     private void throwsWhenNoNodeIsUp(Sandbox lab) {
         lab.network().each(Link::takeDown);
         lab.journal().fault("no node can be reached");
@@ -117,13 +132,16 @@ class ConnectorCheck {
     }
 
     private Call<Connection> connect(String situation, Sandbox lab) {
+        return connect(situation, new ArrayList<>(lab.network().addresses()), lab);
+    }
+
+    private Call<Connection> connect(String situation, List<Address> nodes, Sandbox lab) {
         ConnectionFactory factory = lab.factory();
         factory.setAutomaticRecoveryEnabled(true);
         factory.setRecoveryDelayHandler(attempt -> {
             attempts.incrementAndGet();
             return 10;
         });
-        List<Address> nodes = new ArrayList<>(lab.network().addresses());
         Call<Connection> call = Call.started(lab, () -> answer().connect(factory, nodes));
         assertThat(call.endsWithin(TIME_LIMIT))
                 .withFailMessage(
