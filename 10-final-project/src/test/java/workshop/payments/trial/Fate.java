@@ -1,7 +1,10 @@
 package workshop.payments.trial;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import workshop.payments.shop.Books;
 import workshop.payments.shop.Entry;
 import workshop.payments.shop.Purchase;
@@ -32,6 +35,15 @@ final class Fate {
 
     List<Entry> tries() {
         return books.tries(order.id());
+    }
+
+    /** From each request to the next, in milliseconds. */
+    List<Long> waits() {
+        List<Entry> tries = tries();
+        return IntStream.range(1, tries.size())
+                .mapToObj(i -> NANOSECONDS.toMillis(
+                        tries.get(i).nanos() - tries.get(i - 1).nanos()))
+                .toList();
     }
 
     List<String> charges() {

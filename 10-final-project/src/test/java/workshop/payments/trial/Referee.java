@@ -16,7 +16,14 @@ import workshop.payments.shop.Purchase;
 final class Referee {
     static final int FEWEST_TRIES = 4;
     static final int MOST_TRIES = 8;
-    private static final Pattern ORDER_ID = Pattern.compile("order-\\d+");
+
+    /** What the README promises of the provider. */
+    static final int LATEST_ANSWER_MILLIS = 1_500;
+
+    /** How often a time is measured again before it fails a service, on a machine that is not busy. */
+    static final int EXTRA_ROUNDS = 3;
+
+    private static final Pattern ORDER_ID = Pattern.compile("(order|ORDER)-\\d+");
 
     final Books books = new Books();
 

@@ -6,11 +6,11 @@ import static workshop.payments.shop.Luck.DOWN;
 import static workshop.payments.shop.Luck.FLAKY;
 import static workshop.payments.shop.Luck.GOOD;
 import static workshop.payments.shop.Luck.OVERLOAD;
+import static workshop.payments.trial.Referee.EXTRA_ROUNDS;
 import static workshop.payments.trial.Referee.FEWEST_TRIES;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import workshop.payments.shop.Entry;
 
 /** Stage 4: a crowd of orders for which the provider is down, and some for which it fails once or twice. */
@@ -18,7 +18,6 @@ record Retries(Trial trial) {
     private static final int CROWD = 30;
     private static final int HELD_UP = 5;
     private static final List<Integer> SHORTEST_WAITS = List.of(100, 200, 400);
-    private static final int EXTRA_ROUNDS = 3;
 
     void play() throws InterruptedException {
         trial.settle(trial.placeNew(List.of(GOOD))); // a service's first call is slow, and must not count
@@ -82,7 +81,7 @@ record Retries(Trial trial) {
     private static long[] shortestWaits(List<Fate> failing) {
         long[] shortest = {Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE};
         for (Fate fate : failing) {
-            List<Long> waits = waits(fate);
+            List<Long> waits = fate.waits();
             for (int i = 0; i < shortest.length; i++) {
                 shortest[i] = Math.min(shortest[i], waits.get(i));
                 if (waits.get(i) < 0.9 * SHORTEST_WAITS.get(i)) {
@@ -97,17 +96,9 @@ record Retries(Trial trial) {
         return waits[1] > 1.2 * waits[0] && waits[2] > 1.2 * waits[1];
     }
 
-    private static List<Long> waits(Fate fate) {
-        List<Entry> tries = fate.tries();
-        return IntStream.range(1, tries.size())
-                .mapToObj(i -> NANOSECONDS.toMillis(
-                        tries.get(i).nanos() - tries.get(i - 1).nanos()))
-                .toList();
-    }
-
     private static void failOnWaits(Fate fate) {
-        throw new AssertionError(
-                fate.withBooks("%s was tried again after %s ms. The waits must grow, from at least %s ms."
-                        .formatted(fate.order, waits(fate), SHORTEST_WAITS)));
+        throw new AssertionError(fate.withBooks(fate.order + " was tried again after " + fate.waits()
+                + " ms. The waits must grow: the first three are at least " + SHORTEST_WAITS
+                + " ms, and each of them is at least 1.5 times the one before."));
     }
 }

@@ -8,6 +8,8 @@ import static workshop.payments.shop.Luck.INVALID;
 import static workshop.payments.shop.Luck.LOST;
 import static workshop.payments.shop.Luck.SILENT;
 import static workshop.payments.shop.Luck.SLOW;
+import static workshop.payments.trial.Referee.EXTRA_ROUNDS;
+import static workshop.payments.trial.Referee.LATEST_ANSWER_MILLIS;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -75,18 +77,37 @@ public final class Stages {
     private static void chargeOnce(Trial trial) throws InterruptedException {
         Instance first = trial.newest();
         List<Fate> paidByTheFirst = trial.placeNew(nCopies(8, GOOD)); // so many that two of them look alike
+        trial.place(List.of(trial.referee.follow(Customers.inCapitals(paidByTheFirst.get(0).order))));
         trial.settle();
 
         Instance second = trial.start();
-        trial.placeNew(List.of(LOST, SILENT));
+        Fate silent = trial.placeNew(List.of(LOST, SILENT)).get(1);
         trial.awaitReady(second);
         Fate twin = trial.order(SLOW);
         trial.place(List.of(twin, twin));
         trial.settle();
+        requireTimeToAnswer(trial, silent);
 
         first.kill();
         trial.place(paidByTheFirst);
         trial.settle();
+    }
+
+    /** A first request that is slow to arrive makes the wait look shorter, so a doubt gets another round. */
+    private static void requireTimeToAnswer(Trial trial, Fate silent) throws InterruptedException {
+        for (int round = 1;
+                silent.waits().stream().findFirst().orElse(Long.MAX_VALUE) < LATEST_ANSWER_MILLIS;
+                round++) {
+            if (round > EXTRA_ROUNDS * Patience.overload()) {
+                throw new AssertionError(
+                        silent.withBooks(silent.order + " got no answer, and was tried again after only "
+                                + silent.waits().get(0)
+                                + " ms. So the service would miss each slow answer, and park an order that is paid."
+                                + " Give a call 2 to 3 seconds."));
+            }
+            silent = trial.placeNew(List.of(SILENT)).get(0);
+            trial.settle();
+        }
     }
 
     private static String howToRepeat(int stage, long seed) {

@@ -3,6 +3,7 @@ package workshop.payments.trial;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static workshop.payments.shop.Luck.GOOD;
+import static workshop.payments.trial.Referee.LATEST_ANSWER_MILLIS;
 
 import java.io.IOException;
 import java.util.List;
@@ -15,10 +16,6 @@ import workshop.lab.journal.Kind;
 record Stop(Trial trial) {
     private static final String UNCLEAN = "The service did not stop cleanly: ";
     private static final int HOLD_MILLIS = 1_000;
-
-    /** What the README promises of the provider. After a later answer, the service need not have waited. */
-    private static final int LATEST_ANSWER_MILLIS = 1_500;
-
     private static final int NO_NEW_ORDERS_AFTER_MILLIS = 5_000;
 
     void play() throws IOException, InterruptedException {
@@ -26,6 +23,7 @@ record Stop(Trial trial) {
         Fate inHand = trial.order(GOOD);
         CompletableFuture<Long> heldFor = new CompletableFuture<>();
         trial.beforeTheAnswerTo(inHand, () -> {
+            trial.journal.note(inHand.order.id(), "that answer takes a second");
             new CompletableFuture<>()
                     .completeOnTimeout(true, HOLD_MILLIS, MILLISECONDS)
                     .join();
@@ -47,6 +45,7 @@ record Stop(Trial trial) {
             }
         }
         trial.await(() -> trial.lab.journal().openConnections() <= 0, () -> UNCLEAN + "a connection is still open.");
+        // After a later answer than promised, the service need not have waited.
         if (inHand.settled.get() == 0 && heldFor.join() < LATEST_ANSWER_MILLIS) {
             trial.fail(
                     inHand.withBooks(

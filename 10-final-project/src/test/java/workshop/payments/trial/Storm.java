@@ -6,6 +6,7 @@ import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.payments.shop.Luck.GOOD;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import workshop.lab.Fault;
+import workshop.lab.Link;
 import workshop.lab.Network;
 import workshop.lab.Trap;
 import workshop.lab.journal.Event;
@@ -23,7 +25,7 @@ import workshop.lab.journal.Kind;
 import workshop.lab.server.Node;
 import workshop.payments.shop.Luck;
 
-/** Stage 6: a stop, each fault once on two instances, and a stop. The seed chooses the sequence and the moments. */
+/** Stage 6: a stop, a cut, each fault once on two instances, and a stop. The seed chooses the sequence and the moments. */
 record Storm(Trial trial) {
     private enum Trouble {
         KILL_THE_SERVICE,
@@ -41,8 +43,10 @@ record Storm(Trial trial) {
     void play() throws Exception {
         trial.referee.stormy = true;
         trial.settle(trial.placeNew(List.of(GOOD)));
-        new Stop(trial).play();
-        startInstances(2);
+        stopWhileAnOrderWaits();
+        startAnInstance();
+        cutOffAnOrder();
+        startAnInstance();
         List<Trouble> schedule = new ArrayList<>(List.of(Trouble.values()));
         Collections.shuffle(schedule, trial.random);
         for (Trouble trouble : schedule) {
@@ -61,17 +65,41 @@ record Storm(Trial trial) {
         new Stop(trial).play();
     }
 
+    private void stopWhileAnOrderWaits() throws IOException, InterruptedException {
+        Fate waiting = trial.placeNew(List.of(Luck.DOWN)).get(0);
+        new Stop(trial).play();
+        if (waiting.parked && waiting.tries().size() < Referee.FEWEST_TRIES) {
+            trial.referee.fail(
+                    waiting,
+                    waiting.order
+                            + " was parked at the stop. An order that waits for a retry must stay in RabbitMQ, for the next start.");
+        }
+    }
+
+    /** With one instance, the order returns to the process that has begun it, and that may take it for a repeat. */
+    private void cutOffAnOrder() throws InterruptedException {
+        Fate order = trial.order(GOOD);
+        Network network = trial.newest().network();
+        trial.wire.expectNoTwin(order);
+        network.before(
+                PUBLISH.and(publish -> trial.referee
+                        .behind(publish.message())
+                        .filter(order::equals)
+                        .isPresent()),
+                () -> network.each(Link::cut));
+        trial.place(List.of(order));
+        trial.settle();
+    }
+
     private List<Fate> killAnInstance() throws InterruptedException {
         List<Fate> orders = placeOrdersAnd(Instance::kill);
-        startInstances(1);
+        startAnInstance();
         return orders;
     }
 
     /** A service may fail on a fault during its start. It may have many consumers, so the first does not end the start. */
-    private void startInstances(int count) throws InterruptedException {
-        for (Instance instance : Stream.generate(trial::start).limit(count).toList()) {
-            trial.awaitReady(instance);
-        }
+    private void startAnInstance() throws InterruptedException {
+        trial.awaitReady(trial.start());
         trial.reachAllNodes();
         trial.settle();
         long before;

@@ -12,6 +12,9 @@ import workshop.payments.shop.Desk;
 
 /** What must hold for the service's declarations. The journal calls it from one thread at a time. */
 final class TopologyRules {
+    private static final List<String> QUEUES = List.of(Desk.ORDERS, Desk.PARKED);
+    private static final int DEFAULT_DELIVERY_LIMIT = 20;
+
     private final Referee referee;
     private final boolean cluster;
     private final Set<String> missing = new HashSet<>(List.of(Desk.ORDERS, Desk.PARKED, Desk.RECEIPTS));
@@ -26,6 +29,9 @@ final class TopologyRules {
             judge(queue);
         } else if (event.method() instanceof AMQP.Exchange.Declare exchange && !exchange.getPassive()) {
             judge(exchange);
+        } else if (referee.stage >= 2 && Kind.PURGE.or(Kind.DELETE).test(event) && QUEUES.contains(event.queue())) {
+            referee.fail(
+                    "The service empties or deletes " + event.queue() + ", which loses the orders that wait there.");
         } else if ((event.kind() == Kind.CONSUME || event.kind() == Kind.GET)
                 && event.queue().equals(Desk.ORDERS)
                 && !missing.isEmpty()) {
@@ -36,18 +42,41 @@ final class TopologyRules {
 
     private void judge(AMQP.Queue.Declare queue) {
         String name = queue.getQueue();
-        if (name.equals(Desk.ORDERS) || name.equals(Desk.PARKED)) {
+        Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
+        if (QUEUES.contains(name)) {
             missing.remove(name);
             if (!queue.getDurable() || queue.getExclusive() || queue.getAutoDelete()) {
                 referee.fail(name + " must outlive the service: durable, not exclusive and not auto-delete.");
             }
+            for (String argument : arguments.keySet()) {
+                if (referee.stage >= 2 && dropsMessages(argument, arguments)) {
+                    referee.fail(name + " has " + argument + " " + arguments.get(argument)
+                            + ", by which RabbitMQ drops orders that wait there.");
+                }
+            }
         }
-        Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
         boolean replicated = String.valueOf(arguments.get("x-queue-type")).matches("quorum|stream")
                 && !(arguments.get("x-quorum-initial-group-size") instanceof Number size && size.intValue() < 3);
         if (cluster && !replicated && !queue.getExclusive()) {
             referee.fail(name + " has no copy on each node, so its orders are out of reach when their node dies.");
         }
+    }
+
+    /** The harm would take hours to show, so it is read from the settings. */
+    private static boolean dropsMessages(String argument, Map<String, Object> arguments) {
+        boolean noWayOut = !arguments.containsKey("x-dead-letter-exchange");
+        return switch (argument) {
+            case "x-expires" -> true;
+            case "x-message-ttl" -> noWayOut;
+            case "x-max-length", "x-max-length-bytes" ->
+                noWayOut && !String.valueOf(arguments.get("x-overflow")).startsWith("reject-publish");
+            case "x-delivery-limit" ->
+                noWayOut
+                        && arguments.get(argument) instanceof Number limit
+                        && limit.longValue() >= 0
+                        && limit.longValue() < DEFAULT_DELIVERY_LIMIT;
+            default -> false;
+        };
     }
 
     private void judge(AMQP.Exchange.Declare exchange) {

@@ -22,6 +22,7 @@ final class WireRules {
     private final Set<String> deadLettering = new HashSet<>();
     private final Set<Fate> outcomeConfirmed = new HashSet<>();
     private final Set<Fate> unroutable = new HashSet<>();
+    private final Set<Fate> withoutTwin = new HashSet<>();
     private final Map<Fate, Long> lastConfirm = new HashMap<>();
     private final Map<Fate, String> lastRefusal = new HashMap<>();
 
@@ -38,6 +39,11 @@ final class WireRules {
     /** No queue will take the next message for that order. Without {@code mandatory}, the wire does not show that. */
     synchronized void expectUnroutable(Fate fate) {
         unroutable.add(fate);
+    }
+
+    /** The first message for that order never reaches RabbitMQ, so a second delivery is the same order and no copy. */
+    synchronized void expectNoTwin(Fate fate) {
+        withoutTwin.add(fate);
     }
 
     synchronized void judge(Event event) {
@@ -88,6 +94,11 @@ final class WireRules {
     private void published(Message message, Fate fate) {
         if (referee.stage >= 2 && !Objects.equals(message.properties().getDeliveryMode(), 2)) {
             referee.fail(fate, "A message for " + fate.order + " is not persistent, so a classic queue can lose it.");
+        } else if (referee.stage >= 2
+                && isOutcome(message)
+                && message.properties().getExpiration() != null) {
+            referee.fail(
+                    fate, "A message for " + fate.order + " has an expiration, so it is lost if the shop is slow.");
         }
     }
 
@@ -98,10 +109,15 @@ final class WireRules {
                     "No queue took what the service published for it. A confirm comes even then; a return tells.");
         } else {
             lastConfirm.put(fate, event.number());
-            if (message.exchange().equals(Desk.RECEIPTS) || message.routingKey().equals(Desk.PARKED)) {
+            withoutTwin.remove(fate);
+            if (isOutcome(message)) {
                 outcomeConfirmed.add(fate);
             }
         }
+    }
+
+    private static boolean isOutcome(Message message) {
+        return message.exchange().equals(Desk.RECEIPTS) || message.routingKey().equals(Desk.PARKED);
     }
 
     private void acked(Event ack, Fate fate) {
@@ -131,7 +147,8 @@ final class WireRules {
     private boolean isLastCopy(Event settling, Fate fate) {
         long confirmed = Math.max(lastConfirm.getOrDefault(fate, 0L), lastConfirmOfUnknown);
         boolean replaced = confirmed > settling.answers().number() || outcomeConfirmed.contains(fate);
-        boolean mayHaveATwin = fate.timesPlaced.get() > 1 || (referee.stormy && fate.deliveries.get() > 1);
+        boolean mayBeCopied = referee.stormy && fate.deliveries.get() > 1 && !withoutTwin.contains(fate);
+        boolean mayHaveATwin = fate.timesPlaced.get() > 1 || mayBeCopied;
         return !replaced && !mayHaveATwin && !transactions;
     }
 }
