@@ -22,13 +22,14 @@ final class Customers implements AutoCloseable {
         this.orders = orders;
     }
 
-    /** In each hundred, one order needs a retry, and one can never be paid. */
+    /** One order in five needs a retry, and one in a hundred can never be paid. */
     static Order order(int number) {
-        String customer = switch (number % 100) {
-            case 33 -> PaymentsWithOneRetry.FAILS_ONCE;
-            case 66 -> PaymentsWithOneRetry.ALWAYS_FAILS;
-            default -> "Zoë " + number % 97;
-        };
+        String customer = "Zoë " + number % 97;
+        if (number % 5 == 0) {
+            customer = PaymentsWithOneRetry.FAILS_ONCE;
+        } else if (number % 100 == 66) {
+            customer = PaymentsWithOneRetry.ALWAYS_FAILS;
+        }
         return new Order("order-" + number, customer, 1 + number);
     }
 

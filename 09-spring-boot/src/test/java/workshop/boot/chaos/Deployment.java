@@ -59,13 +59,13 @@ final class Deployment {
                                 ? Fault.swallowRequests(ofPayments, paymentsToBroker)
                                 : Fault.swallowReplies(ofPayments, paymentsToBroker),
                         500),
-                // Longer than the retry's delay and the pool's wait for a connection together.
+                // Long enough for a message to use up its retry, if Payments took this for a failed call.
                 new Trouble(
                         () -> whenAllAreReady(
                                 even
                                         ? Fault.cut(ofPayments + " to PostgreSQL", paymentsToDatabase)
                                         : Fault.cut(ofOrders + " to PostgreSQL", ordersToDatabase)),
-                        4_000));
+                        2_000));
     }
 
     void awaitReady() {

@@ -1,5 +1,6 @@
 package workshop.boot.chaos;
 
+import com.zaxxer.hikari.HikariDataSource;
 import java.io.File;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Bean;
@@ -16,7 +17,9 @@ public final class PaymentsWithOneRetry {
     public static void main(String[] args) {
         new SpringApplicationBuilder(Payments.class, PaymentsWithOneRetry.class)
                 .profiles("payments")
-                .run("--payments.retry-delays=200ms");
+                .run("--payments.retry-delays=200ms")
+                .getBean(HikariDataSource.class)
+                .setConnectionTimeout(250); // or the pool itself would wait out a short outage
     }
 
     /** A folder remembers the first call, for all instances and across their crashes. */
