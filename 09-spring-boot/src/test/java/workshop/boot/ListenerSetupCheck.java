@@ -29,7 +29,9 @@ class ListenerSetupCheck {
         @RabbitListener(queues = QUEUE)
         void on(Message invoice) {
             tries.incrementAndGet();
-            throw new IllegalStateException("the printer is broken");
+            if (!Boolean.TRUE.equals(invoice.getMessageProperties().isRedelivered())) {
+                throw new IllegalStateException("the printer is broken");
+            }
         }
     }
 
@@ -48,10 +50,20 @@ class ListenerSetupCheck {
                     lab.queues().consumers(QUEUE) == 0,
                     "The properties say auto-startup: false, and the listener has started.");
         }
+        try (SmallBoot boot = start(lab, "acknowledge-mode=none")) {
+            require(
+                    lab.journal().events(Kind.CONSUME).stream()
+                            .allMatch(consumer -> ((AMQP.Basic.Consume) consumer.method()).getNoAck()),
+                    "The properties say acknowledge-mode: none, and the listener still acks.");
+        }
+        try (SmallBoot boot = start(lab, "default-requeue-rejected=true")) {
+            require(
+                    isRequeued(lab),
+                    "The properties say default-requeue-rejected: true, and a message that failed was dropped.");
+        }
     }
 
     private void play(Sandbox lab, int concurrency, int prefetch, int retries) throws Exception {
-        lab.journal().forgetEvents();
         try (SmallBoot boot = start(
                 lab,
                 "concurrency=" + concurrency,
@@ -82,14 +94,8 @@ class ListenerSetupCheck {
                         asked);
             }
 
-            lab.queues().publish("", QUEUE, List.of("invoice " + concurrency));
-            Wait.upTo(
-                    Duration.ofSeconds(10),
-                    () -> !lab.journal().events(ACK.or(Kind.REJECT)).isEmpty());
-            List<Event> rejects = lab.journal().events(Kind.REJECT);
-            require(!rejects.isEmpty(), "The listener threw, and its message was not rejected.");
             require(
-                    !rejects.get(0).isRequeue(),
+                    !isRequeued(lab),
                     "The properties say default-requeue-rejected: false, and a message that failed was requeued.");
             int tries = boot.getBean(FailingListener.class).tries.get();
             require(
@@ -100,7 +106,19 @@ class ListenerSetupCheck {
         }
     }
 
+    /** Sends a message that fails, and tells whether the listener hands it back. */
+    private static boolean isRequeued(Sandbox lab) throws Exception {
+        lab.queues().publish("", QUEUE, List.of("invoice"));
+        Wait.upTo(
+                Duration.ofSeconds(10),
+                () -> !lab.journal().events(ACK.or(Kind.REJECT)).isEmpty());
+        List<Event> rejects = lab.journal().events(Kind.REJECT);
+        require(!rejects.isEmpty(), "The listener threw, and its message was not rejected.");
+        return rejects.get(0).isRequeue();
+    }
+
     private SmallBoot start(Sandbox lab, String... settings) {
+        lab.journal().forgetEvents();
         String[] named =
                 Stream.of(settings).map(setting -> "listener.simple." + setting).toArray(String[]::new);
         return new SmallBoot(lab, named).startWith(answer(), FailingListener.class);

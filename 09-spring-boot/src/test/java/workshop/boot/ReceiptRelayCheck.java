@@ -1,9 +1,12 @@
 package workshop.boot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.fail;
 import static workshop.boot.SmallBoot.require;
 import static workshop.lab.journal.Kind.CONFIRM;
+import static workshop.lab.journal.Kind.PUBLISH;
+import static workshop.lab.journal.Kind.RETURN;
 
 import java.time.Duration;
 import java.util.Collections;
@@ -11,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
@@ -29,6 +33,8 @@ class ReceiptRelayCheck {
     private static final String QUEUE = "lesson09.receipts.";
     private static final List<String> SHOPS = List.of("open", "full", "open", "open", "gone", "full", "open");
 
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+
     interface Answer {
         Set<String> send(Map<String, String> shopByReceiptId, Duration patience) throws Exception;
     }
@@ -41,21 +47,31 @@ class ReceiptRelayCheck {
     void itReturnsExactlyTheReceiptsThatAQueueHasTaken(Sandbox lab) throws Exception {
         SmallBoot.declare(lab, QUEUE + "open", /* full= */ false);
         SmallBoot.declare(lab, QUEUE + "full", /* full= */ true);
-        Answer answer = new Life(lab)
-                .load(Answer.class, answer(), new SmallBoot(lab).startWith().getBean(RabbitTemplate.class));
+        RabbitTemplate rabbit = new SmallBoot(lab).startWith().getBean(RabbitTemplate.class);
+        Answer answer = new Life(lab).load(Answer.class, answer(), rabbit);
         Link link = lab.network().link();
 
-        link.before(CONFIRM, () -> Wait.upTo(Duration.ofMillis(250), () -> false)); // a slow disk
+        link.before(CONFIRM, ReceiptRelayCheck::slowly);
         mixedBatch(lab, answer, SHOPS);
         // The same ids again, as after a failure. This time some that were refused are taken, and the reverse.
         mixedBatch(lab, answer, List.of("gone", "open", "full", "open", "open"));
 
-        link.swallowRequests();
+        link.before(RETURN, ReceiptRelayCheck::slowly);
+        mixedBatch(lab, answer, List.of("gone"));
+        // So many that an equal share of the patience is too short for a slow confirm.
+        link.before(CONFIRM, ReceiptRelayCheck::slowly);
+        mixedBatch(lab, answer, Collections.nCopies(100, "open"));
+
+        link.before(PUBLISH.number(21), link::swallowRequests);
         try {
-            silence(answer);
+            silence(lab, answer, rabbit);
         } finally {
             link.cut();
         }
+    }
+
+    private static void slowly() {
+        Wait.upTo(Duration.ofMillis(250), () -> false);
     }
 
     private static void mixedBatch(Sandbox lab, Answer answer, List<String> shops) throws Exception {
@@ -85,21 +101,52 @@ class ReceiptRelayCheck {
         });
     }
 
-    /** Waiting for each receipt in turn would take 20 seconds. */
-    private static void silence(Answer answer) throws Exception {
-        var call =
-                new FutureTask<>(() -> answer.send(receipts(Collections.nCopies(100, "open")), Duration.ofMillis(200)));
+    /** The broker gets 20 of 100 receipts. Waiting for each of the others in turn would take 40 seconds. */
+    private static void silence(Sandbox lab, Answer answer, RabbitTemplate rabbit) throws Exception {
+        long start = System.nanoTime();
+        Set<String> confirmedEarly = confirmedBefore(start + PATIENCE.toNanos() / 2, rabbit);
+        Set<String> taken = sendOrFail(answer, receipts(Collections.nCopies(100, "open")));
+        long waited = System.nanoTime() - start;
+        List<String> arrived = lab.queues().drainTexts(QUEUE + "open");
+        require(
+                taken.stream().allMatch(id -> arrived.contains("receipt " + id)),
+                "The broker never got some receipts and never answered, and send returned them as taken.");
+        require(
+                waited > PATIENCE.toNanos() * 0.9,
+                "send had a patience of 500 ms, and gave up sooner. A slow confirm then causes a repeat.");
+        require(
+                taken.stream().map(id -> "receipt " + id).toList().containsAll(confirmedEarly),
+                "The broker confirmed some receipts before it fell silent, and send did not return them all.");
+    }
+
+    /** Collects bodies. On a busy machine it collects fewer, so that a right answer still passes. */
+    private static Set<String> confirmedBefore(long nanos, RabbitTemplate rabbit) {
+        Set<String> bodies = ConcurrentHashMap.newKeySet();
+        rabbit.setCorrelationDataPostProcessor((receipt, answer) -> {
+            if (answer != null) {
+                var unused = answer.getFuture().thenAccept(confirm -> {
+                    if (confirm.ack() && System.nanoTime() - nanos < 0) {
+                        bodies.add(new String(receipt.getBody(), UTF_8));
+                    }
+                });
+            }
+            return answer;
+        });
+        return bodies;
+    }
+
+    private static Set<String> sendOrFail(Answer answer, Map<String, String> receipts) throws InterruptedException {
+        var call = new FutureTask<>(() -> answer.send(receipts, PATIENCE));
         new Thread(call, "answer").start();
         try {
-            require(
-                    call.get(4, SECONDS).isEmpty(),
-                    "The broker never got these receipts and never answered, and send returned some as taken.");
+            return call.get(5, SECONDS);
         } catch (TimeoutException e) {
-            fail(
-                    "The broker is silent. send had a patience of 200 ms for all receipts together, and is still waiting after 4 seconds.");
+            return fail(
+                    "The broker is silent. send had a patience of 500 ms for all receipts together, and is still waiting after 5 seconds."
+                            + " Outside invoke, a send also waits for a new channel.");
         } catch (ExecutionException e) {
-            fail("The broker is silent, and send threw " + e.getCause()
-                    + ". It should return the receipts that were taken: none.");
+            return fail("The broker is silent, and send threw " + e.getCause()
+                    + ". It should return the receipts that were taken.");
         } finally {
             call.cancel(/* mayInterruptIfRunning= */ true);
         }

@@ -86,6 +86,7 @@ class ShippingCheck {
                 !rejected || keepsDeadLetters(),
                 "The queue drops a dead letter that the parking queue cannot take. Dead-lettering is at-least-once only with that strategy and with the overflow reject-publish.");
 
+        requireThatParkedParcelsStay();
         Wait.upTo(Duration.ofSeconds(5), () -> lab.queues().ready(PARKED) > 0);
         List<String> parked = lab.queues().drainTexts(PARKED);
         require(
@@ -114,12 +115,30 @@ class ShippingCheck {
                 "\"%s\" is in no queue. The parking queue %s, and the original was acked all the same.",
                 parcel,
                 trouble);
-        boolean hasNoLimit = arguments(PARCELS).get("x-delivery-limit") instanceof Number limit && limit.intValue() < 0;
+        boolean hasNoLimit = hasNoDeliveryLimit(arguments(PARCELS));
         require(
                 keepsDeadLetters() || !saw(Kind.REJECT.and(event -> !event.isRequeue() || !hasNoLimit)),
                 "The parking queue %s, so \"%s\" was rejected. Its queue drops it, at the latest at its delivery limit.",
                 trouble,
                 parcel);
+    }
+
+    private void requireThatParkedParcelsStay() {
+        Map<String, Object> arguments = arguments(PARKED);
+        boolean refusesWhenFull = "reject-publish".equals(arguments.get("x-overflow"));
+        for (String limit : List.of("x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes")) {
+            require(
+                    !arguments.containsKey(limit) || (limit.startsWith("x-max") && refusesWhenFull),
+                    "With %s, the parking queue drops parcels before a person has seen them.",
+                    limit);
+        }
+        require(
+                hasNoDeliveryLimit(arguments),
+                "The parking queue has a delivery limit, 20 by default. Each look at a parcel counts, and then it is dropped.");
+    }
+
+    private static boolean hasNoDeliveryLimit(Map<String, Object> arguments) {
+        return arguments.get("x-delivery-limit") instanceof Number limit && limit.intValue() < 0;
     }
 
     private boolean keepsDeadLetters() {

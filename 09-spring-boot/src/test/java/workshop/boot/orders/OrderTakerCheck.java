@@ -19,7 +19,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionTemplate;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 import workshop.boot.SmallBoot;
 import workshop.boot.exercise.OrderTaker;
@@ -51,13 +51,16 @@ class OrderTakerCheck {
         prepare();
         Link broker = lab.network().link();
 
-        Order order = new Order("order-1", "Crème & Co's", 1250);
+        Order order = new Order("order-1", "Crème & Co's \"C:\\shop\"", 1250);
         Throwable failure = place(order, lab.postgresUrl());
         require(failure == null && isSaved(order), "Nothing failed, and yet order-1 is not saved: %s", failure);
         require(
                 eventsOf(order) == 1,
                 "order-1 has %d events of the type order.placed that hold it as JSON. It needs one.",
                 eventsOf(order));
+
+        place(order, lab.postgresUrl()); // it may throw, or take the repeat quietly
+        require(eventsOf(order) == 1, "order-1 was placed again. It is saved once, and now has a second event.");
 
         order = new Order("order-2", "commit fails", 700);
         failure = place(order, lab.postgresUrl());
@@ -150,12 +153,18 @@ class OrderTakerCheck {
     private long eventsOf(Order order) {
         List<String> values = List.of(order.id(), order.customer(), String.valueOf(order.cents()));
         return events.stream()
-                .filter(event -> JSON.readTree(event)
-                        .valueStream()
-                        .map(JsonNode::toString)
-                        .map(value -> value.replace("\"", ""))
-                        .toList()
-                        .containsAll(values))
+                .filter(event -> valuesIn(event).containsAll(values))
                 .count();
+    }
+
+    private static List<String> valuesIn(String event) {
+        try {
+            return JSON.readTree(event)
+                    .valueStream()
+                    .map(value -> value.asString(""))
+                    .toList();
+        } catch (JacksonException e) {
+            throw new AssertionError("An event is not JSON. Let a JSON library write it: " + event, e);
+        }
     }
 }
