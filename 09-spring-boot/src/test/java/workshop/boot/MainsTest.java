@@ -25,8 +25,8 @@ class MainsTest {
     void sigtermLetsARequestAConfirmAndABatchFinish(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
         Http http = new Http(Ports.free());
-        Map<String, String> servers =
-                Map.of("RABBITMQ_URL", lab.url(lab.network()), "SPRING_DATASOURCE_URL", lab.postgresUrl());
+        Map<String, String> servers = Map.of(
+                "RABBITMQ_URL", lab.url(lab.network()) + "?heartbeat=30", "SPRING_DATASOURCE_URL", lab.postgresUrl());
         String talk = "--logging.level.org.springframework.context.support.DefaultLifecycleProcessor=debug";
         Child orders = lab.launch(
                 "orders", servers, Orders.class, "--server.port=" + http.port(), "--outbox.confirm-timeout=25s", talk);
