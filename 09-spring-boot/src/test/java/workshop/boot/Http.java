@@ -21,7 +21,12 @@ public record Http(int port) {
     }
 
     public HttpResponse<String> post(String body) {
+        return post(body, "*/*");
+    }
+
+    public HttpResponse<String> post(String body, String accept) {
         return send(to("/orders")
+                .header("Accept", accept)
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(body)));
     }

@@ -73,6 +73,9 @@ class OrdersTest {
                 "{'id':'a','customer':'c','cents':12.99}", "whole number of cents",
                 "{'id':'a','customer':'c'}", "whole number of cents",
                 "not JSON", "must be JSON");
+        assertThat(http.post("{\"id\":\"a\",\"customer\":\"c\",\"cents\":1}", "application/xml")
+                        .statusCode())
+                .isEqualTo(406);
         causes.forEach((body, cause) -> {
             HttpResponse<String> response = http.post(body.replace('\'', '"'));
             assertThat(response.statusCode()).as(body).isEqualTo(400);

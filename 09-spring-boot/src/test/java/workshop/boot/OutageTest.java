@@ -75,7 +75,13 @@ class OutageTest {
 
             // The sequence counts the failed inserts, because a rollback does not reset it.
             tables.sql().execute("ALTER TABLE payments.payments ADD shop text NOT NULL");
+            // First comes the error of a database that refuses all writes until it is vacuumed.
+            tables.sql().execute("""
+                    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE SQLSTATE ''54000''; END';
+                    CREATE TRIGGER refuse BEFORE INSERT ON payments.payments FOR EACH ROW EXECUTE FUNCTION refuse()""");
             listeners.start();
+            Wait.until("an insert has failed", () -> tables.count("payments.payments_id_seq WHERE is_called") == 1);
+            tables.sql().execute("DROP TRIGGER refuse ON payments.payments");
             Wait.until(
                     "three inserts have failed",
                     () -> tables.count("payments.payments_id_seq WHERE last_value >= 3") == 1);

@@ -7,6 +7,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.converter.HttpMessageNotReadableException;
@@ -28,7 +29,8 @@ class OrderController {
         this.orders = orders;
     }
 
-    @PostMapping("/orders")
+    /** Without "produces", a client that accepts no JSON would get its 406 after the order is saved. */
+    @PostMapping(path = "/orders", produces = MediaType.APPLICATION_JSON_VALUE)
     ResponseEntity<?> place(@RequestBody Order order) {
         if (orders.place(order)) {
             log.info("Placed order {}", order.id());

@@ -9,11 +9,12 @@ import org.springframework.util.StringUtils;
 /** The fields of the event that Payments needs. Orders may add others at any time. */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record OrderPlaced(String orderId, String customer, long cents) {
-    private static final Pattern PRINTABLE = Pattern.compile("[^\\p{Cc}\\p{Cs}]+");
+    /** Short enough for any index of PostgreSQL. */
+    private static final Pattern PRINTABLE = Pattern.compile("[^\\p{Cc}\\p{Cs}]{1,500}");
 
     public OrderPlaced {
-        Assert.isTrue(isName(orderId), "orderId is missing or is not printable text");
-        Assert.isTrue(isName(customer), "customer is missing or is not printable text");
+        Assert.isTrue(isName(orderId), "orderId is missing or is not 1 to 500 printable characters");
+        Assert.isTrue(isName(customer), "customer is missing or is not 1 to 500 printable characters");
         Assert.isTrue(cents > 0, "cents must be 1 or more");
     }
 

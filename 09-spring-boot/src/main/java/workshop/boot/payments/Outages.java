@@ -24,10 +24,11 @@ class Outages {
     private static final long LONGEST_PAUSE_MILLIS = 5_000;
 
     /**
-     * The SQLSTATEs of a bad value, a broken constraint, a value too large to index, and a trigger that raises. Not
-     * 23502: we never send a null, so the table has gained a column, and every message would fail.
+     * The SQLSTATEs of a bad value, a broken constraint, and a trigger that raises. Not 23502: we never send a null,
+     * so the table has gained a column, and every message would fail. Nor 54000, a limit: PostgreSQL says that too
+     * when it refuses all writes until it is vacuumed.
      */
-    private static final Pattern BAD_DATA = Pattern.compile("(?!23502)(22|23|54|P0)...");
+    private static final Pattern BAD_DATA = Pattern.compile("(?!23502)(22|23|P0)...");
 
     private final CountDownLatch closing = new CountDownLatch(1);
 

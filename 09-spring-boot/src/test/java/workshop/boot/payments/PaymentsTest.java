@@ -88,6 +88,7 @@ class PaymentsTest {
                     "cents must be", body("x").replace("1250", "-1"),
                     "Cannot coerce", body("x").replace("1250", "12.5"),
                     "orderId is missing", body("x\\u0000"),
+                    "customer is missing", body("x").replace("crème", "x".repeat(501)),
                     "Unrecognized token", "order 1");
             for (var bad : bodies.entrySet()) {
                 publish(
@@ -114,8 +115,8 @@ class PaymentsTest {
             publish(lab, json("garbled").headers(garbled), body("garbled").getBytes(UTF_8));
 
             new Tables(lab).awaitPaid("newer", "odd", "garbled");
-            awaitReady(lab, PARKED, 9);
-            assertThat(payments.http().metric("payments.parked")).isEqualTo(9);
+            awaitReady(lab, PARKED, 10);
+            assertThat(payments.http().metric("payments.parked")).isEqualTo(10);
             assertThat(charged).containsExactlyInAnyOrder("newer", "odd", "garbled");
             for (GetResponse parked : lab.queues().drain(PARKED)) {
                 String cause = requireNonNullElse(parked.getProps().getMessageId(), "the message id is missing");
