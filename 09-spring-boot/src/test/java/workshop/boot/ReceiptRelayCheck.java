@@ -3,7 +3,7 @@ package workshop.boot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.fail;
-import static workshop.boot.SmallBoot.require;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.lab.journal.Kind.RETURN;

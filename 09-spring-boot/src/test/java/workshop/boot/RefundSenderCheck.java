@@ -1,7 +1,7 @@
 package workshop.boot;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static workshop.boot.SmallBoot.require;
+import static workshop.lab.Require.require;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;

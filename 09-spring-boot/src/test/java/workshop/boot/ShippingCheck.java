@@ -1,6 +1,6 @@
 package workshop.boot;
 
-import static workshop.boot.SmallBoot.require;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 

@@ -63,12 +63,4 @@ public final class SmallBoot extends AnnotationConfigApplicationContext {
                 .channel()
                 .queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
     }
-
-    /** Fails the check with the verdict alone. */
-    @SuppressWarnings("AnnotateFormatMethod") // that annotation is not on the class path
-    public static void require(boolean holds, String verdict, Object... values) {
-        if (!holds) {
-            throw new AssertionError(String.format(verdict, values));
-        }
-    }
 }

@@ -1,6 +1,6 @@
 package workshop.boot.orders;
 
-import static workshop.boot.SmallBoot.require;
+import static workshop.lab.Require.require;
 
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.propagation.Propagator;

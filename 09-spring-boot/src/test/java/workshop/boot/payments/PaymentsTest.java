@@ -19,7 +19,6 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.GetResponse;
 import java.util.ArrayList;
-import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -101,7 +100,7 @@ class PaymentsTest {
             publish(
                     lab,
                     json("content type").contentType("application/x-java-serialized-object"),
-                    SerializationUtils.serialize(new Date(0)));
+                    SerializationUtils.serialize("order 1"));
             publish(lab, json("the type").headers(Map.of("padding", "x".repeat(130_900))), new byte[0]);
 
             String newer = body("newer").replace("}", ", \"coupon\": {\"code\": \"SPRING\"}}");

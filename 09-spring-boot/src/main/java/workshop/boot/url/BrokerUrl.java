@@ -1,4 +1,4 @@
-package workshop.boot;
+package workshop.boot.url;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;

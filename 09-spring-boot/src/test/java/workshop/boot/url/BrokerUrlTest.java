@@ -1,4 +1,4 @@
-package workshop.boot;
+package workshop.boot.url;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
