@@ -68,6 +68,7 @@ class BatchCheck {
         loseInTurn(2, 2);
         loseInTurn(1, 1, 2);
         loseAndThenFailToPublish();
+        failToPublishANewOrder();
     }
 
     @Test
@@ -169,6 +170,13 @@ class BatchCheck {
         caller.failingPublish.onTheNextConnection();
         caller.cut();
         call.finish(STUCK);
+        caller.assertAllInTheQueue();
+    }
+
+    /** The channel looks open, and the first publish of an order throws. If add hides that, it must keep the order. */
+    private void failToPublishANewOrder() throws Exception {
+        caller.failingPublish.onTheNextPublish();
+        addAndFlush(2).finish(STUCK);
         caller.assertAllInTheQueue();
     }
 

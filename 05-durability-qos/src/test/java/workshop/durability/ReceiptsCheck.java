@@ -146,6 +146,25 @@ class ReceiptsCheck {
                 .isTrue();
     }
 
+    @Test
+    @Order(4)
+    void noOrderIsForgottenWhileTheBrokerIsSlow() throws Exception {
+        int orders = 20_000;
+        AtomicInteger told = new AtomicInteger();
+        Answer answer = answer(order -> told.incrementAndGet(), order -> {});
+        for (long n = 1; n <= orders; n++) {
+            answer.expect().accept(n, "order " + n);
+        }
+        answer.listener().handleAck(orders, /* multiple= */ true);
+
+        assertThat(told.get())
+                .withFailMessage(
+                        "%d orders were waiting, and one ack covered them all. %d customers were told.%n"
+                                + "Keep each order until its answer, however many are waiting.",
+                        orders, told.get())
+                .isEqualTo(orders);
+    }
+
     /** Does the step for 1 to count, each when it is due. That keeps two threads at work on the same orders. */
     @SuppressWarnings("ThreadPriorityCheck") // with a sleep, the two would take turns and never meet
     private static Sending inStep(Sandbox lab, int count, AtomicBoolean oneHasEnded, IntPredicate isDue, Step step) {

@@ -245,6 +245,7 @@ class RemindersCheck {
             lab.journal().fault("somebody deletes the queue " + queue);
             admin.queueDelete(queue);
         });
+        aDeletedQueueComesBack(queue);
         requireStoredOrThrown("reminder 9", HOUR.multipliedBy(2), "a full queue refused it", () -> {
             // A new queue, because a channel fails if a queue that it has used comes back with another type.
             List<Event> declared = lab.journal()
@@ -254,6 +255,14 @@ class RemindersCheck {
             admin.queueDelete(newest);
             Fixtures.declareFull(admin, newest);
         });
+    }
+
+    private void aDeletedQueueComesBack(String queue) {
+        ConfirmedPublisher fresh = Publishers.working(lab); // its channel has never used the old queue
+        require(
+                catchThrowable(() -> call(fresh, "the next reminder", HOUR)) == null,
+                "Somebody deleted " + queue + ", and schedule still fails for the next reminder with that delay.\n"
+                        + "Declare the queue again: one that you declared earlier may be gone.");
     }
 
     /** The trouble comes while the reminder is on its way. */

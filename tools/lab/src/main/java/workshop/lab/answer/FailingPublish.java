@@ -31,6 +31,11 @@ public final class FailingPublish implements TrafficListener {
         socketsBefore = sockets.size();
     }
 
+    /** Strikes once: at the next publish, on whichever connection. */
+    public void onTheNextPublish() {
+        socketsBefore = 0;
+    }
+
     @Override
     public void write(Command command) {
         if (command.getMethod() instanceof AMQP.Basic.Publish && sockets.size() > socketsBefore) {
