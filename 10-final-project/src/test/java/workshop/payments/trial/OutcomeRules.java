@@ -65,7 +65,8 @@ record OutcomeRules(Referee referee) {
                     fate.tries().isEmpty() || luck == Luck.GOOD
                             ? "although it is valid and can be paid. The reason given: " + reason
                             : "too early. Only 400, 402 and 422 are final; try any other failure at least "
-                                    + FEWEST_TRIES + " times.");
+                                    + FEWEST_TRIES + " times."
+                                    + (referee.stormy ? " A stop or a fault is no reason to park." : ""));
         } else if (reason.isEmpty()) {
             return Optional.of("without a reason. Whoever finds it needs the header " + Desk.REASON + ".");
         } else if (luck.isDeclined() && !reason.contains(luck.last().error) && !mayGiveUp) {
