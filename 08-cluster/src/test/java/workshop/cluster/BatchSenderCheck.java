@@ -156,7 +156,7 @@ class BatchSenderCheck {
         assertArrived(
                 orders,
                 "The connection broke",
-                "Those were in flight: published, never confirmed, and never sent again.");
+                "Those were left out, or were in flight: published, never confirmed, and never sent again.");
     }
 
     /** Sending again and throwing are both right. */
