@@ -60,8 +60,9 @@ final class TopologyRules {
         if (cluster && !replicated && !queue.getExclusive()) {
             referee.fail(name + " has no copy on each node, so its orders are out of reach when their node dies.");
         }
-        boolean atLeastOnce = String.valueOf(arguments.get("x-dead-letter-strategy")).equals("at-least-once")
-                && String.valueOf(arguments.get("x-overflow")).equals("reject-publish");
+        boolean atLeastOnce =
+                String.valueOf(arguments.get("x-dead-letter-strategy")).equals("at-least-once")
+                        && String.valueOf(arguments.get("x-overflow")).equals("reject-publish");
         if (cluster && arguments.containsKey("x-message-ttl") && !queue.getExclusive() && !atLeastOnce) {
             referee.fail(name + " passes an expired order on at most once, so the order is lost if its target has no"
                     + " leader just then. Lesson 06 shows at-least-once dead-lettering.");

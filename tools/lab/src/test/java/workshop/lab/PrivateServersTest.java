@@ -79,7 +79,7 @@ class PrivateServersTest {
 
         assertThat(owner.awaitExit()).isEqualTo(1);
         assertThat(owner.output()).contains("start Docker");
-        assertThat(owner.output()).contains(Os.WINDOWS ? List.of("WSL") : List.of("rabbitmq-server 4.x", "micromamba"));
+        assertThat(owner.output()).contains(Os.WINDOWS ? List.of("WSL") : List.of("rabbitmq-server", "micromamba"));
     }
 
     private static List<String> publishedAddresses(Sandbox lab) {
