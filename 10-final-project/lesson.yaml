@@ -103,8 +103,8 @@ exercises:
         Exercise 05.3 shows why `waitForConfirms` cannot be trusted across a recovery. Use
         `Broker.connectConsumer` for the orders, and a `ConfirmedPublisher` for all that you publish.
       - |
-        Let `main` look for the stop file ten times a second. Then close each `Subscription`, which
-        finishes its order, and after that the publisher and the connection.
+        Let `main` look for the stop file ten times a second. Then close every `Subscription` at once.
+        Each finishes its order. After that, close the publisher and the connection.
     why: |
       Every queue has three copies, and both connections know every node. A fault only makes RabbitMQ
       deliver an order again, which the earlier stages have made harmless.

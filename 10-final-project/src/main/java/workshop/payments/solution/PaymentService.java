@@ -1,5 +1,7 @@
 package workshop.payments.solution;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
@@ -8,6 +10,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import workshop.common.Broker;
 import workshop.common.ConfirmedPublisher;
 import workshop.common.Problem;
@@ -38,12 +42,10 @@ public final class PaymentService {
             }
             System.out.println("Taking orders from " + Topology.ORDERS);
             awaitStop(workers);
-            for (Subscription worker : workers) {
-                worker.close(); // finishes the order in hand
-            }
-            workers.forEach(worker -> worker.ended().join()); // throws if one of them has failed
+            closeAll(workers);
+            workers.forEach(worker -> worker.ended().getNow(null)); // throws if one of them has failed
         } finally {
-            connection.abort(5_000); // unlike close, this also works while the connection is being recovered
+            connection.abort(2_000); // unlike close, this also works while the connection is being recovered
         }
     }
 
@@ -67,5 +69,18 @@ public final class PaymentService {
                 return;
             }
         }
+    }
+
+    /** Each finishes its order. They close side by side, or the others would take new orders while one of them waits. */
+    private static void closeAll(List<Subscription> workers) throws InterruptedException {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        for (Subscription worker : workers) {
+            var unused = threads.submit(() -> {
+                worker.close();
+                return null;
+            });
+        }
+        threads.shutdown();
+        threads.awaitTermination(7, SECONDS); // an order that is still unacked then stays in RabbitMQ
     }
 }

@@ -62,6 +62,7 @@ record Storm(Trial trial) {
             trial.reachAllNodes();
         }
         trial.settle();
+        awaitEndOfSetUp(); // one instance may have done all the work, while the other still connects
         new Stop(trial).play();
     }
 
@@ -102,6 +103,10 @@ record Storm(Trial trial) {
         trial.awaitReady(trial.start());
         trial.reachAllNodes();
         trial.settle();
+        awaitEndOfSetUp();
+    }
+
+    private void awaitEndOfSetUp() throws InterruptedException {
         long before;
         long giveUp = System.nanoTime() + Patience.AT_WORK.toNanos(); // a service that polls may never be quiet
         do {
