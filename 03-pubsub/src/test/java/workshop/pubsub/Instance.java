@@ -112,7 +112,8 @@ final class Instance {
         Predicate<Event> tidying =
                 UNBIND.or(DELETE).or(PURGE).and(event -> event.queue().equals(queue));
         int before = events(tidying).size();
-        boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 0;
+        // A Subscription has one action of its own that waits for its end.
+        boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 1;
         subscription.close();
         assertThat(actsAtTheEnd
                         && Wait.upTo(
