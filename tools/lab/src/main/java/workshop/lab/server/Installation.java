@@ -100,7 +100,7 @@ public final class Installation {
         });
     }
 
-    /** Whether a RabbitMQ with this folder of plugins is at least the oldest version that the tests have run on. */
+    /** Whether a RabbitMQ with this folder of plugins is at least the oldest version that the workshop supports. */
     static boolean isNewEnough(Path plugins) throws IOException {
         try (Stream<Path> folders = Files.list(plugins)) {
             return folders.map(folder -> folder.getFileName().toString())
