@@ -89,11 +89,6 @@ public final class Judge implements AutoCloseable {
         return withHelpers(new Job(lastStage, lastStage.lesson().test(scoreCard)), answer(lastStage));
     }
 
-    /** Judges a text as if it were in the exercise's file. */
-    public Verdict check(Exercise exercise, String answer) throws InterruptedException {
-        return check(exercise, Map.of(exercise.file(), answer));
-    }
-
     /** Judges texts as if they were in these files. Of a stage, only its own part is played. */
     public Verdict check(Exercise exercise, Map<Path, String> files) throws InterruptedException {
         return run(new Job(exercise, exercise.check()), files);
