@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.CONFIRM;
+import static workshop.lab.journal.Kind.CONFIRM_MODE;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
+import static workshop.lab.journal.Kind.DELETE;
+import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.BuiltinExchangeType;
@@ -14,7 +19,7 @@ import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import workshop.common.Broker;
@@ -24,6 +29,7 @@ import workshop.lab.Link;
 import workshop.lab.RawProperties;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 
 /** Queues as the first version declared them are replaced, and their messages kept. */
 @LabTest
@@ -71,23 +77,14 @@ class MigrateTest {
         channel.queueDelete(FAILED);
         lab.queues().publish(SHOP, ORDERS, orders(700));
         lab.node().saveNewQuorumQueues();
+        Link link = lab.link();
 
-        FutureTask<Boolean> first = inBackground(lab, lab.url());
-        Wait.until("messages are moving out", () -> lab.queues().ready(ORDERS) < 490);
-        lab.node().kill();
-        assertThatThrownBy(first::get).hasMessageContaining("no message is lost");
+        link.before(DELIVER.number(250), lab.node()::kill);
+        assertThatThrownBy(() -> migrate(lab, lab.url(link.port()))).hasMessageContaining("no message is lost");
         lab.node().start();
 
-        Link link = lab.link();
-        FutureTask<Boolean> second = inBackground(lab, lab.url(link.port()));
-        Wait.until(
-                "the new queue is declared",
-                () -> second.isDone() || queues(lab).contains(ORDERS + ".parked"));
-        assertThat(second).isNotDone();
-        int held = lab.queues().ready(HOLDING);
-        Wait.until("messages are moving back", () -> lab.queues().ready(HOLDING) < held - 110);
-        link.cut();
-        assertThatThrownBy(second::get).hasMessageContaining("no message is lost");
+        link.after(declarationOf(ORDERS + ".parked"), () -> link.before(CONFIRM.number(150), link::cut));
+        assertThatThrownBy(() -> migrate(lab, lab.url(link.port()))).hasMessageContaining("no message is lost");
         Wait.until("the broker notices", () -> !queues(lab).contains(HOLDING + ".lock"));
 
         migrate(lab, lab.url());
@@ -100,11 +97,16 @@ class MigrateTest {
     void aBrokerKilledInTheNewQueuesFirstSecondLosesNothing(Sandbox lab) throws Exception {
         declareOldQueues(lab).queueDelete(ORDERS);
         lab.queues().publish("", FAILED, orders(3));
+        Link link = lab.link();
+        Runnable killOnceDeclared = () -> {
+            Wait.until("the new queue is there", () -> isQuorum(lab, FAILED));
+            lab.node().kill();
+        };
 
-        FutureTask<Boolean> first = inBackground(lab, lab.url());
-        Wait.until("the new queue is declared", () -> first.isDone() || isQuorum(lab, FAILED));
-        lab.node().kill();
-        assertThatThrownBy(first::get).hasMessageContaining("no message is lost");
+        link.after(
+                DELETE.and(event -> event.queue().equals(FAILED)),
+                () -> link.after(declarationOf(FAILED), killOnceDeclared));
+        assertThatThrownBy(() -> migrate(lab, lab.url(link.port()))).hasMessageContaining("no message is lost");
         lab.node().start();
         migrate(lab, lab.url());
 
@@ -149,6 +151,28 @@ class MigrateTest {
     }
 
     @Test
+    void waitsForTheConsumerOfARunThatWasCutShortToGo(Sandbox lab) throws Exception {
+        Channel earlierRun = declareOldQueues(lab);
+        earlierRun.queueDelete(FAILED);
+        earlierRun.queueDeclare(
+                HOLDING,
+                true,
+                false,
+                false,
+                Map.of("x-queue-type", "quorum", "x-delivery-limit", -1, "x-overflow", "reject-publish"));
+        lab.queues().publish(SHOP, ORDERS, orders(3));
+        earlierRun.basicConsume(ORDERS, (tag, delivery) -> {}, tag -> {});
+        Link link = lab.link();
+        link.after(
+                CONFIRM_MODE,
+                () -> link.before(DECLARE_QUEUE.number(2), lab.network().link()::cut));
+
+        migrate(lab, lab.url(link.port()));
+
+        assertThat(lab.queues().drainTexts(ORDERS)).isEqualTo(orders(3));
+    }
+
+    @Test
     void declaresNothingOnAnEmptyBroker(Sandbox lab) throws Exception {
         assertThat(migrate(lab, lab.url())).isFalse();
         assertThat(queues(lab)).isEmpty();
@@ -168,10 +192,10 @@ class MigrateTest {
         return Migrate.run(Broker.at(url), queue -> lab.management().getQueueBindings(lab.vhost(), queue));
     }
 
-    private static FutureTask<Boolean> inBackground(Sandbox lab, String url) {
-        FutureTask<Boolean> run = new FutureTask<>(() -> migrate(lab, url));
-        new Thread(run).start();
-        return run;
+    private static Predicate<Event> declarationOf(String queue) {
+        return event -> event.method() instanceof AMQP.Queue.Declare declare
+                && !declare.getPassive()
+                && declare.getQueue().equals(queue);
     }
 
     private static List<String> queues(Sandbox lab) {

@@ -1,15 +1,16 @@
 package workshop.cli.migration;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.http.client.domain.BindingInfo;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import workshop.common.Broker;
 import workshop.common.Problem;
+import workshop.lab.Wait;
 import workshop.lab.server.Os;
 
 /**
@@ -18,6 +19,8 @@ import workshop.lab.server.Os;
  * on from there.
  */
 public final class Migration {
+    private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(30);
+
     private final Connection connection;
     private final String user;
     private final Function<String, List<BindingInfo>> bindingsOf;
@@ -63,8 +66,10 @@ public final class Migration {
         System.out.println(
                 "Migrating " + queue.name() + ", which an earlier version declared with other arguments ...");
         if (outdated) {
-            AMQP.Queue.DeclareOk old = channel.queueDeclarePassive(queue.name());
-            if (old.getConsumerCount() > 0) {
+            if (interrupted) { // the queue lists the earlier run's own consumer until it notices that it is gone
+                Wait.upTo(TIME_TO_NOTICE, () -> channel.consumerCount(queue.name()) == 0);
+            }
+            if (channel.consumerCount(queue.name()) > 0) {
                 throw new Problem(
                         queue.name() + " cannot be replaced while a program is consuming from it.",
                         "stop that program, then " + Os.LAUNCHER + " migrate");
