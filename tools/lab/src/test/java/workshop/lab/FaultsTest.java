@@ -33,12 +33,8 @@ class FaultsTest {
         Wait.until("the client notices", () -> !channel.isOpen());
         lab.node().start();
         Wait.until("the message is back", () -> lab.queues().ready(QUEUE) == 1);
-    }
 
-    @Test
-    void aRestartDoesNotLeaveTheNextTestWithoutDeadLettering(Sandbox lab) throws Exception {
-        lab.node().kill();
-        lab.node().start();
+        // Nor does a restart that ends RabbitMQ's dead-letter workers spoil the next test.
         lab.node().run("rabbitmqctl", "eval", "supervisor:terminate_child(rabbit_sup, rabbit_fifo_dlx_sup).");
         Map<String, Object> atLeastOnce = Map.of(
                 "x-queue-type", "quorum",

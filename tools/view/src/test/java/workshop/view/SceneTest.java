@@ -258,7 +258,7 @@ class SceneTest {
     }
 
     @Test
-    void aTransientMessageOutlastsAFreezeWithItsOldStatisticsButNotARestart(Sandbox lab) throws Exception {
+    void aTransientMessageOutlastsAFreezeWithItsOldStatistics(Sandbox lab) throws Exception {
         Watcher page = new Watcher(lab);
         Channel channel = lab.channel();
         declare(channel, "orders", Map.of());
@@ -275,11 +275,6 @@ class SceneTest {
         lab.node().thaw();
         page.adopt(old, atRest);
         assertThat(page.ready("orders")).isOne();
-
-        lab.node().kill();
-        lab.node().start();
-        assertThat(page.total("gone")).isOne();
-        assertThat(page.ready("orders")).isZero().isEqualTo(lab.queues().ready("orders"));
     }
 
     @Test

@@ -35,7 +35,14 @@ class StageTest {
     }
 
     @Test
-    void aNodeThatIsDownRefusesConnections(Sandbox lab) throws Exception {
+    void aNodeThatIsDownRefusesConnectionsAndLosesItsTransientMessages(Sandbox lab) throws Exception {
+        Watcher page = new Watcher(lab);
+        Channel channel = lab.channel();
+        channel.queueDeclare("orders", true, false, false, null);
+        channel.confirmSelect();
+        channel.basicPublish("", "orders", /* transient */ null, new byte[0]);
+        channel.waitForConfirmsOrDie(30_000);
+
         assertThat(post(kill)).startsWith("HTTP/1.1 200");
         assertThat(lab.node().isRunning()).isFalse();
         assertThatThrownBy(() -> Ports.connect(amqpPort)).isInstanceOf(ConnectException.class);
@@ -49,6 +56,8 @@ class StageTest {
 
         assertThat(post(start)).startsWith("HTTP/1.1 200");
         assertThat(lab.factory(amqpPort).newConnection().isOpen()).isTrue();
+        assertThat(page.total("gone")).isOne();
+        assertThat(page.ready("orders")).isZero().isEqualTo(lab.queues().ready("orders"));
     }
 
     @Test
