@@ -33,10 +33,7 @@ import workshop.lab.server.LabException;
  *
  * @param thorough whether a fault gets all its aims, also if it is slow or has a finding already
  */
-record Audit(Options options, Set<Faults> faults, boolean thorough, Report report, Consumer<String> progress) {
-    /** Less than the 5 seconds after which most clients reconnect. */
-    private static final Duration SLOW = Duration.ofSeconds(4);
-
+record Audit(Options options, Set<Faults> faults, boolean thorough, Duration slowRun, Report report, Consumer<String> progress) {
     void run() {
         progress.accept("Starting a private RabbitMQ on localhost:" + options.port() + " ...");
         try (Stage stage = new Stage(options)) {
@@ -86,7 +83,7 @@ record Audit(Options options, Set<Faults> faults, boolean thorough, Report repor
             boolean slow;
             try (Run run = profile.newRun()) {
                 outcome = scenario.play(run, aim.among(scenario.messages()));
-                slow = scenario.savesTime() || run.sinceItConnected().compareTo(SLOW) > 0;
+                slow = scenario.savesTime() || run.sinceItConnected().compareTo(slowRun) > 0;
                 saveReplay(outcome.finding(), run);
             }
             note(new Trial(fault.toString(), scenario.messages() == 1 ? "only" : aim.toString(), outcome));

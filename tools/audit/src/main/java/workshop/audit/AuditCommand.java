@@ -79,7 +79,7 @@ public abstract class AuditCommand implements Callable<Integer> {
             names = "--patience",
             paramLabel = "SECONDS",
             description = "How long the program may do nothing before it counts as stopped. Default: 6.")
-    int patience = 6;
+    int patience = Options.USUAL_PATIENCE;
 
     @Option(
             names = "--start-timeout",
@@ -93,6 +93,9 @@ public abstract class AuditCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandSpec spec;
+
+    /** A fault whose run takes longer gets no further aim. It is less than the 5 seconds after which most clients reconnect. */
+    Duration slowRun = Duration.ofSeconds(4);
 
     private volatile boolean stopping;
 
@@ -116,7 +119,7 @@ public abstract class AuditCommand implements Callable<Integer> {
         }
         // Ctrl-C kills the program and the broker, and what the audit sees from then on is no verdict.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stopping = true));
-        new Audit(options, faults, thorough, report, line -> print(err, Printable.line(line))).run();
+        new Audit(options, faults, thorough, slowRun, report, line -> print(err, Printable.line(line))).run();
         print(spec.commandLine().getOut(), json ? JsonReport.of(report) : TextReport.of(report));
         return report.exitStatus();
     }

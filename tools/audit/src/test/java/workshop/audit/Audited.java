@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,13 +17,13 @@ import workshop.lab.Child;
 import workshop.lab.server.Os;
 import workshop.lab.server.Ports;
 
-/** One audit, through its command line. All share this JVM's broker. */
+/** One audit, through its command line. All share this JVM's broker. A fault gets one aim, or all with {@code --thorough}. */
 record Audited(int status, String out, String err) {
     static final int PORT = Ports.free();
     /** For a program that gives a sign, so that the limits bound only a failure. */
     static final String PATIENT = "--patience=60 --start-timeout=120";
     /** For a finding that shows only as silence. */
-    static final String IMPATIENT = "--patience=3 --start-timeout=120";
+    static final String IMPATIENT = "--patience=1 --start-timeout=120";
 
     /** With {@code --json}. Options and habits are words with spaces between them. */
     static Audited of(String options, Class<?> main, String habits, String... furtherOptions) {
@@ -37,12 +38,14 @@ record Audited(int status, String out, String err) {
         String[] arguments = Stream.of(List.of("--port=" + PORT), options, List.of("--"), program)
                 .flatMap(List::stream)
                 .toArray(String[]::new);
-        int status = new CommandLine(new AuditCommand() {
-                    @Override
-                    protected Path replayFolder() {
-                        return Path.of("target", "replays");
-                    }
-                })
+        AuditCommand audit = new AuditCommand() {
+            @Override
+            protected Path replayFolder() {
+                return Path.of("target", "replays");
+            }
+        };
+        audit.slowRun = Duration.ZERO;
+        int status = new CommandLine(audit)
                 .setOverwrittenOptionsAllowed(true)
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))

@@ -1,5 +1,6 @@
 package workshop.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.audit.Audited.IMPATIENT;
 import static workshop.audit.Audited.PATIENT;
@@ -15,6 +16,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import workshop.audit.programs.Receiver;
 import workshop.audit.programs.Sender;
+import workshop.audit.stage.Broker;
+import workshop.lab.server.Node;
 import workshop.lab.server.Os;
 
 class ConsumerTest {
@@ -27,7 +30,7 @@ class ConsumerTest {
         "ack-before-publish, killed-publishing, relays acks-first",
         "no-recovery,        link-cut,          stays",
         "ignored-cancel,     queue-deleted,     ignores-cancel",
-        "stopped-by-message, malformed,         throws stays"
+        "stopped-by-message, malformed,         throws stays two-queues"
     })
     void oneBadHabitTripsItsRule(String rule, String fault, String habits) {
         Audited.of(IMPATIENT + " --only=" + fault, Receiver.class, habits).finds(rule);
@@ -36,7 +39,7 @@ class ConsumerTest {
     /** On the wire, this is also Spring's AUTO: an ack after the listener has returned. */
     @Test
     void theTwinThatAcksAfterItsWorkPasses() {
-        Audited audit = Audited.of(PATIENT, Receiver.class, "recovers");
+        Audited audit = Audited.of(PATIENT + " --thorough", Receiver.class, "recovers");
 
         audit.passes("killed-holding", "link-cut", "queue-deleted", "malformed");
         assertThat(audit.each("advice", "name")).isEmpty();
@@ -54,11 +57,29 @@ class ConsumerTest {
                 .passes("killed-publishing");
     }
 
+    /** The second queue is a classic one. */
     @Test
     void aMessageLoopsWithoutEndUnlessItsQueueHasALimit() {
-        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues").finds("poison-loop");
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum two-queues").finds("poison-loop");
         Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum")
                 .passes("malformed");
+    }
+
+    /** The broker is a real one that only gives another version. Its limit is too high to end the loop in time. */
+    @Test
+    void aLoopOfNacksNeverPassesAndIsAFindingFromVersion43() {
+        Node node = Broker.start().node();
+        String options = PATIENT + " --only=malformed";
+        if (!node.isAtLeast("4.3")) {
+            Audited.of(options, Receiver.class, "nacks type=quorum").couldNotTell("from RabbitMQ 4.3 none does");
+        }
+
+        node.run("rabbitmqctl", "eval", "application:set_env(rabbit, server_properties, [{version, \"4.3.5\"}]).");
+        try {
+            Audited.of(options, Receiver.class, "nacks type=quorum limit=150").finds("poison-loop");
+        } finally {
+            node.run("rabbitmqctl", "eval", "application:set_env(rabbit, server_properties, []).");
+        }
     }
 
     @Test
@@ -100,6 +121,13 @@ class ConsumerTest {
     }
 
     @Test
+    void effectsThatAreTooLongToReadAreNotTakenForLostWork() throws IOException {
+        Files.writeString(folder.resolve("the effects.txt"), "[7]".repeat(40_000));
+
+        withEffects(IMPATIENT, "").couldNotTell("--effects prints too much");
+    }
+
+    @Test
     void aStreamMayBeReplayed() {
         withEffects(PATIENT + " --only=killed-holding,link-cut,repeat", "type=stream forgets-ids recovers")
                 .passes("link-cut");
@@ -132,7 +160,8 @@ class ConsumerTest {
 
     @Test
     void aConsumerOfJsonNeedsAMessage() throws IOException {
-        Path message = Files.writeString(folder.resolve("an order.json"), "{\"id\": \"{{id}}\"}");
+        // As Windows PowerShell saves it.
+        Path message = Files.writeString(folder.resolve("an order.json"), "\uFEFF{\"id\": \"{{id}}\"}", UTF_16LE);
         String options = PATIENT + " --only=link-cut";
 
         Audited.of(options, Receiver.class, "json").couldNotTell("--message FILE");

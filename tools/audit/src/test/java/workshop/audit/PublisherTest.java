@@ -28,16 +28,15 @@ class PublisherTest {
 
     @Test
     void theTwinThatFailsLoudlyHasLostNothing() {
-        Audited audit = Audited.of(PATIENT, Sender.class, "");
+        Audited audit = Audited.of(PATIENT + " --only=alarm," + QUICK_FAULTS, Sender.class, "");
 
-        audit.passes("message-swallowed", "confirm-swallowed", "no-queue", "full-queue", "alarm", "restart");
+        audit.passes("message-swallowed", "confirm-swallowed", "no-queue", "full-queue", "alarm");
         assertThat(audit.each("advice", "name")).isEmpty();
     }
 
     @Test
-    void aTransientMessageIsSafeInAQuorumQueue() {
-        Audited.of(PATIENT + " --only=restart", Sender.class, "transient type=quorum")
-                .passes("restart");
+    void aPersistentMessageOutlastsARestartAndSoDoesATransientOneInAQuorumQueue() {
+        Audited.of(PATIENT + " --only=restart", Sender.class, "logs-to-a-quorum-queue").passes("restart");
     }
 
     @Test

@@ -93,6 +93,11 @@ public final class Child implements AutoCloseable {
         return output.lines();
     }
 
+    /** Whether {@link #lines()} has all of it. */
+    public boolean outputIsWhole() {
+        return output.isWhole();
+    }
+
     public String output() {
         return String.join("\n", lines());
     }

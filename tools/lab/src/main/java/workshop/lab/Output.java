@@ -16,9 +16,14 @@ final class Output {
 
     private final Deque<String> lines = new ArrayDeque<>();
     private int size;
+    private volatile boolean whole = true;
 
     synchronized List<String> lines() {
         return List.copyOf(lines);
+    }
+
+    boolean isWhole() {
+        return whole;
     }
 
     synchronized long count(String text) {
@@ -43,6 +48,7 @@ final class Output {
                     } else if (!skipping && line.append(next).length() == LONGEST_LINE) {
                         keep(line, listener);
                         skipping = true;
+                        whole = false;
                     }
                 }
             }
@@ -63,6 +69,7 @@ final class Output {
             size += line.length() + LINE_COST;
             while (size > CHARACTERS_KEPT) {
                 size -= lines.remove().length() + LINE_COST;
+                whole = false;
             }
         }
     }

@@ -148,7 +148,7 @@ public final class Learner {
 
     private void watchConsumer(Run run, int queues) {
         Log log = run.log();
-        long deadline = System.nanoTime() + run.patience().toNanos();
+        long deadline = System.nanoTime() + run.patienceToSetUp().toNanos();
         while (true) {
             int settled = log.count(Messages.SETTLES);
             boolean done = run.awaitWhile(
@@ -159,7 +159,7 @@ public final class Learner {
                             || log.all(DELIVER).stream()
                                     .limit(1)
                                     .anyMatch(first -> log.has(CLOSE_CHANNEL.and(Messages.onChannelOf(first)))),
-                    run.patience());
+                    run.patienceToSetUp());
             run.awaitQuiet(PAUSE);
             profile.feedEnds = profile.isFedByTheAudit() || !run.companion().isAlive();
             boolean atRest = log.count(Messages.SETTLES) == settled
@@ -192,7 +192,7 @@ public final class Learner {
                 .map(event -> Messages.of(event).name())
                 .limit(Feed.FOR_EACH_QUEUE)
                 .toList();
-        Wait.upTo(run.patience(), () -> {
+        Wait.upTo(run.patienceToSetUp(), () -> {
             Effects effects = Effects.readOrNone(stage);
             return names.stream().allMatch(name -> effects.count(name) > 0);
         });

@@ -12,9 +12,9 @@ import workshop.audit.stage.CouldNotTell;
 
 /** All that an audit has found out so far. */
 public final class Report {
-    public static final int NO_FINDING = 0;
-    public static final int FINDING = 1;
-    public static final int COULD_NOT_TELL = 2;
+    static final int NO_FINDING = 0;
+    static final int FINDING = 1;
+    static final int COULD_NOT_TELL = 2;
 
     final List<Trial> trials = new ArrayList<>();
     final List<Advice> advice = new ArrayList<>();

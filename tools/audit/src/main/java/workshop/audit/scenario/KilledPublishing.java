@@ -10,6 +10,7 @@ import workshop.audit.stage.Queue;
 import workshop.audit.stage.Run;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 
 /** A relay is killed while what it publishes for a message is still on the way. If it will ack meanwhile, it may. */
 final class KilledPublishing extends PublishingScenario {
@@ -36,8 +37,10 @@ final class KilledPublishing extends PublishingScenario {
     @Override
     public Outcome play(Run run, int n) {
         long acksOwed = (long) (n - 1) * profile.inputs() / profile.publishes();
+        // On the connection that publishes, an ack cannot overtake the message that is held up.
+        boolean ackMayOvertake = profile.log().all(ACK.or(PUBLISH)).stream().map(Event::client).distinct().count() > 1;
         Trap trap = run.link().before(PUBLISH.number(n), () -> {
-            Wait.upTo(PAUSE, () -> run.log().count(ACK) > acksOwed); // an ack may come on another connection
+            Wait.upTo(PAUSE, () -> !ackMayOvertake || run.log().count(ACK) > acksOwed);
             run.crash();
         });
         return startAndAwait(run, trap)

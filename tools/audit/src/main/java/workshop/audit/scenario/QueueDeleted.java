@@ -47,7 +47,7 @@ final class QueueDeleted extends ConsumingScenario {
         Event fault = run.log().first(FAULT).orElseThrow();
         Predicate<Event> told = CANCEL.or(CLOSE_CHANNEL).and(Log.after(fault));
         Predicate<Event> backByItself = CONSUME.and(Log.after(fault));
-        run.await(() -> run.log().has(told), run.patience().dividedBy(2));
+        run.await(() -> run.log().has(told), run.patienceToSetUp().dividedBy(2));
         run.await(() -> run.log().has(backByItself), PAUSE.dividedBy(2));
         declareAgain(run);
         Outcome outcome =

@@ -57,7 +57,7 @@ public abstract class Scenario {
     /** The event that the trap struck at, unless the program ended or fell quiet first. */
     final Optional<Event> landing(Run run, Trap trap, Predicate<Event> progress) {
         run.await(() -> trap.hasSprung() || run.log().has(progress), profile.startLimit());
-        run.awaitWhile(progress, trap::hasSprung, run.patience());
+        run.awaitWhile(progress, trap::hasSprung, run.patienceToSetUp());
         Optional<Event> struck = trap.awaitStruck();
         // A link records an event after the fault that it sets off.
         struck.ifPresent(event -> Wait.until(

@@ -45,7 +45,7 @@ public final class Broker {
 
     private Broker() {}
 
-    static synchronized Broker start() {
+    public static synchronized Broker start() {
         if (shared == null) {
             shared = new Broker();
         }

@@ -55,6 +55,9 @@ public final class Messages {
 
     /** As a whole word, so that "order-1" is not found in "order-12". */
     static long occurrences(String name, String text) {
+        if (!text.contains(name)) {
+            return 0;
+        }
         return Pattern.compile("(?<![\\p{L}\\p{N}])" + Pattern.quote(name) + "(?![\\p{L}\\p{N}])")
                 .matcher(text)
                 .results()

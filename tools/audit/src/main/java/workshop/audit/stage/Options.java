@@ -21,4 +21,6 @@ public record Options(
         @Nullable Path message,
         int port,
         Duration patience,
-        Duration startTimeout) {}
+        Duration startTimeout) {
+    public static final int USUAL_PATIENCE = 6;
+}

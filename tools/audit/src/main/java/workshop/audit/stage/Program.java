@@ -61,6 +61,10 @@ public final class Program {
         return child.lines();
     }
 
+    boolean outputIsWhole() {
+        return child.outputIsWhole();
+    }
+
     public boolean hasPrinted(String text) {
         return child.count(text) > 0;
     }

@@ -61,6 +61,11 @@ public final class Run implements AutoCloseable {
         return stage.options().patience();
     }
 
+    /** For what comes before the program is put to the test. A short {@code --patience} does not hurry that. */
+    public Duration patienceToSetUp() {
+        return Duration.ofSeconds(Math.max(Options.USUAL_PATIENCE, patience().toSeconds()));
+    }
+
     public Link link() {
         return link;
     }

@@ -1,13 +1,17 @@
 package workshop.audit.stage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +32,7 @@ public final class Samples {
         }
     }
 
-    /** One character for each byte, so that any file stays as it is. */
+    /** One character for each byte, so that a binary file stays as it is. */
     private final String template;
 
     private final String contentType;
@@ -37,7 +41,7 @@ public final class Samples {
     private int made;
 
     Samples(@Nullable Path file) {
-        byte[] bytes = file == null ? ID.getBytes(UTF_8) : read(file);
+        byte[] bytes = file == null ? ID.getBytes(UTF_8) : withoutByteOrderMark(read(file));
         template = new String(bytes, ISO_8859_1);
         if (file != null
                 && (file.toString().endsWith(".json") || template.strip().matches("(?s)(\\{\\s*\"|\\[).*[}\\]]"))) {
@@ -77,6 +81,17 @@ public final class Samples {
         }
         return Optional.of(new Sample(message.properties(), message.start()))
                 .filter(copy -> copy.body().length == message.size());
+    }
+
+    /** Windows tools save text with such a mark, or as UTF-16. A consumer expects plain UTF-8. */
+    private static byte[] withoutByteOrderMark(byte[] bytes) {
+        for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
+            String text = new String(bytes, charset);
+            if (text.startsWith("\uFEFF") && Arrays.equals(text.getBytes(charset), bytes)) {
+                return text.substring(1).getBytes(UTF_8);
+            }
+        }
+        return bytes;
     }
 
     private static byte[] read(Path file) {

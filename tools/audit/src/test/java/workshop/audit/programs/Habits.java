@@ -25,6 +25,9 @@ record Habits(List<String> words) {
 
     String declareQueue(Channel channel) throws IOException {
         Map<String, Object> arguments = new HashMap<>(Map.of("x-queue-type", get("type", "classic")));
+        if (!get("limit", "").isEmpty()) {
+            arguments.put("x-delivery-limit", Integer.valueOf(get("limit", "")));
+        }
         if (!get("rejects-to", "").isEmpty()) {
             declareDelayAndParking(channel);
             arguments.put("x-dead-letter-exchange", "amq.topic");

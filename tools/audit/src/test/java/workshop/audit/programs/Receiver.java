@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.GetResponse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +39,11 @@ public final class Receiver {
         if (receiver.habits.has("drains")) {
             receiver.drain();
         }
-        receiver.consume();
+        if (receiver.habits.has("two-queues")) {
+            receiver.consumeTwoQueues();
+        } else {
+            receiver.consume();
+        }
         new CountDownLatch(1).await();
     }
 
@@ -85,6 +92,26 @@ public final class Receiver {
                 });
     }
 
+    /** The second has a connection of its own. It waits for no answer, so both subscriptions come at the same moment. */
+    private void consumeTwoQueues() throws Exception {
+        Receiver second = new Receiver(habits);
+        List<String> queues = List.of(
+                habits.declareQueue(channel),
+                channel.queueDeclare("returns", true, false, false, null).getQueue());
+        for (Receiver each : List.of(this, second)) {
+            each.channel.setDefaultConsumer(new DefaultConsumer(each.channel) {
+                @Override
+                public void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
+                        throws IOException {
+                    each.handle(new Delivery(envelope, properties, body));
+                }
+            });
+        }
+        var consume = new AMQP.Basic.Consume.Builder().consumerTag("unknown to the client").nowait();
+        channel.asyncRpc(consume.queue(queues.get(0)).build());
+        second.channel.asyncRpc(consume.queue(queues.get(1)).build());
+    }
+
     private void handle(Delivery delivery) throws IOException {
         long tag = delivery.getEnvelope().getDeliveryTag();
         String text = new String(delivery.getBody(), UTF_8);
@@ -95,6 +122,8 @@ public final class Receiver {
             if (habits.has("republishes")) {
                 channel.basicPublish("", "orders", null, text.getBytes(UTF_8));
                 channel.basicAck(tag, false);
+            } else if (habits.has("nacks")) {
+                channel.basicNack(tag, false, true);
             } else {
                 channel.basicReject(tag, habits.has("requeues"));
             }

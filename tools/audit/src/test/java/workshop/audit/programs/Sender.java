@@ -64,6 +64,10 @@ public final class Sender {
         } else if (!habits.has("declares-nothing")) {
             habits.declareQueue(channel);
         }
+        if (habits.has("logs-to-a-quorum-queue")) {
+            channel.queueDeclare("log", true, false, false, Map.of("x-queue-type", "quorum"));
+            channel.basicPublish("", "log", /* transient */ null, "started".getBytes(UTF_8));
+        }
         if (habits.has("transaction")) {
             channel.txSelect();
         } else if (!habits.has("no-confirms")) {
