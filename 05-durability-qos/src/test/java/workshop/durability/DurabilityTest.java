@@ -59,6 +59,7 @@ class DurabilityTest {
 
         fault.run();
         lab.node().start();
+        Wait.until("the quorum queue has read its log", () -> lab.queues().ready(Shop.ORDERS) >= 4);
 
         assertThatThrownBy(() -> lab.queues().ready(EXCLUSIVE)).rootCause().hasMessageContaining("NOT_FOUND");
         assertThat(lab.queues().drainTexts(CLASSIC))

@@ -1,5 +1,7 @@
 package workshop.durability;
 
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.ACK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,21 +53,18 @@ class WorkersTest {
     void aCutRepeatsNoPrefetchedOrderButTheOneInHand(Class<?> main, Sandbox lab) throws Exception {
         Ledger ledger = Fixtures.backlog(lab, 8);
         Link link = lab.link();
+        link.before(ACK, link::cut);
+
         Child worker = lab.launch("worker", Map.of("RABBITMQ_URL", lab.url(link.port())), main, "4", "100");
-        worker.awaitLine("Packed");
 
-        link.cut();
-
-        Wait.until(
-                "it has connected again",
-                () -> link.connections() > 2 && lab.queues().consumers(Shop.ORDERS) == 1);
+        Wait.until("it has subscribed again", () -> lab.journal().count(CONSUME) == 2);
         lab.queues().publish("", Shop.ORDERS, List.of("the last order"));
         ledger.confirmed("the last order");
         worker.awaitLine("Packed: the last order");
         ledger.applied(Fixtures.packedBy(worker));
         assertThat(ledger.lost()).isEmpty();
-        // The order in hand, and the one before it if its ack was still on the way.
-        assertThat(ledger.duplicated()).as(ledger.report()).hasSizeLessThanOrEqualTo(2);
+        // It repeats the orders that it began before it noticed the cut. The last was prefetched too, but not begun.
+        assertThat(ledger.duplicated()).as(ledger.report()).contains("order 1").doesNotContain("order 8");
     }
 
     @Test

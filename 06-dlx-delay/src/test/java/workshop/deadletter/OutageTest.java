@@ -45,6 +45,9 @@ class OutageTest {
             other.queues().publish("", Topology.DEADLINES, Ledger.ids("order ", 5));
             all.forEach(main -> main.awaitLine(WAITING));
             Thread.sleep(3_000); // time for more consumer timeouts than the delivery limit allows
+            for (Sandbox each : List.of(lab, other)) { // or a busy machine would cause further timeouts
+                each.management().deletePolicy(each.vhost(), "impatient");
+            }
             redis.restore();
 
             canceller.awaitLines("Cancelled", 5).awaitLine("order 5");

@@ -70,11 +70,11 @@ class PlainShopTest extends ShopContract {
         channel.queueDelete(firstDelay);
         Fixtures.declareFull(channel, firstDelay);
 
+        long start = System.nanoTime();
         lab.queues().publish("", Topology.SHIPMENTS, List.of("parcel 1 to Lima"));
 
-        Thread.sleep(500);
-        assertThat(lab.queues().ready(Topology.PARKED)).isZero();
         assertThat(parked(lab, 1)).containsExactly("parcel 1 to Lima: rejected");
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(3));
     }
 
     @Test

@@ -38,6 +38,7 @@ class StoryTest {
                 .awaitLine("Shipped: parcel 4 to Paris")
                 .awaitLine("Shipped: parcel 2 to Oslo")
                 .awaitLine("Parking parcel 1 to Lima after attempt 4");
+        awaitReady(lab, Topology.PARKED, 2);
         shipper.ctrlC();
 
         say("Two were shipped and two are parked, each with its reason.");
@@ -51,10 +52,9 @@ class StoryTest {
         say("Lima is back, so we replay.");
         awaitReady(lab, Topology.PARKED, 2);
         lab.launch("parked", Parked.class, "replay").awaitSuccess();
-        lab.launch("shipper", Shipper.class, "fixed")
-                .awaitLine("Shipped: parcel 1 to Lima")
-                .awaitLine("Parking <parcel 3/>")
-                .ctrlC();
+        Child fixed = lab.launch("shipper", Shipper.class, "fixed").awaitLine("Shipped: parcel 1 to Lima");
+        awaitReady(lab, Topology.PARKED, 1);
+        fixed.ctrlC();
 
         assertThat(lab.queues().drainTexts(Topology.PARKED)).containsExactly("<parcel 3/>");
         assertThat(lab.queues().ready(Topology.SHIPMENTS)).isZero();

@@ -1,5 +1,7 @@
 package workshop.idempotency;
 
+import static workshop.lab.journal.Kind.CONSUME;
+import static workshop.lab.journal.Kind.ACK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -127,18 +129,21 @@ class ConsumersTest {
     @ParameterizedTest
     @EnumSource(names = {"REDIS", "SPRING"})
     void anOutageLongerThanTheConsumerTimeoutDoesNotEndTheConsumer(Bank bank, Sandbox lab) throws Exception {
-        // Each timeout hands the messages back, and the third would park them.
-        lab.queues().policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 300, "delivery-limit", 2));
-        Child consumer = bank.launch(lab, lab.url()).awaitLine("Waiting for payments");
+        lab.queues().policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 300));
+        Child consumer = bank.launch(lab, lab.url(lab.network())).awaitLine("Waiting for payments");
         AutoCloseable outage = bank.beginOutage(lab);
 
         Bank.send(lab, bank.queue, IDS);
         consumer.awaitLine(Bank.OUTAGE);
         Wait.until("the broker has taken them back", () -> lab.queues().ready(bank.queue) == IDS.size());
+        int subscriptions = lab.journal().count(CONSUME);
         if (bank != Bank.SPRING) { // Spring does not subscribe again until its listener returns
             Thread.sleep(3_500); // time for two more timeouts
         }
-        lab.queues().policy("impatient", bank.queue + "$", Map.of("consumer-timeout", 60_000));
+        assertThat(lab.journal().count(CONSUME))
+                .as("subscriptions, each of which uses up a delivery of every message")
+                .isLessThanOrEqualTo(subscriptions + 1);
+        lab.management().deletePolicy(lab.vhost(), "impatient");
         outage.close();
 
         assertWorkResumes(consumer, bank, lab);
@@ -171,12 +176,19 @@ class ConsumersTest {
         assertThat(lab.queues().ready(Topology.parked(bank.queue))).isZero();
     }
 
+    /** RabbitMQ 4.3 tells of a consumer timeout with the same cancel as of a deleted queue. */
     @ParameterizedTest
     @EnumSource(names = {"REDIS", "SPRING"})
-    void aMainWhoseQueueIsDeletedSaysSoAndFails(Bank bank, Sandbox lab) throws Exception {
+    void aCancelEndsAMainOnlyIfItsQueueIsGone(Bank bank, Sandbox lab) throws Exception {
+        Bank.send(lab, bank.queue, List.of("before"));
         Link link = lab.link();
-        Child consumer = bank.launch(lab, lab.url(link.port())).awaitLine("Waiting for payments");
+        Child consumer = bank.launch(lab, lab.url(link.port()));
+        Wait.until("it has acked", () -> lab.journal().count(ACK) == 1);
 
+        lab.node().cancelConsumers(lab.vhost());
+        Wait.until("it has subscribed again", () -> lab.journal().count(CONSUME) == 2);
+        Bank.send(lab, bank.queue, List.of("after"));
+        Wait.until("it has acked again", () -> lab.journal().count(ACK) == 2);
         lab.queues().deleteBeforeTheCancelPasses(bank.queue, link);
 
         assertThat(consumer.awaitExit()).isEqualTo(1);

@@ -163,7 +163,7 @@ class OutboxTest {
             try (Database own = Database.at(engine.url(lab));
                     ConfirmedPublisher publisher = new ConfirmedPublisher(Broker.at(lab.url()), "relay")) {
                 Wait.until("the outbox is empty", () -> {
-                    Relay.relay(own, publisher, line -> {});
+                    Relay.relay(own, publisher, line -> {}, () -> false); // waits while SQLite is busy
                     return Bank.column(own, UNSENT + " LIMIT 1").isEmpty();
                 });
                 return thread;

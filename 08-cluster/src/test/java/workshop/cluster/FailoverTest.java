@@ -37,7 +37,7 @@ class FailoverTest {
     void heartbeatsGetClientsOffAFrozenLeader(Sandbox lab) throws Exception {
         Node leader = lab.node();
         OrderFlow orders = OrderFlow.on(leader, lab, "?heartbeat=1");
-        assertThat(Leader.seenBy(leader, lab)).isEqualTo(leader.name());
+        Leader.await(leader, leader, lab);
 
         Fault freeze = Fault.freeze(leader);
         freeze.cause();

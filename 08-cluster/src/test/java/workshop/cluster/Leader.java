@@ -1,5 +1,7 @@
 package workshop.cluster;
 
+import workshop.lab.Wait;
+import com.rabbitmq.http.client.domain.QueueInfo;
 import java.io.IOException;
 import java.util.concurrent.TimeoutException;
 import workshop.lab.Sandbox;
@@ -14,7 +16,13 @@ final class Leader {
         Orders.declare(lab.factory(node.port()).newConnection().createChannel());
     }
 
+    /** Null for as long as that node knows of no leader, or of no such queue. */
     static String seenBy(Node asked, Sandbox lab) {
-        return asked.management().getQueue(lab.vhost(), Orders.QUEUE).getLeaderNode();
+        QueueInfo queue = asked.management().getQueue(lab.vhost(), Orders.QUEUE);
+        return queue == null ? null : queue.getLeaderNode();
+    }
+
+    static void await(Node leader, Node asked, Sandbox lab) {
+        Wait.until(asked + " sees that " + leader + " leads", () -> leader.name().equals(seenBy(asked, lab)));
     }
 }

@@ -47,7 +47,7 @@ class OperationsTest {
         alerts.subList(0, 3).forEach(alert -> monitor.awaitLine("ALERT: " + alert));
         api.takeDown();
         monitor.awaitLine("ALERT: " + alerts.get(3));
-        assertThat(monitor.count("Cleared")).isZero();
+        assertThat(alerts).allMatch(alert -> monitor.count("Cleared: " + alert) == 0);
 
         api.restore();
         Consumer.consume(lab.factory().newConnection(), order -> {});

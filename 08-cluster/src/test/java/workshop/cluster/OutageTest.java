@@ -1,5 +1,6 @@
 package workshop.cluster;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
@@ -51,7 +52,7 @@ class OutageTest {
         fill(channel, TWO_COPIES, Map.of("x-queue-type", "quorum", "x-quorum-initial-group-size", 2));
         fill(channel, THREE_COPIES, Map.of("x-queue-type", "quorum"));
         orders = OrderFlow.on(first, lab, "");
-        assertThat(Leader.seenBy(first, lab)).isEqualTo(first.name());
+        Leader.await(first, first, lab);
     }
 
     @AfterAll
@@ -60,9 +61,8 @@ class OutageTest {
     }
 
     @Test
-    void anyNodeServesAnyQueue() throws Exception {
-        Wait.untilAsserted(
-                () -> assertThat(channelOn(last).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()));
+    void anyNodeServesAnyQueue() {
+ awaitTheClassicBacklog();
     }
 
     @Test
@@ -162,8 +162,7 @@ class OutageTest {
 
                 @Test
                 void theClassicQueueIsBackWithItsNode() {
-                    Wait.untilAsserted(
-                            () -> assertThat(lab.queues().ready(CLASSIC)).isEqualTo(BACKLOG.size()));
+                    awaitTheClassicBacklog();
                 }
             }
         }
@@ -173,6 +172,11 @@ class OutageTest {
         channel.queueDeclare(queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
         channel.queueBind(queue, "lesson08.shop", "");
         lab.queues().publish("", queue, BACKLOG);
+    }
+
+    /** The last node may refuse at first, until it has learned where the queue runs. */
+    private void awaitTheClassicBacklog() {
+        Wait.untilAsserted(() -> assertThatCode(() -> assertThat(channelOn(last).messageCount(CLASSIC)).isEqualTo(BACKLOG.size())).doesNotThrowAnyException());
     }
 
     /** Gives the last node a second to confirm a message. */

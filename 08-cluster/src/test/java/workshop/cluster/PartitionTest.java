@@ -24,7 +24,7 @@ class PartitionTest {
         Leader.declareOrdersOn(leader, lab);
         OrderFlow majority = new OrderFlow(lab, lab.url(follower.port()));
         majority.awaitFlow();
-        assertThat(Leader.seenBy(follower, lab)).isEqualTo(leader.name());
+        Leader.await(leader, follower, lab);
 
         leader.partition();
 

@@ -22,7 +22,7 @@ class StoryTest {
         Node leader = lab.node();
         Node survivor = lab.nodes().get(1);
         Leader.declareOrdersOn(leader, lab);
-        assertThat(Leader.seenBy(survivor, lab)).isEqualTo(leader.name());
+        Leader.await(leader, survivor, lab);
 
         say("Three nodes. " + leader + " leads " + Orders.QUEUE + ", and both programs connect to it.");
         lab.network().leaveOnly(leader);

@@ -119,7 +119,7 @@ class ConfirmedPublisherTest {
 
         Thread caller = new Thread(() -> Ledger.ids("order ", 8).forEach(id -> accepted.add(send(publisher, id))));
         caller.start();
-        Wait.until("the window is full", () -> lab.queues().ready(QUEUE) >= 5);
+        Wait.until("the window is full", () -> lab.queues().ready(QUEUE) >= 5 && accepted.size() >= 5);
         Thread.sleep(200);
         assertThat(accepted).hasSize(5);
         assertThat(lab.queues().ready(QUEUE)).isEqualTo(5);
@@ -354,7 +354,7 @@ class ConfirmedPublisherTest {
     @Test
     void closeWaitsForConfirmsEvenWhenInterruptedAndLeavesNoThread() throws Exception {
         ConfirmedPublisher publisher = open(1_000, PATIENT);
-        assertThat(itsThreads()).hasSize(2);
+        Wait.untilAsserted(() -> assertThat(itsThreads()).hasSize(2));
         link.delay(Duration.ofMillis(100));
         var outcomes = sendAll(publisher, Ledger.ids("order ", 500));
 

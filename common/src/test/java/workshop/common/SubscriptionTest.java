@@ -1,5 +1,6 @@
 package workshop.common;
 
+import static workshop.lab.journal.Kind.ACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -73,10 +74,9 @@ class SubscriptionTest {
         Link link = lab.link();
         Child consumer = lab.launch("consumer", Map.of("RABBITMQ_URL", lab.url(link.port())), Sample.class, "consumer");
         consumer.awaitLine("Waiting");
-        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 5));
-        consumer.awaitLine("Started order 1");
+        link.before(ACK, link::takeDown); // by then the work on order 2 begins
 
-        link.takeDown();
+        lab.queues().publish("", Sample.QUEUE, Ledger.ids("order ", 5));
         consumer.awaitLine("reconnecting");
         link.restore();
 

@@ -180,7 +180,7 @@ class SpringTest {
         container.start();
 
         Wait.until("it has stopped", () -> !container.isActive() && lab.queues().ready(Shop.ORDERS) == 3);
-        assertThat(failures).contains(error);
+        Wait.untilAsserted(() -> assertThat(failures).contains(error));
     }
 
     private void crash(Sandbox lab, Consumer<SimpleMessageListenerContainer> adjust) {
