@@ -40,22 +40,22 @@ class AwkwardMessagesTest {
         Channel channel = lab.channel();
         Hello.declare(channel);
         channel.confirmSelect();
-        byte[] body = new byte[10_000_000];
+        byte[] body = new byte[4_000_000];
         Arrays.fill(body, (byte) 'x');
-        for (int i = 0; i < 22; i++) {
+        for (int i = 0; i < 16; i++) {
             channel.basicPublish("", Hello.QUEUE, null, body);
             channel.waitForConfirmsOrDie(30_000);
         }
 
-        Child consumer = lab.launch("consumer", Map.of("-Xmx128m", ""), SlowConsumer.class);
+        Child consumer = lab.launch("consumer", Map.of("-Xmx48m", ""), SlowConsumer.class);
 
-        assertThat(consumer.awaitLines("Received 10000000 characters", 22).isAlive())
+        assertThat(consumer.awaitLines("Received 4000000 characters", 16).isAlive())
                 .isTrue();
     }
 
     /** Slow on its first message, which gives the broker time to send all that the prefetch allows. */
     public static final class SlowConsumer {
-        private static Duration pause = Duration.ofSeconds(2);
+        private static Duration pause = Duration.ofSeconds(1);
 
         public static void main(String[] args) {
             Program.run(broker -> Program.awaitCtrlC(

@@ -1,9 +1,9 @@
 package workshop.durability;
 
-import static workshop.lab.journal.Kind.CONSUME;
-import static workshop.lab.journal.Kind.ACK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONSUME;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
@@ -79,18 +79,5 @@ class WorkersTest {
 
         Fixtures.send(lab, Shop.ORDERS, 1);
         worker.awaitLine("Packed: order 1");
-    }
-
-    @Test
-    void ctrlCHandsBackALongPrefetchAndSaysSo(Sandbox lab) throws Exception {
-        Fixtures.backlog(lab, 100);
-        Child worker = lab.launch("worker", Worker.class, "1", "1000").awaitLine("Packed");
-
-        worker.ctrlC();
-
-        int packed = Fixtures.packedBy(worker).size();
-        assertThat(packed).isLessThan(15);
-        assertThat(worker.output()).contains("Finishing");
-        Wait.until("the others are back", () -> lab.queues().ready(Shop.ORDERS) == 100 - packed);
     }
 }

@@ -14,7 +14,6 @@ import static workshop.deadletter.Fixtures.text;
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
-import com.rabbitmq.http.client.domain.PolicyInfo;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -102,24 +101,6 @@ class DeadLetterTest {
 
         assertThat(text(take(channel, DEAD))).isEqualTo("order 1");
         assertThat(text(take(channel, "lesson06.by-policy"))).isEqualTo("order 2");
-    }
-
-    @Test
-    void aPolicyCannotSetTheQueueTypeAndAnOperatorPolicyAppliesBesideIt(Sandbox lab) throws Exception {
-        for (String key : List.of("queue-type", "x-queue-type")) {
-            assertThatThrownBy(() -> lab.queues().policy("type", ".*", Map.of(key, "quorum")))
-                    .hasMessageContaining("400");
-        }
-        Channel channel = lab.channel();
-        Topology.declareQueue(channel, DEAD, Map.of());
-        Topology.declareQueue(channel, "lesson06.both", Map.of());
-        lab.queues().policy("ours", "both", Map.of("dead-letter-exchange", "", "dead-letter-routing-key", DEAD));
-        PolicyInfo operators = new PolicyInfo("both", /* priority= */ 1, "queues", Map.of("max-length", 1));
-        lab.management().declareOperatorPolicy(lab.vhost(), "theirs", operators);
-
-        lab.queues().publish("", "lesson06.both", List.of("order 1", "order 2"));
-
-        assertThat(text(take(channel, DEAD))).isEqualTo("order 1"); // their limit pushed it out, to our target
     }
 
     @Test

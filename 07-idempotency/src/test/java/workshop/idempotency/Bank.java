@@ -15,7 +15,6 @@ import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.Child;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
-import workshop.lab.server.Server;
 
 /** The consumers and their stores, seen from outside. Each test payment is one cent to an account named after its id. */
 enum Bank {
@@ -91,12 +90,11 @@ enum Bank {
 
     /** The store takes no payment until the result is closed. */
     AutoCloseable beginOutage(Sandbox lab) throws SQLException {
-        if (this == SQL) {
-            return Engine.SQLITE.lock(lab, "done");
+        if (!usesRedis()) {
+            return engine().lock(lab, "done");
         }
-        Server server = usesRedis() ? lab.redis() : lab.postgres();
-        server.kill();
-        return server::start;
+        lab.redis().kill();
+        return lab.redis()::start;
     }
 
     Map<String, Long> balances(Sandbox lab) throws SQLException {

@@ -1,9 +1,9 @@
 package workshop.idempotency;
 
-import static workshop.lab.journal.Kind.CONSUME;
-import static workshop.lab.journal.Kind.ACK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.CONSUME;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -104,7 +104,7 @@ class ConsumersTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"REDIS", "SQL", "SPRING"}) // PostgresTest has the outages of PostgreSQL
     void anOutageOfTheStoreLosesNothingAndUsesUpNoDeliveries(Bank bank, Sandbox lab) throws Exception {
         // The lost connection below takes the one return that this allows. A single requeue would park the message.
         lab.queues().policy("tight", bank.queue + "$", Map.of("delivery-limit", 1));

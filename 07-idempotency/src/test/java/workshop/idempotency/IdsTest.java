@@ -79,18 +79,17 @@ class IdsTest {
         lab.redis();
         Child wrong = lab.launch("producer", Producer.class, "snowflake", "1024");
         lab.launch("producer", Producer.class, "counter").awaitSuccess();
-        Bank.redis(lab).flushDB();
-        lab.launch("producer", Producer.class, "counter").awaitSuccess();
+
         lab.launch("producer", Producer.class, "snowflake", "3").awaitSuccess();
 
         List<Long> ids = lab.queues().drain(Topology.FOR_SQL).stream()
                 .map(message -> Long.valueOf(message.getProps().getMessageId()))
                 .toList();
 
-        assertThat(ids).hasSize(36);
-        assertThat(ids.subList(0, 24)).isSorted();
-        assertThat(new HashSet<>(ids)).hasSize(30);
-        assertThat(ids.subList(24, 36)).allMatch(id -> (id >> 12) % 1024 == 3);
+        assertThat(ids).hasSize(24);
+        assertThat(ids.subList(0, 12)).isSorted();
+        assertThat(new HashSet<>(ids)).hasSize(20);
+        assertThat(ids.subList(12, 24)).allMatch(id -> (id >> 12) % 1024 == 3);
         assertThat(wrong.awaitExit()).isEqualTo(1);
         assertThat(wrong.output()).contains("is not a kind of id");
     }

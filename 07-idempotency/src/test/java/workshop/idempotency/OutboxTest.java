@@ -3,9 +3,10 @@ package workshop.idempotency;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static workshop.lab.journal.Kind.DECLARE_QUEUE;
+import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.GetResponse;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 
 @LabTest
 class OutboxTest {
@@ -230,25 +232,18 @@ class OutboxTest {
         assertThat(log).as("no attempt before its time").hasSize(5);
     }
 
+    /** A broker that is killed in a quorum queue's first second forgets the queue, and the rows would be gone. */
     @Test
-    void aBrokerKilledRightAfterTheFirstRowsAreDeletedLosesNone(Sandbox lab) throws Exception {
-        insert(shop(Engine.SQLITE, lab), Ledger.ids("event-", 100), 1);
+    void theRelayPublishesNothingInItsQueuesFirstSecond(Sandbox lab) throws Exception {
+        Shop.place(shop(Engine.SQLITE, lab), "order-1");
 
-        Engine.SQLITE.launch(lab, "relay", lab.url(), Relay.class).awaitLine("Marked as sent 100");
-        lab.node().kill();
-        lab.node().start();
+        Engine.SQLITE.launch(lab, "relay", lab.url(lab.network()), Relay.class).awaitLine("Marked as sent 1");
 
-        assertThat(Wait.upTo(Duration.ofSeconds(30), () -> readyOrNone(lab) == 100))
-                .as("the new queue has all 100")
-                .isTrue();
-    }
-
-    private static int readyOrNone(Sandbox lab) throws Exception {
-        try {
-            return lab.queues().ready(Topology.ORDERS);
-        } catch (IOException queueIsNotUp) {
-            return 0;
-        }
+        Event declared = lab.journal()
+                .events(DECLARE_QUEUE.and(event -> event.queue().equals(Topology.ORDERS)))
+                .get(0);
+        Event published = lab.journal().events(PUBLISH).get(0);
+        assertThat(Duration.ofNanos(published.nanos() - declared.nanos())).isGreaterThan(Duration.ofSeconds(1));
     }
 
     private static Database shop(Engine engine, Sandbox lab) {

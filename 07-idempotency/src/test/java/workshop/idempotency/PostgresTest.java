@@ -113,6 +113,8 @@ class PostgresTest {
         pool.setMaximumPoolSize(1);
 
         assertThat(Bank.column(Database.at(pool), "SHOW lock_timeout")).containsExactly("5s");
+        assertThat(Bank.column(POSTGRES.open(lab, List.of()), "SHOW lock_timeout"))
+                .containsExactly("5s");
         assertThat(Bank.column(kept, "SHOW lock_timeout")).containsExactly("2s");
         try (Connection returned = pool.getConnection()) {
             assertThat(Database.query(returned, "SHOW lock_timeout", row -> row.getString(1)))
@@ -171,9 +173,10 @@ class PostgresTest {
 
     @Test
     void everyMainWaitsOutARestartAndNoticesAFreeze(Sandbox lab) throws Exception {
+        String url = lab.postgresUrl() + "&socketTimeout=4"; // sooner than the default of 10
         List<Child> mains = new ArrayList<>();
         for (Class<?> main : List.of(SqlConsumer.class, OrderTracker.class, Relay.class)) {
-            mains.add(POSTGRES.launch(lab, main.getSimpleName(), lab.url(), main));
+            mains.add(Engine.launchAt(url, lab, main.getSimpleName(), lab.url(), main));
         }
         mains.forEach(main -> main.awaitLine("Ctrl-C stops"));
 
@@ -189,7 +192,7 @@ class PostgresTest {
         assertThat(Bank.POSTGRES.ledger(lab, IDS).isExact()).isTrue();
 
         HikariDataSource pool = lab.closeLater(new HikariDataSource());
-        pool.setJdbcUrl(lab.postgresUrl());
+        pool.setJdbcUrl(url);
         List<Long> saidBefore =
                 mains.stream().map(main -> main.count(Bank.OUTAGE)).toList();
         assertThatThrownBy(() -> Database.at(pool).transaction(sql -> {

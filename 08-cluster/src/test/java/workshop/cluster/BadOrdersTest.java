@@ -101,13 +101,13 @@ class BadOrdersTest {
 
     @Test
     void aBacklogThatIsLargerThanTheHeapIsWorkedOff(Sandbox lab) throws Exception {
-        byte[] tenMegabytes = new byte[10_000_000];
-        Arrays.fill(tenMegabytes, (byte) 'x');
-        publish(tenMegabytes, 22, lab);
+        byte[] fourMegabytes = new byte[4_000_000];
+        Arrays.fill(fourMegabytes, (byte) 'x');
+        publish(fourMegabytes, 16, lab);
 
-        Child consumer = lab.launch("consumer", Map.of("-Xmx128m", ""), SlowConsumer.class);
+        Child consumer = lab.launch("consumer", Map.of("-Xmx48m", ""), SlowConsumer.class);
 
-        consumer.awaitLines("Handled 10000000 characters", 22);
+        consumer.awaitLines("Handled 4000000 characters", 16);
         assertThat(lab.queues().ready(Orders.PARKED)).isZero();
     }
 

@@ -1,10 +1,10 @@
 package workshop.cluster;
 
-import workshop.lab.Wait;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import java.io.IOException;
 import java.util.concurrent.TimeoutException;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 import workshop.lab.server.Node;
 
 /** The node that leads the orders queue. */
@@ -23,6 +23,7 @@ final class Leader {
     }
 
     static void await(Node leader, Node asked, Sandbox lab) {
-        Wait.until(asked + " sees that " + leader + " leads", () -> leader.name().equals(seenBy(asked, lab)));
+        Wait.until(
+                asked + " sees that " + leader + " leads", () -> leader.name().equals(seenBy(asked, lab)));
     }
 }

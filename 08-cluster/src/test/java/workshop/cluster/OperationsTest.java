@@ -25,7 +25,6 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.server.Node;
-import workshop.lab.server.Plan;
 import workshop.lab.server.Ports;
 
 @LabTest(nodes = 3)
@@ -70,9 +69,7 @@ class OperationsTest {
 
     @Test
     void definitionsRestoreEverythingButMessages(Sandbox lab) throws Exception {
-        Node empty = Lab.backend().rabbit(Plan.throwaway(1)).get(0);
-        lab.closeLater(empty::kill);
-        empty.beginStart();
+        Node other = Lab.rabbit(1).get(0); // no part of the cluster
         Channel channel = lab.channel();
         Orders.declare(channel);
         channel.exchangeDeclare("lesson08.shop", "fanout", /* durable= */ true);
@@ -83,12 +80,12 @@ class OperationsTest {
         lab.queues().publish("lesson08.shop", "", Ledger.ids("order ", 5));
 
         String definitions = send(request(lab.node().managementUrl() + "/api/definitions"));
-        empty.start();
-        send(request(empty.managementUrl() + "/api/definitions")
+        lab.closeLater(() -> other.management().deleteVhost(lab.vhost()));
+        send(request(other.managementUrl() + "/api/definitions")
                 .header("Content-Type", "application/json")
                 .POST(BodyPublishers.ofString(definitions)));
 
-        Client restored = empty.management();
+        Client restored = other.management();
         assertThat(definitions).contains("password_hash");
         assertThat(restored.getUser("backup")).isNotNull();
         assertThat(restored.getPolicies(lab.vhost())).hasSize(1);
@@ -96,7 +93,7 @@ class OperationsTest {
         assertThat(restored.getQueues(lab.vhost()))
                 .map(QueueInfo::getName)
                 .containsExactlyInAnyOrder(Orders.QUEUE, Orders.PARKED);
-        Channel there = lab.closeLater(Broker.at(lab.url(empty.port())).connectPublisher("restored"))
+        Channel there = lab.closeLater(Broker.at(lab.url(other.port())).connectPublisher("restored"))
                 .createChannel();
         assertThat(there.basicGet(Orders.QUEUE, /* autoAck= */ true)).isNull();
         assertThat(lab.queues().drain(Orders.QUEUE)).hasSize(5);

@@ -1,7 +1,7 @@
 package workshop.cluster;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
@@ -62,7 +62,7 @@ class OutageTest {
 
     @Test
     void anyNodeServesAnyQueue() {
- awaitTheClassicBacklog();
+        awaitTheClassicBacklog();
     }
 
     @Test
@@ -176,7 +176,9 @@ class OutageTest {
 
     /** The last node may refuse at first, until it has learned where the queue runs. */
     private void awaitTheClassicBacklog() {
-        Wait.untilAsserted(() -> assertThatCode(() -> assertThat(channelOn(last).messageCount(CLASSIC)).isEqualTo(BACKLOG.size())).doesNotThrowAnyException());
+        Wait.untilAsserted(() -> assertThatCode(
+                        () -> assertThat(channelOn(last).messageCount(CLASSIC)).isEqualTo(BACKLOG.size()))
+                .doesNotThrowAnyException());
     }
 
     /** Gives the last node a second to confirm a message. */

@@ -22,6 +22,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Program;
 
 /** A full queue refuses a message just as one without a leader does, and a test can make it do so on one node. */
 @LabTest
@@ -112,7 +113,10 @@ class SendingTest {
         declareOrdersWithRoomForOne(lab);
         List<Address> nodes = lab.network().addresses();
 
-        assertThatThrownBy(() -> BatchSender.send(lab.factory(), nodes, Ledger.ids("order ", 100)))
+        Program sender = new Program(BatchSender.class);
+        sender.clock().skipPauses(() -> true);
+
+        assertThatThrownBy(() -> sender.call("send", lab.factory(), nodes, Ledger.ids("order ", 100)))
                 .hasMessageContaining(" of 100 orders confirmed")
                 .hasMessageContaining("the queue is full");
     }

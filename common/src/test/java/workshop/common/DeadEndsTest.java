@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.ConnectException;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
@@ -43,25 +47,40 @@ class DeadEndsTest {
                 .toList();
     }
 
-    @SafeVarargs
-    private static void assertAllExplained(List<DeadEnd>... groups) {
-        for (List<DeadEnd> group : groups) {
-            assertExplained(group);
-        }
+    /** Connects in both ways. Program prints a Problem as it is, so this needs no JVM of its own. */
+    private static void assertRefused(String url, String... says) {
+        Stream.<ThrowingCallable>of(
+                        () -> Broker.at(url).connectPublisher("refused"),
+                        () -> new ConfirmedPublisher(Broker.at(url), "refused"))
+                .map(way -> inThread(() -> assertProblem(way, says)))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private static void assertProblem(ThrowingCallable call, String... says) {
+        assertThatThrownBy(call)
+                .isInstanceOf(Problem.class)
+                .hasMessageContainingAll(says)
+                .hasMessageNotContaining("s3cret");
+    }
+
+    private static CompletableFuture<Void> inThread(Runnable job) {
+        return CompletableFuture.runAsync(job, task -> new Thread(task).start());
     }
 
     @Test
     void noBrokerOrSomethingElseOnThePort(Sandbox lab) {
-        int http = Integer.parseInt(lab.node().managementUrl().replaceAll(".*:", ""));
-        assertAllExplained(
-                inEachRole(
-                        lab,
-                        "amqp://ann:s3cret@127.0.0.1:" + Ports.free(),
-                        "No RabbitMQ answers at 127.0.0.1:",
-                        Os.LAUNCHER + " up"),
-                inEachRole(lab, lab.url(http), "does not speak AMQP"),
-                inEachRole(lab, lab.url(lab.redis().port()), "does not speak AMQP"),
-                inEachRole(lab, lab.url().replace("amqp:", "amqps:"), "TLS"));
+        String nobody = "amqp://ann:s3cret@127.0.0.1:" + Ports.free();
+        DeadEnd main = new DeadEnd(
+                lab, "channel", "RABBITMQ_URL", nobody, "No RabbitMQ answers at 127.0.0.1:", Os.LAUNCHER + " up");
+        int http = URI.create(lab.node().managementUrl()).getPort();
+
+        CompletableFuture.allOf(
+                        inThread(() -> assertRefused(lab.url(http), "does not speak AMQP")),
+                        inThread(() -> assertRefused(lab.url(lab.redis().port()), "does not speak AMQP")),
+                        inThread(() -> assertRefused(lab.url().replace("amqp:", "amqps:"), "TLS")))
+                .join();
+        assertExplained(List.of(main));
     }
 
     @Test
@@ -82,12 +101,12 @@ class DeadEndsTest {
     @Test
     void wrongCredentialsAnUnknownVirtualHostOrNoPermission(Sandbox lab) {
         lab.management().createUser("intern", "s3cret".toCharArray(), List.of());
-        assertAllExplained(
-                inEachRole(lab, lab.url().replace("guest:guest", "ann:s3cret"), "refused the user 'ann'"),
-                inEachRole(lab, lab.url().replace("guest:guest", "guest:s3cret"), "only from the broker's own host"),
-                inEachRole(lab, lab.url() + "-typo", "no virtual host '" + lab.vhost() + "-typo'"),
-                inEachRole(lab, lab.url().replace("guest:guest", "intern:s3cret"), "No permission", "set_permissions"),
-                inEachRole(lab, "amqp://ann:s3cret", "RABBITMQ_URL has no host"));
+        assertRefused(lab.url().replace("guest:guest", "ann:s3cret"), "refused the user 'ann'");
+        assertRefused(lab.url().replace("guest:guest", "guest:s3cret"), "only from the broker's own host");
+        assertRefused(lab.url() + "-typo", "no virtual host '" + lab.vhost() + "-typo'");
+        assertRefused(lab.url().replace("guest:guest", "intern:s3cret"), "No permission", "set_permissions");
+        assertExplained(
+                List.of(new DeadEnd(lab, "channel", "RABBITMQ_URL", "amqp://ann:s3cret", "RABBITMQ_URL has no host")));
     }
 
     @Test
@@ -133,17 +152,11 @@ class DeadEndsTest {
 
     @Test
     void redisDownOrRefusing(Sandbox lab) {
-        assertExplained(List.of(
-                new DeadEnd(lab, "redis", "REDIS_URL", "redis://:s3cret@127.0.0.1:" + Ports.free(), "No Redis answers"),
-                new DeadEnd(
-                        lab,
-                        "redis",
-                        "REDIS_URL",
-                        "redis://127.0.0.1:" + lab.node().port(),
-                        "No Redis answers"),
-                new DeadEnd(
-                        lab, "redis", "REDIS_URL", lab.redisUrl().replace("//", "//ann:s3cret@"), "Redis refused us"),
-                new DeadEnd(lab, "redis", "REDIS_URL", lab.redisUrl() + "/99", "out of range")));
+        assertProblem(() -> Redis.at("redis://127.0.0.1:" + lab.node().port()), "No Redis answers");
+        assertProblem(() -> Redis.at(lab.redisUrl().replace("//", "//ann:s3cret@")), "Redis refused us");
+        assertProblem(() -> Redis.at(lab.redisUrl() + "/99"), "out of range");
+        assertExplained(List.of(new DeadEnd(
+                lab, "redis", "REDIS_URL", "redis://:s3cret@127.0.0.1:" + Ports.free(), "No Redis answers")));
     }
 
     @Test
@@ -151,7 +164,7 @@ class DeadEndsTest {
         // The node tells these properties to each new client, in place of its own.
         setServerProperties(lab, "[{version, \"3.13.7\"}]");
         try {
-            assertExplained(inEachRole(lab, lab.url(), "RabbitMQ 3.13.7", "too old"));
+            assertRefused(lab.url(), "RabbitMQ 3.13.7", "too old");
         } finally {
             setServerProperties(lab, "[]");
         }

@@ -69,7 +69,7 @@ final class Sample {
         // A Broker of its own, so that Program does not exit for the alarm.
         try (var publisher = new ConfirmedPublisher(Broker.fromEnvironment(), "sample", 100, Duration.ofSeconds(1))) {
             byte[] body = new byte[15 << 20]; // the link and the sockets hold one of these, but not two
-            for (int i = 0; i < 5; i++) {
+            for (int i = 0; i < 3; i++) {
                 System.out.println(
                         publisher.publish("", QUEUE, "1", body).join().status());
             }

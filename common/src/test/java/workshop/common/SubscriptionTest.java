@@ -1,7 +1,7 @@
 package workshop.common;
 
-import static workshop.lab.journal.Kind.ACK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.journal.Kind.ACK;
 
 import com.rabbitmq.client.Channel;
 import java.io.BufferedReader;

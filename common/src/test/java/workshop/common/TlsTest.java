@@ -14,7 +14,9 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import workshop.common.DeadEndsTest.DeadEnd;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
@@ -26,11 +28,12 @@ import workshop.lab.server.Command;
 class TlsTest {
     private static final String PASSWORD = "changeit";
 
+    private static Path store;
+    private static SSLContext tls;
+
     @Test
     void theCertificateAndTheHostNameAreVerified(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
-        Path store = lab.folder().resolve("localhost.p12");
-        SSLContext tls = selfSigned(store);
         String amqps = lab.url(lab.link(lab.node(), tls).port()).replace("amqp:", "amqps:");
         String rediss = "rediss://127.0.0.1:" + lab.link(lab.redis(), tls).port();
         Map<String, String> byAddress = Map.of("RABBITMQ_URL", amqps, "REDIS_URL", rediss);
@@ -42,9 +45,9 @@ class TlsTest {
             refusals.add(
                     new DeadEnd(lab.launch(role, byName, Sample.class, role), List.of("valid certification path")));
             refusals.add(new DeadEnd(
-                    lab.launch(role, trusting(store, byAddress), Sample.class, role),
+                    lab.launch(role, trusting(byAddress), Sample.class, role),
                     List.of("No subject alternative names")));
-            Child trusted = lab.launch(role, trusting(store, byName), Sample.class, role);
+            Child trusted = lab.launch(role, trusting(byName), Sample.class, role);
             assertThat(trusted.awaitSuccess().lines()).endsWith("Sent.");
         }
 
@@ -54,8 +57,7 @@ class TlsTest {
 
     @Test
     void adviceOnATrustStoreFitsWhatIsWrongWithIt(Sandbox lab) throws Exception {
-        Path store = lab.folder().resolve("localhost.p12");
-        Map<String, String> right = trusting(store, overTls(lab, selfSigned(store)));
+        Map<String, String> right = trusting(overTls(lab));
         Map<String, String> noPassword = new HashMap<>(right);
         noPassword.remove("-Djavax.net.ssl.trustStorePassword");
         Map<String, String> wrongPassword = new HashMap<>(right);
@@ -72,8 +74,7 @@ class TlsTest {
     @Test
     void aPublisherWhoseWriteIsStuckUnderAnAlarmCanBeClosed(Sandbox lab) throws Exception {
         Sample.declare(lab.channel());
-        Path store = lab.folder().resolve("localhost.p12");
-        Map<String, String> settings = trusting(store, overTls(lab, selfSigned(store)));
+        Map<String, String> settings = trusting(overTls(lab));
         lab.node().raiseMemoryAlarm();
 
         Child main = lab.launch("publisher", settings, Sample.class, "bulky");
@@ -84,11 +85,10 @@ class TlsTest {
 
     @Test
     void thePublisherShowsTheClientCertificate(Sandbox lab) throws Exception {
-        Path store = lab.folder().resolve("localhost.p12");
-        var sockets = selfSigned(store).getServerSocketFactory();
+        var sockets = tls.getServerSocketFactory();
         try (var door = (SSLServerSocket) sockets.createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             door.setNeedClientAuth(true);
-            var settings = trusting(store, Map.of("RABBITMQ_URL", "amqps://localhost:" + door.getLocalPort()));
+            var settings = trusting(Map.of("RABBITMQ_URL", "amqps://localhost:" + door.getLocalPort()));
             settings.put("-Djavax.net.ssl.keyStore", store.toString());
             settings.put("-Djavax.net.ssl.keyStorePassword", PASSWORD);
 
@@ -100,19 +100,21 @@ class TlsTest {
         }
     }
 
-    private static Map<String, String> overTls(Sandbox lab, SSLContext tls) {
+    private static Map<String, String> overTls(Sandbox lab) {
         String url = lab.url(lab.link(lab.node(), tls).port());
         return Map.of("RABBITMQ_URL", url.replace("amqp:", "amqps:").replace("127.0.0.1", "localhost"));
     }
 
-    private static Map<String, String> trusting(Path store, Map<String, String> urls) {
+    private static Map<String, String> trusting(Map<String, String> urls) {
         Map<String, String> settings = new HashMap<>(urls);
         settings.put("-Djavax.net.ssl.trustStore", store.toString());
         settings.put("-Djavax.net.ssl.trustStorePassword", PASSWORD);
         return settings;
     }
 
-    private static SSLContext selfSigned(Path store) throws Exception {
+    @BeforeAll
+    static void makeASelfSignedCertificate(@TempDir Path folder) throws Exception {
+        store = folder.resolve("localhost.p12");
         Command.run(new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
                 "-genkeypair",
@@ -131,8 +133,7 @@ class TlsTest {
         keys.init(opened, PASSWORD.toCharArray());
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(opened);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-        return context;
+        tls = SSLContext.getInstance("TLS");
+        tls.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
     }
 }

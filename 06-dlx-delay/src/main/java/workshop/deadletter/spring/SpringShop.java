@@ -94,6 +94,7 @@ public class SpringShop {
         containers.setConnectionFactory(connections);
         containers.setPrefetchCount(1);
         containers.setReceiveTimeout(100L); // an idle listener notices Ctrl-C this soon
+        containers.setRecoveryInterval(1_000L); // between two tries to connect again
         containers.setDefaultRequeueRejected(false); // the default requeues at once
         containers.setForceStop(true); // on Ctrl-C, take no message after the one in hand
         containers.setDeBatchingEnabled(false); // a broken batch would fail before the listener, and stop it
