@@ -22,6 +22,7 @@ server:
 payments:
   queue: lesson09.payments
   retry-delays: 1s, 2s, 4s # short enough to watch; a real service waits for minutes
+  batch-time-limit: 2m # then the rest of a batch waits in a delay queue; keep it far under the consumer timeout
   remember-for: 30d # a repeat that comes later takes effect again
 
 management:

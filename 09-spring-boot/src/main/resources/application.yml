@@ -24,6 +24,7 @@ spring:
   flyway:
     default-schema: ${spring.application.name}
     locations: classpath:db/${spring.application.name}
+    fail-on-missing-locations: true # or a renamed service would start with no tables
   jackson:
     deserialization:
       accept-float-as-int: false # or 12.99 cents would be read as 12

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.support.TransactionTemplate;
 import workshop.boot.orders.Outbox;
 import workshop.lab.LabTest;
 import workshop.lab.Link;
@@ -48,8 +49,13 @@ class OrdersTest {
             tables.sql().execute("ALTER TABLE orders.outbox ADD CHECK (body NOT LIKE '%order-2%')");
             assertThat(http.order("order-2", "customer")).isEqualTo(503);
             assertThat(tables.count("orders.orders")).isOne();
-            assertThatThrownBy(() -> orders.context().getBean(Outbox.class).add("order.placed", "outside"))
+            Outbox outbox = orders.context().getBean(Outbox.class);
+            assertThatThrownBy(() -> outbox.add("order.placed", "outside"))
                     .isInstanceOf(IllegalTransactionStateException.class);
+            assertThatThrownBy(() -> orders.context()
+                            .getBean(TransactionTemplate.class)
+                            .executeWithoutResult(status -> outbox.add("order.placed", "x".repeat(100_000))))
+                    .hasMessageContaining("must not be longer");
             tables.awaitEmptyOutbox();
         }
 

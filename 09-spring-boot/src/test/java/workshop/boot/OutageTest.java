@@ -41,6 +41,9 @@ class OutageTest {
 
             lab.queues().policy("impatient", "^lesson09\\.payments$", Map.of("consumer-timeout", 200));
             announce(lab, "order-2");
+            if (lab.node().isAtLeast("4.3")) { // it reads that policy only when a consumer subscribes
+                lab.node().cancelConsumers(lab.vhost());
+            }
             Wait.until(
                     "the broker has taken a message back",
                     () -> !lab.journal().events(Kind.REQUEUE.or(Kind.CANCEL)).isEmpty());
@@ -81,6 +84,7 @@ class OutageTest {
                     CREATE TRIGGER refuse BEFORE INSERT ON payments.payments FOR EACH ROW EXECUTE FUNCTION refuse()""");
             listeners.start();
             Wait.until("an insert has failed", () -> tables.count("payments.payments_id_seq WHERE is_called") == 1);
+            assertThat(tables.count("payments.suspects")).isOne();
             tables.sql().execute("DROP TRIGGER refuse ON payments.payments");
             Wait.until(
                     "three inserts have failed",
@@ -88,6 +92,7 @@ class OutageTest {
             tables.sql().execute("ALTER TABLE payments.payments DROP shop");
 
             tables.awaitPaid("order-1");
+            Wait.until("it is no suspect any more", () -> tables.count("payments.suspects") == 0);
             assertThat(calls).hasValue(1);
             assertThat(lab.journal().count(PUBLISH))
                     .as("copies to a retry queue or the parking queue")

@@ -9,11 +9,15 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The table of events that the broker has not confirmed yet. Every method works in its caller's transaction. */
 @Component
 public class Outbox {
+    /** In characters. A batch must fit in the heap, and an event over the broker's 16 MiB could never be sent. */
+    private static final int LARGEST_EVENT = 100_000;
+
     record Row(UUID id, String type, String body, @Nullable String traceparent) {}
 
     /** Tells the relay of this instance that there is work. */
@@ -34,10 +38,13 @@ public class Outbox {
     /** The event is published if the caller's transaction commits. Without a transaction, this throws. */
     @Transactional(propagation = Propagation.MANDATORY)
     public void add(String type, Object event) {
+        String body = json.writeValueAsString(event);
+        Assert.isTrue(
+                body.length() <= LARGEST_EVENT, "An event must not be longer than " + LARGEST_EVENT + " characters");
         jdbc.sql("INSERT INTO outbox (id, type, body, traceparent) VALUES (?, ?, ?, ?)")
                 .param(UUID.randomUUID())
                 .param(type)
-                .param(json.writeValueAsString(event))
+                .param(body)
                 .param(traces.current())
                 .update();
         events.publishEvent(new Added());

@@ -32,27 +32,39 @@ class Failures {
 
     /** For a failure that may pass. After the last delay, the message is parked. */
     void retry(Message message, RuntimeException cause) {
-        Object header = message.getMessageProperties().getHeader(FAILED_CALLS);
-        int earlier = header instanceof Integer count ? Math.max(count, 0) : 0;
+        int earlier = failedCalls(message);
+        String why = describe(cause);
         if (earlier >= properties.retryDelays().size()) {
-            move(message, Topology.PARKED, REASON, "failed " + (earlier + 1L) + " times: " + describe(cause), cause);
+            move(message, Topology.PARKED, REASON, "failed " + (earlier + 1L) + " times: " + why, why);
         } else {
             String queue = properties.retryQueue(properties.retryDelays().get(earlier));
-            move(message, queue, FAILED_CALLS, earlier + 1, cause);
+            move(message, queue, FAILED_CALLS, earlier + 1, why);
         }
+    }
+
+    /** For a message that has not had its turn. It waits for the first delay, and uses up no retry. */
+    void postpone(Message message) {
+        String queue = properties.retryQueue(properties.retryDelays().get(0));
+        move(message, queue, FAILED_CALLS, failedCalls(message), "its batch ran out of time");
     }
 
     /** For a message that no retry can mend. */
     void park(Message message, RuntimeException cause) {
-        move(message, Topology.PARKED, REASON, "bad message: " + describe(cause), cause);
+        String why = describe(cause);
+        move(message, Topology.PARKED, REASON, "bad message: " + why, why);
     }
 
-    private void move(Message message, String queue, String header, Object note, RuntimeException cause) {
+    private void move(Message message, String queue, String header, Object note, String why) {
         traces.inSpan(queue.equals(Topology.PARKED) ? "park" : "retry", message, () -> {
             outages.waitOut(() -> mover.copy(message, queue, Map.of(header, note)));
             String id = oneLine(message.getMessageProperties().getMessageId());
-            log.warn("Moved message {} to {}: {}", id, queue, describe(cause));
+            log.warn("Moved message {} to {}: {}", id, queue, why);
         });
+    }
+
+    private static int failedCalls(Message message) {
+        Object header = message.getMessageProperties().getHeader(FAILED_CALLS);
+        return header instanceof Integer count ? Math.max(count, 0) : 0;
     }
 
     private static String describe(RuntimeException e) {

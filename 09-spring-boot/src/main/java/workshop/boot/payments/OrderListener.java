@@ -1,5 +1,7 @@
 package workshop.boot.payments;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +24,9 @@ class OrderListener {
     private final PaymentService payments;
     private final Failures failures;
     private final Outages outages;
+    private final Suspects suspects;
     private final Traces traces;
+    private final Duration timeLimit;
 
     OrderListener(
             OrderReader reader,
@@ -31,21 +35,34 @@ class OrderListener {
             PaymentService payments,
             Failures failures,
             Outages outages,
-            Traces traces) {
+            Suspects suspects,
+            Traces traces,
+            PaymentsProperties properties) {
         this.reader = reader;
         this.inbox = inbox;
         this.gateway = gateway;
         this.payments = payments;
         this.failures = failures;
         this.outages = outages;
+        this.suspects = suspects;
         this.traces = traces;
+        this.timeLimit = properties.batchTimeLimit();
     }
 
     /** The container acks the batch when this returns, and hands it back if this throws. */
     @RabbitListener(queues = "${payments.queue}")
     void onOrders(List<Message> batch) {
+        Instant deadline = Instant.now().plus(timeLimit);
+        if (batch.stream().anyMatch(Suspects::isSuspect)) {
+            batch.forEach(message -> suspects.handleAlone(message, () -> handle(List.of(message), deadline)));
+        } else {
+            handle(batch, deadline);
+        }
+    }
+
+    private void handle(List<Message> batch, Instant deadline) {
         List<Arrival> readable = read(batch);
-        List<Arrival> charged = charge(withoutRepeats(readable));
+        List<Arrival> charged = charge(withoutRepeats(readable), deadline);
         if (!charged.isEmpty()) {
             book(charged);
         }
@@ -74,9 +91,13 @@ class OrderListener {
     }
 
     /** Outside the transaction, so that a slow provider holds no connection and no lock. */
-    private List<Arrival> charge(List<Arrival> arrivals) {
+    private List<Arrival> charge(List<Arrival> arrivals, Instant deadline) {
         List<Arrival> charged = new ArrayList<>();
         for (Arrival arrival : arrivals) {
+            if (Instant.now().isAfter(deadline)) {
+                failures.postpone(arrival.message());
+                continue;
+            }
             Payment payment = arrival.payment();
             try {
                 traces.inSpan("charge", arrival.message(), () -> gateway.charge(payment.messageId(), payment.order()));

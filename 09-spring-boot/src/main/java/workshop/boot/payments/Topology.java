@@ -29,7 +29,7 @@ class Topology {
 
     @Bean
     Declarables queues(PaymentsProperties properties) {
-        // No delivery limit: it counts a crash against every message that the consumer held, good or bad.
+        // No delivery limit: it counts a crash against every message that the consumer held, good or bad. See Suspects.
         Queue work = deadLettering(properties.queue(), PARKED).deliveryLimit(-1).build();
         // Nor here, where it would count each look at a message, and then drop it.
         Queue parked = QueueBuilder.durable(PARKED).quorum().deliveryLimit(-1).build();
