@@ -12,17 +12,21 @@ import static workshop.lab.journal.Kind.PUBLISH;
 import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
+import com.zaxxer.hikari.HikariDataSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import workshop.boot.orders.Orders;
 import workshop.boot.payments.PaymentGateway;
 import workshop.boot.payments.Payments;
 import workshop.lab.LabTest;
-import workshop.lab.Ledger;
+import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.journal.Kind;
@@ -69,33 +73,41 @@ class OperationsTest {
     }
 
     @Test
-    void thePoolHasRoomForEveryListenerAndAHealthCheck(Sandbox lab) throws Exception {
-        Tables tables = new Tables(lab);
-        try (Running payments = Running.payments(lab, WORKING)) {
-            try (var lock = tables.lock("payments.payments")) {
-                announce(lab, Ledger.ids("order-", 801).toArray(String[]::new)); // more than all four can prefetch
-                tables.awaitHeldUp(4);
-                assertThat(payments.http().isUp("readiness")).isTrue();
-            }
-            Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
-        }
+    @ExtendWith(OutputCaptureExtension.class)
+    void withoutADatabaseAServiceSaysWhatToStart(Sandbox lab, CapturedOutput output) {
+        Link nothing = lab.link(lab.postgres());
+        nothing.takeDown();
+        String url = "spring.datasource.url=" + lab.postgresUrl(nothing.port());
+        assertThatThrownBy(() -> Running.payments(lab, WORKING, url).close());
+        assertThat(output).contains("Cannot use PostgreSQL", "up --postgres").doesNotContain("\tat ", "password=");
     }
 
     @Test
-    void withASmallerPoolListenersWaitAndReadinessFailsButNothingIsParked(Sandbox lab) throws Exception {
+    void thePoolHasRoomForEveryListenerAndASmallerOneParksNothing(Sandbox lab) throws Exception {
         Tables tables = new Tables(lab);
+        String listener = "spring.rabbitmq.listener.simple.";
         try (Running payments =
-                Running.payments(lab, WORKING, watched(lab), "spring.datasource.hikari.maximum-pool-size=2")) {
+                Running.payments(lab, WORKING, watched(lab), listener + "prefetch=1", listener + "batch-size=1")) {
+            try (var lock = tables.lock("payments.payments")) {
+                announce(lab, "a", "b", "c", "d");
+                tables.awaitHeldUp(4);
+                assertThat(payments.http().isUp("readiness")).isTrue();
+            }
+            tables.awaitPaid("a", "b", "c", "d");
+
+            HikariDataSource pool = payments.context().getBean(HikariDataSource.class);
+            pool.setMaximumPoolSize(2);
+            pool.getHikariPoolMXBean().softEvictConnections();
             payments.giveUpOnThePoolSooner();
             try (var lock = tables.lock("payments.payments")) {
-                announce(lab, Ledger.ids("order-", 801).toArray(String[]::new));
+                announce(lab, "e", "f", "g", "h");
                 tables.awaitHeldUp(2);
                 assertThat(payments.http().isUp("readiness")).isFalse();
                 Wait.until(
                         "listeners have waited in vain",
                         () -> payments.http().metric("hikaricp.connections.timeout") >= 3);
             }
-            Wait.until("all are paid", () -> tables.count("payments.payments") == 801);
+            Wait.until("all are paid", () -> tables.count("payments.payments") == 8);
             assertThat(lab.journal().count(PUBLISH))
                     .as("copies to a retry queue or the parking queue")
                     .isZero();

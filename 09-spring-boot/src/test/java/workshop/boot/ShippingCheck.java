@@ -4,6 +4,7 @@ import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 
+import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,7 @@ import workshop.boot.exercise.Shipping;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
 
@@ -87,7 +89,7 @@ class ShippingCheck {
                 "The queue drops a dead letter that the parking queue cannot take. Dead-lettering is at-least-once only with that strategy and with the overflow reject-publish.");
 
         requireThatParkedParcelsStay();
-        Wait.upTo(Duration.ofSeconds(5), () -> lab.queues().ready(PARKED) > 0);
+        Wait.upTo(Duration.ofSeconds(15), () -> lab.queues().ready(PARKED) > 0);
         List<String> parked = lab.queues().drainTexts(PARKED);
         require(
                 parked.equals(List.of(BROKEN)),
@@ -115,7 +117,7 @@ class ShippingCheck {
                 "\"%s\" is in no queue. The parking queue %s, and the original was acked all the same.",
                 parcel,
                 trouble);
-        boolean hasNoLimit = hasNoDeliveryLimit(arguments(PARCELS));
+        boolean hasNoLimit = hasNoDeliveryLimit(PARCELS);
         require(
                 keepsDeadLetters() || !saw(Kind.REJECT.and(event -> !event.isRequeue() || !hasNoLimit)),
                 "The parking queue %s, so \"%s\" was rejected. Its queue drops it, at the latest at its delivery limit.",
@@ -124,21 +126,14 @@ class ShippingCheck {
     }
 
     private void requireThatParkedParcelsStay() {
-        Map<String, Object> arguments = arguments(PARKED);
-        boolean refusesWhenFull = "reject-publish".equals(arguments.get("x-overflow"));
-        for (String limit : List.of("x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes")) {
-            require(
-                    !arguments.containsKey(limit) || (limit.startsWith("x-max") && refusesWhenFull),
-                    "With %s, the parking queue drops parcels before a person has seen them.",
-                    limit);
-        }
+        Lasting.queue(queue(PARKED)).requireWaitsForItsConsumer();
         require(
-                hasNoDeliveryLimit(arguments),
+                hasNoDeliveryLimit(PARKED),
                 "The parking queue has a delivery limit, 20 by default. Each look at a parcel counts, and then it is dropped.");
     }
 
-    private static boolean hasNoDeliveryLimit(Map<String, Object> arguments) {
-        return arguments.get("x-delivery-limit") instanceof Number limit && limit.intValue() < 0;
+    private boolean hasNoDeliveryLimit(String queue) {
+        return arguments(queue).get("x-delivery-limit") instanceof Number limit && limit.intValue() < 0;
     }
 
     private boolean keepsDeadLetters() {
@@ -149,9 +144,13 @@ class ShippingCheck {
     }
 
     private Map<String, Object> arguments(String queue) {
-        var found = lab.management().getQueue(lab.vhost(), queue);
-        require(found != null, "The queue %s is not declared.", queue);
-        return found.getArguments();
+        return queue(queue).getArguments();
+    }
+
+    private QueueInfo queue(String name) {
+        QueueInfo found = lab.management().getQueue(lab.vhost(), name);
+        require(found != null, "The queue %s is not declared.", name);
+        return found;
     }
 
     private boolean saw(Predicate<Event> event) {

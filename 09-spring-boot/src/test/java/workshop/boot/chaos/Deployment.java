@@ -65,7 +65,7 @@ final class Deployment {
                                 even
                                         ? Fault.cut(ofPayments + " to PostgreSQL", paymentsToDatabase)
                                         : Fault.cut(ofOrders + " to PostgreSQL", ordersToDatabase)),
-                        4_000));
+                        2_000));
     }
 
     void awaitReady() {

@@ -2,6 +2,8 @@ package workshop.boot.chaos;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.io.File;
+import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -20,6 +22,21 @@ public final class PaymentsWithOneRetry {
                 .run("--payments.retry-delays=200ms")
                 .getBean(HikariDataSource.class)
                 .setConnectionTimeout(250); // or the pool itself would wait out a short outage
+    }
+
+    /** Spring would wait 5 seconds before each new try to subscribe. */
+    @Bean
+    static BeanPostProcessor subscribeAgainSooner() {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean instanceof SimpleRabbitListenerContainerFactory factory) {
+                    factory.setRecoveryInterval(500L);
+                    factory.setFailedDeclarationRetryInterval(500L);
+                }
+                return bean;
+            }
+        };
     }
 
     /** A folder remembers the first call, for all instances and across their crashes. */

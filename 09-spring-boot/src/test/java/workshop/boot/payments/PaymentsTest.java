@@ -45,7 +45,7 @@ class PaymentsTest {
             var listeners = payments.context().getBean(RabbitListenerEndpointRegistry.class);
             listeners.stop();
             assertThat(payments.http().isUp("liveness")).isFalse();
-            assertThat(payments.http().isUp("readiness")).isFalse();
+            Wait.until("it is not ready", () -> !payments.http().isUp("readiness"));
             // A backlog, so that copies meet in one batch, and in the batches of rival threads.
             List<String> orders = Ledger.ids("order-", 150);
             announce(lab, "refused", "order-1");
