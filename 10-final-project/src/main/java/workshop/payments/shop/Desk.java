@@ -24,18 +24,22 @@ public final class Desk implements AutoCloseable {
     public static final String INBOX = "lesson10.shop";
 
     private final Connection connection;
+    private final Channel channel;
     private final ConfirmedPublisher publisher;
+    private final Consumer<Delivery> onParked;
+    private volatile Subscription parked;
 
     public Desk(Broker broker, Consumer<Delivery> onReceipt, Consumer<Delivery> onParked) throws IOException {
+        this.onParked = onParked;
         connection = broker.connectConsumer("shop");
         try {
-            Channel channel = connection.createChannel();
+            channel = connection.createChannel();
             Map<String, Object> quorum = Map.of("x-queue-type", "quorum");
             channel.queueDeclare(INBOX, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, quorum);
             channel.queueBind(INBOX, RECEIPTS, "");
             channel.basicQos(100);
-            read(channel, INBOX, onReceipt);
-            read(channel, PARKED, onParked);
+            read(INBOX, onReceipt);
+            parked = read(PARKED, onParked);
             publisher = new ConfirmedPublisher(broker, "shop");
         } catch (IOException | RuntimeException e) {
             connection.abort();
@@ -48,6 +52,14 @@ public final class Desk implements AutoCloseable {
         return publisher.publish("", ORDERS, properties.build(), order.body());
     }
 
+    public void stopReadingParked() throws IOException {
+        parked.close();
+    }
+
+    public void readParked() throws IOException {
+        parked = read(PARKED, onParked);
+    }
+
     /** The reason that a parked order carries, or the empty text. */
     public static String reasonOf(Delivery parked) {
         Map<String, Object> headers = parked.getProperties().getHeaders();
@@ -55,12 +67,13 @@ public final class Desk implements AutoCloseable {
         return reason == null ? "" : reason.toString().strip();
     }
 
-    private static void read(Channel channel, String queue, Consumer<Delivery> reader) throws IOException {
+    private Subscription read(String queue, Consumer<Delivery> reader) throws IOException {
         Subscription subscription = new Subscription(channel, queue, (tag, delivery) -> {
             reader.accept(delivery);
             channel.basicAck(delivery.getEnvelope().getDeliveryTag(), /* multiple= */ false);
         });
         channel.basicConsume(queue, /* autoAck= */ false, subscription);
+        return subscription;
     }
 
     @Override

@@ -45,6 +45,9 @@ record OutcomeRules(Referee referee) {
     }
 
     void judgeParked(Delivery parked) {
+        if (Refusals.FILLER.equals(parked.getProperties().getMessageId())) {
+            return;
+        }
         Fate fate = referee.withBody(parked.getBody()).orElse(null);
         if (fate == null) {
             referee.fail("A parked message has a body that the shop never sent. Keep each byte of the order: "

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
 import workshop.payments.shop.Books;
 import workshop.payments.shop.Purchase;
@@ -64,7 +65,11 @@ final class Referee {
                 .or(() -> namedIn(message.text() + " " + message.name()));
     }
 
-    Optional<Fate> namedIn(String text) {
+    boolean isFor(Fate order, Event event) {
+        return event.message() != null && behind(event.message()).equals(Optional.of(order));
+    }
+
+    private Optional<Fate> namedIn(String text) {
         Matcher id = ORDER_ID.matcher(text);
         return id.find() ? withId(id.group()) : Optional.empty();
     }

@@ -65,13 +65,14 @@ public final class Stages {
         trial.settle();
     }
 
-    private static void park(Trial trial) throws InterruptedException {
+    private static void park(Trial trial) throws Exception {
         List<Luck> mix = new ArrayList<>(nCopies(Customers.KINDS_OF_FLAW, INVALID));
         mix.addAll(List.of(DECLINED, EXPIRED, GOOD, GOOD));
         Collections.shuffle(mix, trial.random);
         mix.add(GOOD);
         trial.placeNew(mix);
         trial.settle();
+        new Refusals(trial).ofAParkedOrder();
     }
 
     private static void chargeOnce(Trial trial) throws InterruptedException {

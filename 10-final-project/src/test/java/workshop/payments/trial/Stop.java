@@ -52,11 +52,18 @@ record Stop(Trial trial) {
                             UNCLEAN + "it had asked the provider for " + inHand.order + ", and left it undone."),
                     trial.newest());
         }
-        if (!trial.journal
-                .events(Kind.CLOSE.and(close -> close.method() == null && close.nanos() > askedInJournal))
-                .isEmpty()) {
+        if (droppedAConnectionAfter(askedInJournal)) {
             trial.fail(UNCLEAN + "it left a connection to RabbitMQ without closing it.", trial.newest());
         }
+    }
+
+    /** A connection that is newer than that does not count: a client may reconnect just as its process ends. */
+    private boolean droppedAConnectionAfter(long nanos) {
+        List<Integer> older = trial.journal.events(Kind.CONNECT.and(connect -> connect.nanos() < nanos)).stream()
+                .map(connect -> connect.client().number())
+                .toList();
+        return trial.journal.events(Kind.CLOSE.and(close -> close.method() == null && close.nanos() > nanos)).stream()
+                .anyMatch(close -> older.contains(close.client().number()));
     }
 
     /** One that is still there after some seconds gets one more order, which shows whether it has stopped at all. */

@@ -82,12 +82,7 @@ record Storm(Trial trial) {
         Fate order = trial.order(GOOD);
         Network network = trial.newest().network();
         trial.wire.expectNoTwin(order);
-        network.before(
-                PUBLISH.and(publish -> trial.referee
-                        .behind(publish.message())
-                        .filter(order::equals)
-                        .isPresent()),
-                () -> network.each(Link::cut));
+        network.before(PUBLISH.and(publish -> trial.referee.isFor(order, publish)), () -> network.each(Link::cut));
         trial.place(List.of(order));
         trial.settle();
     }

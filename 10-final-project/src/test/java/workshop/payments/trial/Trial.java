@@ -42,6 +42,9 @@ final class Trial {
     /** The only node that the service reaches at first, so it leads the queues. The shop uses the first of a cluster. */
     final Node home;
 
+    /** Set by {@link #open}. */
+    Desk desk;
+
     private final Service service;
     private final Customers customers;
     private final ProviderServer provider;
@@ -49,7 +52,6 @@ final class Trial {
     private final List<Instance> instances = new CopyOnWriteArrayList<>();
     private final Map<Network, Reach> narrowed = new ConcurrentHashMap<>();
     private final Map<String, Runnable> beforeAnswers = new ConcurrentHashMap<>();
-    private Desk desk;
 
     Trial(Sandbox lab, Service service, long seed) throws IOException {
         this.lab = lab;
