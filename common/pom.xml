@@ -13,6 +13,8 @@
   <properties>
     <!-- "-pl LESSON -am -Dtest=NAME" passes through here; it is the lesson that must know the name. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+    <!-- Every lesson waits for these tests, so they run in two JVMs. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -53,7 +53,7 @@ final class Containers implements Backend {
                     .withCopyToContainer(Transferable.of(plan.plugins()), "/etc/rabbitmq/enabled_plugins")
                     .withCopyToContainer(Transferable.of(plan.advancedConfig()), "/etc/rabbitmq/advanced.config")
                     .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", cookie + " " + plan.erlangArguments())
-                    .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie)
+                    .withEnv("RABBITMQ_CTL_ERL_ARGS", cookie + " " + Plan.NO_BUSY_WAITING)
                     .withEnv("RABBITMQ_SCHEDULER_BIND_TYPE", "u")
                     .withCreateContainerCmdModifier(create -> create.withHostName(hostName));
             if (peer != null) {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param forLessons whether the broker has the lessons' plugins, and refuses what RabbitMQ 4.3 refuses
  */
 public record Plan(int nodes, @Nullable Path dataFolder, boolean forLessons) {
+    /** For rabbitmqctl, whose idle threads would spin. RabbitMQ sets these for the server itself. */
+    static final String NO_BUSY_WAITING = "+sbwt none +sbwtdcpu none +sbwtdio none";
+
     public Plan(int nodes, @Nullable Path dataFolder) {
         this(nodes, dataFolder, /* forLessons= */ true);
     }

@@ -135,6 +135,7 @@ final class Processes implements Backend {
         environment.put("RABBITMQ_LOG_BASE", folder.toString());
         environment.put("RABBITMQ_LOGS", "-");
         environment.put("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "+B i " + plan.erlangArguments());
+        environment.put("RABBITMQ_CTL_ERL_ARGS", Plan.NO_BUSY_WAITING);
         environment.put("RABBITMQ_SCHEDULER_BIND_TYPE", "u"); // the cores are shared with clients and other nodes
         environment.put("RUNNING_UNDER_SYSTEMD", "true"); // the script then becomes the server, so signals reach it
         return new Node(name, new ProcessHost(List.of("rabbitmq-server"), environment, folder), ports);
