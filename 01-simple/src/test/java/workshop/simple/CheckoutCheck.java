@@ -19,6 +19,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Journal;
 import workshop.simple.exercise.Checkout;
@@ -55,10 +56,12 @@ class CheckoutCheck {
         atTheEnd.theConfirmIsLate();
         atTheEnd.theWaitIsInterrupted();
         atTheEnd.theConnectionBreaks();
+        atTheEnd.theBrokerIsAway();
         new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchEndingIn(text)))
                 .theConfirmIsLate();
 
         expectBatchesOfAnySize(lab);
+        expectALongOrderWhole(lab);
 
         new SendFaults(
                         lab,
@@ -102,6 +105,13 @@ class CheckoutCheck {
             checkout.send(lab.factory(), Ledger.ids("order ", 1_037));
             expectStored(lab, "a batch of 1037 orders", 1_037);
         }
+    }
+
+    private void expectALongOrderWhole(Sandbox lab) throws Exception {
+        checkout.send(lab.factory(), List.of(LongText.TEXT));
+        assertThat(lab.queues().drainTexts(Hello.QUEUE).stream().map(LongText::brief))
+                .withFailMessage("An order was a text of 1 MB, and the queue does not hold it whole, as one message.")
+                .containsExactly(LongText.NAME);
     }
 
     /** Whether it has published two orders in a row with no confirm between them. */

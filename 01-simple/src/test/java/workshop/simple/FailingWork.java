@@ -17,10 +17,11 @@ import java.util.function.Predicate;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 
-/** Twenty parcels wait, and the work on one of them is slow and then throws. It throws in the next two consumers too, and not in the fourth. */
+/** Twenty parcels wait, and the work on one of them is slow and then throws. It throws something else in each later consumer, until the last. */
 final class FailingWork {
     private static final int HOT_LOOP = 40;
     private static final Duration QUIET = Duration.ofMillis(500);
@@ -58,12 +59,9 @@ final class FailingWork {
         expectItToStop(receiver);
         end(receiver);
 
-        expectItToSurviveAnotherFailure(() -> {
-            throw new IllegalArgumentException("The check makes this work fail");
-        });
-        expectItToSurviveAnotherFailure(() -> {
-            throw new StackOverflowError("The check makes this work fail");
-        });
+        for (Failure failure : Failure.values()) {
+            expectItToSurviveAnotherFailure(failure);
+        }
         expectTheNextToGetTheRest();
         Lasting.requireNothingRemoved(lab.journal().events());
     }
@@ -151,16 +149,16 @@ final class FailingWork {
         return !receiver.hasClosedItsChannel() && !happened(CANCEL);
     }
 
-    /** The message is now marked as redelivered, and what is thrown is of another class. Neither is a reason to drop it. */
-    private void expectItToSurviveAnotherFailure(Runnable failure) throws Exception {
+    /** The message is now marked as redelivered, and what is thrown may be of another class. Neither is a reason to drop it. */
+    private void expectItToSurviveAnotherFailure(Failure failure) throws Exception {
         int attemptsBefore = attempts();
         Receiver second = new Receiver(lab);
         second.start(answer, queue, body -> {
             String parcel = new String(body, UTF_8);
             seen.add(parcel);
             if (parcel.equals(BAD)) {
-                lab.journal().note(BAD, "work throws at " + BAD + " again");
-                failure.run();
+                lab.journal().note(BAD, "work throws " + failure + " at " + BAD);
+                failure.raise();
             }
         });
         second.await(this::isDropped);

@@ -26,7 +26,9 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Prefetch;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
@@ -65,12 +67,9 @@ class InboxCheck {
         Hello.declare(lab.queues().channel());
 
         anOrdinaryDay();
-        aDayOnWhichTheHandlerThrows(() -> {
-            throw new IllegalStateException("The check makes this handler fail");
-        });
-        aDayOnWhichTheHandlerThrows(() -> {
-            throw new StackOverflowError("The check makes this handler fail");
-        });
+        for (Failure failure : Failure.values()) {
+            aDayOnWhichTheHandlerThrows(failure);
+        }
     }
 
     private void anOrdinaryDay() throws Exception {
@@ -81,7 +80,7 @@ class InboxCheck {
         place(ledger, List.of("order 1")); // it has waited overnight
         Call<?> inbox = open(closingTime, order -> {
             if (!order.startsWith("order ")) {
-                awkward.add(order);
+                awkward.add(LongText.brief(order));
                 return;
             }
             if (order.equals("order 1")) {
@@ -145,9 +144,20 @@ class InboxCheck {
                         AWKWARD.toString().replace("\n", "\\n"),
                         handled.toString().replace("\n", "\\n"))
                 .containsExactlyInAnyOrderElementsOf(AWKWARD);
+        LongText.send(lab, "", Hello.QUEUE);
+        Wait.upTo(
+                LIMIT,
+                () -> handled.size() > AWKWARD.size()
+                        || !lab.journal()
+                                .events(ACK.or(REJECT).and(event -> event.isAbout(LongText.NAME)))
+                                .isEmpty());
+        refuse(!handled.contains(LongText.NAME), "An order was a text of 1 MB, and the handler did not get it whole.");
+        refuse(
+                !Wait.upTo(LIMIT, () -> lab.journal().unacked() == 0),
+                "The last order was handled, and not acknowledged. Acknowledge each one when it is done.");
     }
 
-    private void aDayOnWhichTheHandlerThrows(Runnable failure) throws Exception {
+    private void aDayOnWhichTheHandlerThrows(Failure failure) throws Exception {
         lab.journal().forgetEvents();
         lab.queues().channel().queuePurge(Hello.QUEUE);
         ClosingTime closingTime = new ClosingTime();
@@ -160,9 +170,9 @@ class InboxCheck {
                         .getDeliveryTag(),
                 /* requeue= */ true);
         Call<?> inbox = open(closingTime, order -> {
-            lab.journal().note(order, "the handler throws at " + order);
+            lab.journal().note(order, "the handler throws " + failure + " at " + order);
             attempts.incrementAndGet();
-            failure.run();
+            failure.raise();
         });
 
         Wait.upTo(LIMIT, () -> inbox.isDone() || attempts.get() > 0 || count(ACK) > 0);

@@ -21,6 +21,7 @@ import workshop.lab.Call;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.simple.exercise.Postbox;
 
@@ -48,7 +49,7 @@ class PostboxCheck {
         lab = sandbox;
         Program program = new Program(answer());
         postbox = program.behind(Answer.class);
-        String queue = "lesson01.box-" + UUID.randomUUID().toString().substring(0, 4);
+        String queue = "lesson01.Box-" + UUID.randomUUID().toString().substring(0, 4);
 
         sendStoresEachBody(queue);
         receivePassesOnEachBodyAndReportsALostChannel(queue);
@@ -67,6 +68,7 @@ class PostboxCheck {
         faults.theQueueIsDeleted();
         faults.allIsWellAgain();
         faults.theQueueHasNoRoom();
+        faults.thePauseIsInterrupted();
         expectDeclared(other, "send");
     }
 
@@ -92,11 +94,10 @@ class PostboxCheck {
                 .isEqualTo(BODIES);
         stored.forEach(message -> Lasting.requireOfMessage("A message", message.getProps()));
 
-        byte[] large = "tea ".repeat(50_000).getBytes(UTF_8);
+        byte[] large = LongText.TEXT.getBytes(UTF_8);
         postbox.send(connection.createChannel(), queue, large);
         assertThat(lab.queues().drain(queue).stream().map(GetResponse::getBody))
-                .withFailMessage(
-                        "send was given a body of 200 kB, and the queue does not hold it whole, as one message.")
+                .withFailMessage("send was given a body of 1 MB, and the queue does not hold it whole, as one message.")
                 .containsExactly(large);
     }
 
@@ -119,6 +120,13 @@ class PostboxCheck {
                         "In hexadecimal, the queue had %s, and work got %s.%nGive each body to work once, unchanged and in order.",
                         BODIES, seen)
                 .isEqualTo(BODIES);
+        LongText.send(lab, "", queue);
+        first.await(() -> seen.size() > BODIES.size());
+        assertThat(seen.contains(HEX.formatHex(LongText.TEXT.getBytes(UTF_8))))
+                .withFailMessage("The queue had a body of 1 MB, and work did not get it whole.")
+                .isTrue();
+        first.await(
+                () -> lab.journal().count(ACK) > BODIES.size() && lab.journal().unacked() == 0);
         first.expectRunning();
         first.channel()
                 .basicAck(/* deliveryTag= */ 999, /* multiple= */ false); // the broker closes the channel for this

@@ -33,6 +33,8 @@ final class SendFaults {
     private static final int HOT_LOOP = 100;
     private static final String RETURNS = "send returns";
 
+    private static final String LARGE = "the large order" + ", and more tea".repeat(70);
+
     interface Sender {
         void send(ConnectionFactory factory, String text) throws Exception;
     }
@@ -98,6 +100,18 @@ final class SendFaults {
                         + "Throw unless its confirm has come.");
     }
 
+    void theBrokerIsAway() {
+        Link down = lab.link();
+        down.takeDown();
+        Call<?> call = prepare(lab.factory(down.port()), "the early order");
+        clock.skipPauses(() -> true);
+        call.start().endsWithin(LIMIT);
+        clock.stopHurrying();
+        refuse(
+                call.hasReturned(),
+                "The broker could not be reached, yet send returned as if all was well. Let the exception out.");
+    }
+
     void theQueueIsDeleted() throws Exception {
         String text = "the stray order";
         Channel operator = lab.queues().channel();
@@ -137,21 +151,34 @@ final class SendFaults {
 
     /** The queue keeps its limit, so this fault comes last. */
     void theQueueHasNoRoom() throws Exception {
-        String text = "the large order" + ", and more tea".repeat(70);
+
         lab.queues().channel().queueDelete(queue); // a new queue has its policy from the start
         lab.queues().policy("full", queue, Map.of("max-length-bytes", 900, "overflow", "reject-publish"));
-        Call<?> call = prepare(lab.factory(link.port()), text);
+        Call<?> call = prepare(lab.factory(link.port()), LARGE);
         // waitForConfirms can miss a refusal that arrives just as it starts to wait, and that is no fault of the
         // answer.
         link.before(NACK, () -> Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting()));
 
-        finish(call, text);
-
+        finish(call, LARGE);
         assertThat(call.hasReturned())
                 .withFailMessage(
                         "The queue was full and refused the large order, yet send returned as if all was well.\n"
                                 + "Look at the result of the wait for confirms, and throw after a refusal.")
                 .isFalse();
+    }
+
+    /** For after {@link #theQueueHasNoRoom}, and a sender that pauses before it tries again. */
+    void thePauseIsInterrupted() {
+        Call<?> call = prepare(lab.factory(link.port()), LARGE);
+        link.before(NACK, () -> {
+            clock.interruptTheNextSleep();
+            Wait.upTo(LONGEST_HOLD, () -> call.isDone() || call.isWaiting());
+        });
+        finish(call, LARGE);
+        clock.stopHurrying();
+        refuse(
+                call.hasReturned(),
+                "The large order was refused, and the pause after that was interrupted. Yet send returned.\nLet the InterruptedException out.");
     }
 
     private Call<?> prepare(ConnectionFactory factory, String text) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.InvocationTargetException;
 import java.nio.charset.Charset;
+import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import workshop.lab.Child;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.LongText;
 import workshop.simple.exercise.TextCodec;
 
 @ExerciseCheck
@@ -24,7 +26,11 @@ class TextCodecCheck {
             "\uFEFFcafe\u0301 \uFFFD \0",
             "Ã© is not é",
             "",
-            "绿茶".repeat(20_000));
+            LongText.TEXT);
+
+    private static final String NORMALISED =
+            " changed a letter to another Unicode form of it, such as e and an accent to é.\n"
+                    + "The two look the same, and are not equal. Do not normalise the text.";
 
     Class<?> answer() {
         return TextCodec.class;
@@ -53,12 +59,18 @@ class TextCodecCheck {
             byte[] body = text.getBytes(UTF_8);
             try {
                 Object read = codec.getMethod("fromBody", byte[].class).invoke(null, body.clone());
+                if (isNormalised(text, String.valueOf(read))) {
+                    return "fromBody" + NORMALISED;
+                }
                 if (!text.equals(read)) {
                     return "The bytes for " + quote(text) + " came, and the " + place + " read " + quote(read) + ".\n"
                             + "A body is only bytes, and fromBody did not read them as UTF-8, or changed the text.";
                 }
                 byte[] written =
                         (byte[]) codec.getMethod("toBody", String.class).invoke(null, text);
+                if (written != null && isNormalised(text, new String(written, UTF_8))) {
+                    return "toBody" + NORMALISED;
+                }
                 if (!Arrays.equals(written, body)) {
                     return "The " + place + " sent " + quote(text) + ", which arrived as "
                             + quote(written == null ? null : new String(written, UTF_8)) + ".\n"
@@ -69,6 +81,12 @@ class TextCodecCheck {
             }
         }
         return "";
+    }
+
+    private static boolean isNormalised(String text, String result) {
+        return !text.equals(result)
+                && Normalizer.normalize(text, Normalizer.Form.NFKD)
+                        .equals(Normalizer.normalize(result, Normalizer.Form.NFKD));
     }
 
     private static String quote(Object value) {

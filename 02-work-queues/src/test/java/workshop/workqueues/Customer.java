@@ -8,6 +8,7 @@ import java.util.Optional;
 import workshop.lab.Call;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 
 /** Asks one question at a stock desk, on a thread of its own. */
 final class Customer {
@@ -28,7 +29,7 @@ final class Customer {
         earlierRequests = lab.journal().count(PUBLISH);
         told = Call.started(lab, () -> {
             long start = System.nanoTime();
-            Optional<String> answer = desk.ask(item, timeout);
+            Optional<String> answer = desk.ask(item, timeout).map(LongText::brief);
             waited = Duration.ofNanos(System.nanoTime() - start);
             lab.journal()
                     .note(
@@ -99,7 +100,8 @@ final class Customer {
 
     private void expectNoOtherAnswer(String right) throws Exception {
         String answer = answer().orElse(right);
-        boolean isGarbled = answer.replaceAll("\\P{Graph}", "").equals(right.replaceAll("\\P{Graph}", ""));
+        boolean isGarbled = right.equals(LongText.NAME)
+                || answer.replaceAll("\\P{Graph}", "").equalsIgnoreCase(right.replaceAll("\\P{Graph}", ""));
         assertThat(answer)
                 .withFailMessage(
                         "A customer asked about %s and was told \"%s\".%n%s",

@@ -13,11 +13,12 @@ import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Failure;
 import workshop.workqueues.exercise.Labeller;
 
 @ExerciseCheck
 class LabellerCheck {
-    /** One for each start of the worker. */
+    /** For the first starts of the worker. */
     private final Iterator<Integer> prefetches = List.of(5, 1, 700).iterator();
 
     interface Answer {
@@ -32,7 +33,7 @@ class LabellerCheck {
     @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // it may pause before each reject
     void settlesEachTaskAsItsWorkEnded(Sandbox lab) throws Exception {
         WorkerTrials trials = new WorkerTrials(lab, (life, channel, work) -> {
-            int prefetch = prefetches.next();
+            int prefetch = prefetches.hasNext() ? prefetches.next() : 2;
             Subscription subscription = life.load(Answer.class, answer()).consume(channel, prefetch, work);
             expectPrefetch(lab, prefetch);
             return subscription;
@@ -52,7 +53,7 @@ class LabellerCheck {
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
         anInvalidTaskGetsNoSecondTry(lab, orders, worker);
         aStackOverflowStopsNothing(orders, worker);
-        trials.anErrorIsNotTakenForSuccess(worker);
+        trials.anInterruptIsNotTakenForSuccess(trials.noFailureIsTakenForSuccess(worker, Failure.errors()));
     }
 
     private static void expectPrefetch(Sandbox lab, int given) {

@@ -20,12 +20,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 import workshop.lab.journal.Event;
 
 /** The tasks that a check sends, and the work that it hands to the answer. The work writes what it does to the journal. */
 final class Orders {
     static final String NOT_UTF_8 = "not UTF-8";
     static final int MOST_TRIES = 100;
+    /** Each of them fails, and then comes again with an id that the worker has seen. */
+    private static final List<String> WITH_ID = List.of("task 5", "task 8", "task 10");
 
     final List<String> sent = new CopyOnWriteArrayList<>();
     final List<String> tried = new CopyOnWriteArrayList<>();
@@ -41,7 +44,7 @@ final class Orders {
         this.lab = lab;
     }
 
-    /** They have no ids, since no producer has to set one. */
+    /** Most have no ids, since no producer has to set one. */
     void send(String... tasks) throws Exception {
         Channel channel = lab.queues().channel();
         if (sent.isEmpty()) {
@@ -55,8 +58,11 @@ final class Orders {
             if (task.equals(NOT_UTF_8)) {
                 var named = new AMQP.BasicProperties.Builder().messageId(task).build();
                 channel.basicPublish("", Tasks.QUEUE, named, "crème".getBytes(ISO_8859_1));
+            } else if (task.equals(LongText.NAME)) {
+                LongText.send(lab, "", Tasks.QUEUE);
             } else {
-                channel.basicPublish("", Tasks.QUEUE, null, task.getBytes(UTF_8));
+                var properties = new AMQP.BasicProperties.Builder().messageId(WITH_ID.contains(task) ? task : null);
+                channel.basicPublish("", Tasks.QUEUE, properties.build(), task.getBytes(UTF_8));
             }
         }
         channel.waitForConfirmsOrDie(30_000);
@@ -86,10 +92,16 @@ final class Orders {
     }
 
     void failOnce(String task, RuntimeException failure) {
+        failOnce(task, () -> {
+            throw failure;
+        });
+    }
+
+    void failOnce(String task, Runnable failure) {
         AtomicBoolean first = new AtomicBoolean(true);
         onEachTry(task, () -> {
             if (first.getAndSet(false)) {
-                throw failure;
+                failure.run();
             }
         });
     }
@@ -108,7 +120,7 @@ final class Orders {
     }
 
     void work(Life life, Task task) {
-        String text = task.text();
+        String text = LongText.brief(task.text());
         lab.journal().note(text, describe(text, "begins"));
         Runnable trouble = troubles.getOrDefault(text, () -> {});
         if (task.redelivered()) {

@@ -2,6 +2,7 @@ package workshop.workqueues;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -11,6 +12,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.DeliveryLimits;
+import workshop.lab.answer.Failure;
 import workshop.workqueues.exercise.Packer;
 
 @ExerciseCheck
@@ -62,8 +64,8 @@ class PackerCheck {
         packer.crash("later");
 
         orders.onEachTry("task 6", () -> {});
-        packer = trials.start();
-        trials.anErrorIsNotTakenForSuccess(packer);
+        packer = trials.noFailureIsTakenForSuccess(trials.start(), List.of(Failure.values()));
+        trials.anInterruptIsNotTakenForSuccess(packer);
         packer.crash("later");
 
         packer = trials.start();

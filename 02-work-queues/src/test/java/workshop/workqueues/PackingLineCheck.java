@@ -8,8 +8,10 @@ import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +22,7 @@ import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Failure;
 import workshop.workqueues.exercise.PackingLine;
 
 @ExerciseCheck
@@ -29,7 +32,8 @@ class PackingLineCheck {
 
     private static final List<String> SLOW = List.of("task 1", "task 2", "task 3");
 
-    private volatile boolean poolHasAnError;
+    /** The errors that have reached the pool, by the simple names of their classes. */
+    private final Set<String> letOut = ConcurrentHashMap.newKeySet();
 
     interface Answer {
         Subscription consume(Channel channel, Executor pool, Consumer<Task> work) throws IOException;
@@ -82,7 +86,8 @@ class PackingLineCheck {
         trials.ordersAreDoneAsTheyWereSent(line);
         trials.aFailedTaskIsTriedAgainButNotForEver(line);
 
-        trials.anErrorIsNotTakenForSuccess(line, () -> poolHasAnError);
+        trials.anInterruptIsNotTakenForSuccess(
+                trials.noFailureIsTakenForSuccess(line, Failure.errors(), error -> letOut.contains(error.toString())));
     }
 
     private static void equalOrdersAreInHandTogether(Sandbox lab, RunningWorker line, Orders orders) throws Exception {
@@ -116,7 +121,7 @@ class PackingLineCheck {
         ExecutorService pool = Executors.newFixedThreadPool(4, job -> {
             Thread thread = new Thread(job, "packer");
             thread.setUncaughtExceptionHandler(
-                    (ended, error) -> poolHasAnError = error instanceof NoClassDefFoundError);
+                    (ended, error) -> letOut.add(error.getClass().getSimpleName()));
             return thread;
         });
         lab.closeLater(pool::shutdownNow);

@@ -5,7 +5,9 @@ import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.REJECT;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -15,6 +17,7 @@ import workshop.common.Subscription;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 import workshop.lab.journal.Event;
 
 /** One run of an answer that consumes tasks, from its start to its crash. Each wait ends with the {@link WorkerRules}. */
@@ -99,6 +102,10 @@ final class RunningWorker {
         checkTheRules();
     }
 
+    Clock clock() {
+        return life.clock();
+    }
+
     void expectItsSubscription() {
         assertThat(subscription != null && subscription.getConsumerTag() != null)
                 .withFailMessage("Return the Subscription that you gave to basicConsume: the caller stops it by that.")
@@ -156,6 +163,14 @@ final class RunningWorker {
         String last = events.isEmpty()
                 ? ""
                 : " after \"" + events.get(events.size() - 1).message().name() + "\" came";
+        ShutdownSignalException signal = channel.getCloseReason();
+        if (signal != null && !signal.isInitiatedByApplication() && signal.getReason() != null) {
+            String refusal = signal.getReason() instanceof AMQP.Connection.Close close
+                    ? close.getReplyText()
+                    : ((AMQP.Channel.Close) signal.getReason()).getReplyText();
+            return "RabbitMQ closed the worker's channel" + last + ": " + refusal
+                    + "\nAnswer each delivery with one basicAck or one basicReject.";
+        }
         return "The worker's channel closed" + last + ", so it takes no more tasks.\n"
                 + "Whatever leaves the delivery callback does that. Catch what the work and Task.from throw.";
     }

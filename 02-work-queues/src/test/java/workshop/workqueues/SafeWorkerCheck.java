@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Failure;
 import workshop.workqueues.exercise.SafeWorker;
 
 @ExerciseCheck
@@ -30,6 +31,6 @@ class SafeWorkerCheck {
         RunningWorker worker = trials.start();
         trials.ordersAreDoneAsTheyWereSent(worker);
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
-        trials.anErrorIsNotTakenForSuccess(worker);
+        trials.anInterruptIsNotTakenForSuccess(trials.noFailureIsTakenForSuccess(worker, Failure.errors()));
     }
 }

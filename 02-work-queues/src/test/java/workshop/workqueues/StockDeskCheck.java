@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
@@ -54,6 +55,7 @@ class StockDeskCheck {
         lateRepliesReachNobody(desk);
         lateRepliesDoNotProlongTheWait(desk);
         aRushOfQuestionsLeavesNoConfusion(desk);
+        lateRepliesPileUpWhileNobodyAsks(desk);
         customersAtTwoDesksAskAtOnce(
                 desk, program.another(lab.channel(), lab.channel()).behind(Desk.class));
         theRequestsAndQueuesDoNotPileUp();
@@ -88,10 +90,10 @@ class StockDeskCheck {
         reply(requestOf(next), "coffee: 2 in stock");
         next.expectAnswer("coffee: 2 in stock");
 
-        for (String answer : List.of("", " figs: 4 in stock ")) {
+        for (String answer : List.of("", " Figs:\n4 in stock ", LongText.TEXT)) {
             Customer last = new Customer(lab, desk, "figs", AMPLE);
             reply(requestOf(last), answer);
-            last.expectAnswer(answer);
+            last.expectAnswer(LongText.brief(answer));
         }
     }
 
@@ -149,6 +151,24 @@ class StockDeskCheck {
         }
         reply(request, "crème brûlée: 1 × 500 g");
         customer.expectAnswer("crème brûlée: 1 × 500 g");
+    }
+
+    /** An inbox with a limit fills up here. */
+    private void lateRepliesPileUpWhileNobodyAsks(Desk desk) throws Exception {
+        Message old = requests().get(0);
+        String queue = replyTo(old);
+        var properties = new AMQP.BasicProperties.Builder()
+                .correlationId(old.properties().getCorrelationId())
+                .build();
+        Channel server = lab.queues().channel();
+        for (int i = 0; i < 1_100; i++) {
+            server.basicPublish("", queue, properties, "tea: 12 in stock".getBytes(UTF_8));
+        }
+        server.waitForConfirms(30_000);
+        lab.journal().note("", "1,100 late replies have come while nobody was asking");
+        Customer customer = new Customer(lab, desk, "honey", AMPLE);
+        reply(requestOf(customer), "honey: 7 in stock");
+        customer.expectAnswer("honey: 7 in stock");
     }
 
     /** A desk may have one question out at a time, or many. The newest is answered first. */
@@ -265,7 +285,7 @@ class StockDeskCheck {
         lab.journal()
                 .note(
                         "",
-                        "the server replies \"" + answer + "\" "
+                        "the server replies \"" + LongText.brief(answer) + "\" "
                                 + (id == null ? "without an id" : "with the id " + id));
         var properties = new AMQP.BasicProperties.Builder().correlationId(id).build();
         lab.queues().channel().basicPublish("", queue, properties, answer.getBytes(UTF_8));

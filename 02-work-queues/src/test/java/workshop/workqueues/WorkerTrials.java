@@ -9,13 +9,14 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import workshop.common.Subscription;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.DeliveryLimits;
+import workshop.lab.answer.Failure;
+import workshop.lab.answer.LongText;
 
 /** What this lesson's workers must get through: crashes, equal orders and failures. */
 final class WorkerTrials {
@@ -76,10 +77,10 @@ final class WorkerTrials {
         mayFinish.complete(true);
     }
 
-    /** Three are equal, one is empty, and one has spaces around it. Finishes what is waiting too. */
+    /** Three are equal, one is empty, one is long, and one has spaces around it. Finishes what is waiting too. */
     void ordersAreDoneAsTheyWereSent(RunningWorker worker) throws Exception {
         String order = "1 × crème brûlée";
-        orders.send(order, order, "", " gift wrap ");
+        orders.send(order, order, "", " Gift wrap,\r\nplease\n", LongText.NAME);
         worker.finishAll();
         orders.sent.forEach(
                 task -> orders.expectDone(task, "Do each task, also one that has come back after a crash."));
@@ -130,24 +131,41 @@ final class WorkerTrials {
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
     }
 
-    /** The worker may catch the error and reject the task, or stop. It must not ack the task, or keep it in silence. */
-    void anErrorIsNotTakenForSuccess(RunningWorker worker) throws Exception {
-        anErrorIsNotTakenForSuccess(worker, () -> false);
+    /** The worker may reject the task, or stop. It must not ack it, or keep it in silence. Returns one that is running. */
+    RunningWorker noFailureIsTakenForSuccess(RunningWorker worker, List<Failure> failures) throws Exception {
+        return noFailureIsTakenForSuccess(worker, failures, failure -> false);
     }
 
-    /** A worker that runs on its caller's threads may also let the error out to that caller. */
-    void anErrorIsNotTakenForSuccess(RunningWorker worker, BooleanSupplier callerHasIt) throws Exception {
-        AtomicBoolean first = new AtomicBoolean(true);
-        orders.onEachTry("task 20", () -> {
-            if (first.getAndSet(false)) {
-                throw new NoClassDefFoundError("LabelPrinter");
+    /** A worker that runs on its caller's threads may also let an error out to that caller. */
+    RunningWorker noFailureIsTakenForSuccess(
+            RunningWorker first, List<Failure> failures, Predicate<Failure> callerHasIt) throws Exception {
+        RunningWorker worker = first;
+        for (Failure failure : failures) {
+            String task = "task with " + failure;
+            orders.failOnce(task, failure::raise);
+            orders.send(task);
+            if (!worker.awaitUnlessItStops(() -> callerHasIt.test(failure) || isSettled(task))) {
+                worker.crash("after it has stopped");
+                worker = start();
             }
+        }
+        return worker;
+    }
+
+    /** For a worker that pauses after a failure. It may then do anything but ack the task. */
+    void anInterruptIsNotTakenForSuccess(RunningWorker worker) throws Exception {
+        orders.failOnce("task 30", () -> {
+            lab.journal().note("task 30", "the worker's next pause is interrupted");
+            worker.clock().interruptTheNextSleep();
+            Failure.ILLEGAL_STATE.raise();
         });
-        orders.send("task 20");
-        boolean unused = worker.awaitUnlessItStops(() -> callerHasIt.getAsBoolean()
-                || !lab.journal()
-                        .events(ACK.of("task 20").or(REJECT.of("task 20")))
-                        .isEmpty());
+        orders.send("task 30");
+        worker.allow(Duration.ofSeconds(2), () -> isSettled("task 30"));
+        worker.clock().stopHurrying();
+    }
+
+    private boolean isSettled(String task) {
+        return !lab.journal().events(ACK.of(task).or(REJECT.of(task))).isEmpty();
     }
 
     private static boolean isInsideTheCallback() {

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 
 /** Places numbered orders through the lesson's {@link Producer}, and tells what became of them at a subscriber. */
 final class Checkout {
@@ -30,10 +31,12 @@ final class Checkout {
             return List.copyOf(events);
         }
 
-        /** All but samples, empty events, and the markers of {@link Checkout#catchUp}. */
+        /** All but samples, empty and long events, and the markers of {@link Checkout#catchUp}. */
         List<String> orders() {
             return events.stream()
-                    .filter(event -> !event.isEmpty() && !event.matches("(?s)(marker|sample) .*"))
+                    .filter(event -> !event.isEmpty()
+                            && !event.equals(LongText.NAME)
+                            && !event.matches("(?s)(marker|sample) .*"))
                     .toList();
         }
     }

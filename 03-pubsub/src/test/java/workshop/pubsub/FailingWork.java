@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Failure;
 
 /** A handler's work that throws each time it is given one event, and notes when that was. Thread-safe. */
 final class FailingWork implements Consumer<String> {
@@ -24,14 +24,14 @@ final class FailingWork implements Consumer<String> {
 
     private final Sandbox lab;
     private final String event;
-    private final List<Function<String, Throwable>> failures;
+    private final List<Failure> failures;
     private int attempts;
     private int withNoPause;
     private long first;
     private long latest;
 
-    /** It throws these in turn. Each is unchecked. */
-    FailingWork(Sandbox lab, String event, List<Function<String, Throwable>> failures) {
+    /** It throws these in turn. */
+    FailingWork(Sandbox lab, String event, List<Failure> failures) {
         this.lab = lab;
         this.event = event;
         this.failures = failures;
@@ -40,13 +40,10 @@ final class FailingWork implements Consumer<String> {
     @Override
     public void accept(String given) {
         if (given.equals(event)) {
-            lab.journal().note(event, "the handler throws at " + event);
-            Throwable failure = failures.get(attempts() % failures.size()).apply("The check makes this handler fail");
+            Failure failure = failures.get(attempts() % failures.size());
+            lab.journal().note(event, "the handler throws " + failure + " at " + event);
             countAttempt();
-            if (failure instanceof Error error) {
-                throw error;
-            }
-            throw (RuntimeException) failure;
+            failure.raise();
         }
     }
 

@@ -15,6 +15,7 @@ import com.rabbitmq.client.Channel;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import workshop.common.Subscription;
@@ -22,6 +23,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Prefetch;
 import workshop.lab.journal.Event;
 import workshop.pubsub.Checkout.Inbox;
@@ -54,7 +56,8 @@ final class Instance {
     }
 
     Instance start(Answer answer, String ifLocked) throws IOException {
-        Consumer<String> handler = event -> {
+        Consumer<String> handler = text -> {
+            String event = LongText.brief(text);
             work.accept(event);
             inbox.accept(event);
         };
@@ -69,11 +72,12 @@ final class Instance {
         return this;
     }
 
-    /** An empty event, and then a long run, well past its prefetch. The broker sends more only after acks. */
+    /** An empty event, a large one, and then a long run, well past its prefetch. The broker sends more only after acks. */
     void expectItToKeepGoing(String exchange) throws Exception {
         List<String> run = Ledger.ids("sample ", 110 + 2 * Math.min(prefetch(), 2_500));
         String last = run.get(run.size() - 1);
         lab.queues().publish(exchange, "", List.of(""));
+        LongText.send(lab, exchange, "");
         lab.queues().publish(exchange, "", run);
         boolean isMoving = true;
         while (isMoving && !inbox.events().contains(last)) { // a slow answer may take as long as it needs
@@ -92,6 +96,9 @@ final class Instance {
         assertThat(inbox.events())
                 .withFailMessage("%s skipped an event whose body is empty. Hand each body to the handler.", name)
                 .contains("");
+        assertThat(inbox.events())
+                .withFailMessage("An event was a text of 1 MB, and the handler of %s did not get it whole.", name)
+                .contains(LongText.NAME);
     }
 
     /** From now on its handler does this with each event. */
@@ -112,8 +119,7 @@ final class Instance {
         Predicate<Event> tidying =
                 UNBIND.or(DELETE).or(PURGE).and(event -> event.queue().equals(queue));
         int before = events(tidying).size();
-        // A Subscription has one action of its own that waits for its end.
-        boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > 1;
+        boolean actsAtTheEnd = subscription.ended().getNumberOfDependents() > ownActionsAtTheEnd();
         subscription.close();
         assertThat(actsAtTheEnd
                         && Wait.upTo(
@@ -123,6 +129,14 @@ final class Instance {
                                 + "Leave the queue, its events and its binding as they are.",
                         name)
                 .isFalse();
+    }
+
+    /** How many actions wait for the end of a Subscription to which no answer has added one. */
+    private int ownActionsAtTheEnd() {
+        CompletableFuture<Void> ended = new Subscription(channel, "no queue", (tag, delivery) -> {}).ended();
+        int actions = ended.getNumberOfDependents();
+        ended.complete(null);
+        return actions;
     }
 
     boolean isRunning() {

@@ -11,8 +11,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 
@@ -94,26 +96,49 @@ final class Mishaps {
 
     private void handlerThatThrows() throws Exception {
         String event = checkout.next();
-        FailingWork work =
-                new FailingWork(lab, event, List.of(IllegalStateException::new, IllegalArgumentException::new));
+        FailingWork work = new FailingWork(lab, event, Failure.exceptions());
         service.latest().setWork(work);
         checkout.place(2);
         watch(work, event, work::hasBeenWatchedEnough);
 
         // It is now marked as redelivered, and the exception is of another class. Neither is a reason to drop it.
-        if (work.attempts() == 1 && !isGone(event)) {
-            FailingWork again = new FailingWork(lab, event, List.of(IllegalArgumentException::new));
-            service.startWith(again);
-            watch(again, event, again::hasBeenWatchedEnough);
+        for (Failure failure :
+                Failure.exceptions().stream().skip(work.attempts()).toList()) {
+            if (!isGone(event)) {
+                FailingWork again = new FailingWork(lab, event, List.of(failure));
+                service.startWith(again);
+                watch(again, event, again::hasBeenWatchedEnough);
+            }
         }
-        if (!isGone(event)) { // a catch of Exception lets an Error through, and a finally does not
-            FailingWork error = new FailingWork(lab, event, List.of(StackOverflowError::new));
-            service.startWith(error);
-            watch(error, event, () -> error.attempts() > 1 || error.isNoLongerTried());
+        for (Failure failure : Failure.errors()) { // a catch of Exception lets an Error through, and a finally does not
+            if (!isGone(event)) {
+                FailingWork error = new FailingWork(lab, event, List.of(failure));
+                service.startWith(error);
+                watch(error, event, () -> error.attempts() > 1 || error.isNoLongerTried());
+            }
+        }
+        if (!isGone(event)) {
+            interruptThePauseAfterAFailure(event);
         }
         expectTheNextInstanceToGet(
                 event,
                 "made the handler throw, and is gone from the queue.\nDo not ack or drop an event that has failed.");
+    }
+
+    /** The instance may then do anything but let go of the event. */
+    private void interruptThePauseAfterAFailure(String event) throws Exception {
+        FailingWork work = new FailingWork(lab, event, List.of(Failure.ILLEGAL_STATE));
+        Life process = new Life(lab);
+        Instance failing = service.startWith(process, given -> {
+            if (given.equals(event) && work.attempts() == 0) {
+                lab.journal().note(event, "the next pause is interrupted");
+                process.clock().interruptTheNextSleep();
+            }
+            work.accept(given);
+        });
+        Wait.upTo(Instance.LIMIT, () -> work.attempts() > 0 || isGone(event));
+        Wait.upTo(Duration.ofSeconds(1), () -> !failing.holds(event) || work.attempts() > 1);
+        failing.channel.getConnection().abort();
     }
 
     /** The latest instance must stop, or try again after pauses. This ends it either way. */

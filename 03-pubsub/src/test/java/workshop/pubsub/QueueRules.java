@@ -21,8 +21,7 @@ final class QueueRules {
         List<Event> bindings = lab.journal().events(Kind.BIND);
         boolean reachesTheQueue =
                 bindings.stream().anyMatch(bind -> bind.queue().equals(instance.queue()));
-        boolean startsAtTheExchange =
-                bindings.stream().anyMatch(bind -> source(bind).equals(exchange));
+        boolean startsAtTheExchange = bindings.stream().anyMatch(bind -> Lasting.isBindingFrom(exchange, bind));
         assertThat(reachesTheQueue && startsAtTheExchange)
                 .withFailMessage(
                         "%s consumes the queue %s, which is not bound to %s.", instance, instance.queue(), exchange)
@@ -45,7 +44,9 @@ final class QueueRules {
                 expectNoLimit(queue);
                 Lasting.queue(instance.queue(), queue).requireWaitsForItsConsumer();
                 refuse(
-                        limitsDeliveries(lab, instance) && !hasAPlaceToPark(lab, queue),
+                        limitsDeliveries(lab, instance)
+                                && !Lasting.queue(instance.queue(), queue)
+                                        .hasAPlaceToPark(lab.journal().events()),
                         "The service's quorum queue drops an event after 20 failed deliveries, as it has no place to park it.\n"
                                 + "Each crash or stop at that event counts. Set x-delivery-limit to -1, or use a classic queue.");
             }
@@ -107,20 +108,6 @@ final class QueueRules {
                         + ".\nSuch a limit drops events: those that wait long, find no room, or fail.");
     }
 
-    /** Whether the queue's dead-letter exchange leads to a queue. */
-    private static boolean hasAPlaceToPark(Sandbox lab, AMQP.Queue.Declare queue) {
-        Object exchange = arguments(queue).get("x-dead-letter-exchange");
-        if (exchange == null) {
-            return false;
-        }
-        String key = String.valueOf(arguments(queue).get("x-dead-letter-routing-key"));
-        return exchange.toString().isEmpty()
-                ? lab.journal().events(DECLARE_QUEUE).stream()
-                        .anyMatch(declare -> declare.queue().equals(key))
-                : lab.journal().events(Kind.BIND).stream()
-                        .anyMatch(bind -> source(bind).equals(exchange.toString()));
-    }
-
     /** The harm is still to come, so no event shows it. */
     private static void withoutEvents(Sandbox lab, Runnable rules) {
         try {
@@ -141,11 +128,5 @@ final class QueueRules {
 
     private static Map<String, Object> arguments(AMQP.Queue.Declare queue) {
         return queue.getArguments() == null ? Map.of() : queue.getArguments();
-    }
-
-    private static String source(Event bind) {
-        return bind.method() instanceof AMQP.Queue.Bind toQueue
-                ? toQueue.getExchange()
-                : ((AMQP.Exchange.Bind) bind.method()).getSource();
     }
 }

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -26,6 +25,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.lab.journal.Event;
 import workshop.pubsub.exercise.SalesReport;
 
@@ -71,10 +71,11 @@ class SalesReportCheck {
         expectEveryOrder(again, "The report is built afresh at each start, so it must not go on where it stopped.");
         again.stop();
 
-        if (stopsOrTriesAgain(List.of(IllegalStateException::new, IllegalArgumentException::new), "the failing report")
-                == 1) {
-            stopsOrTriesAgain(List.of(IllegalArgumentException::new), "the next failing report");
+        List<Failure> exceptions = Failure.exceptions();
+        for (int thrown = 0; thrown < exceptions.size(); ) {
+            thrown += Math.max(1, stopsOrTriesAgain(exceptions.subList(thrown, exceptions.size())));
         }
+        stopsOrTriesAgain(Failure.errors());
     }
 
     /** A stream sends more only after acks. */
@@ -105,10 +106,10 @@ class SalesReportCheck {
     }
 
     /** Returns how often it tried. */
-    private int stopsOrTriesAgain(List<Function<String, Throwable>> failures, String name) throws Exception {
+    private int stopsOrTriesAgain(List<Failure> failures) throws Exception {
         lab.journal().forgetEvents();
         FailingWork work = new FailingWork(lab, "order 3", failures);
-        Instance report = start(name, work);
+        Instance report = start("the report that meets " + failures.get(0), work);
         BooleanSupplier hasStopped =
                 () -> !report.isRunning() || !report.events(CANCEL).isEmpty();
         BooleanSupplier goesOn = () -> report.inbox.orders().contains("order 4");

@@ -51,7 +51,11 @@ final class Service {
 
     /** A new process whose handler does this work from its first event on. */
     Instance startWith(Consumer<String> work) throws Exception {
-        Instance instance = prepare(new Life(lab));
+        return startWith(new Life(lab), work);
+    }
+
+    Instance startWith(Life process, Consumer<String> work) throws Exception {
+        Instance instance = prepare(process);
         instance.setWork(work);
         return instance.start(answer, ifLocked);
     }

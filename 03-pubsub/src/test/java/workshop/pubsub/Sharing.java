@@ -5,12 +5,18 @@ import java.util.List;
 import java.util.function.Function;
 import workshop.lab.Life;
 
-/** Four services, one of them with two instances. Some share a process, so a static field can hide nothing. */
+/** Several services, one of them with two instances. Some share a process, so a static field can hide nothing. */
 final class Sharing {
     static final String FIRST = "invoices-1a";
 
-    /** Names that a lazy key would mix up with the first: one has its hash code, and one differs only in a digit. */
-    private static final List<String> LOOKALIKES = List.of("invoices-2B", "invoices-2a");
+    /** Names that a lazy key would mix up: by its hash code, its digits, its case, its signs or its start. */
+    private static final List<String> LOOKALIKES = List.of(
+            "invoices-2B",
+            "invoices-2a",
+            "Invoices-1a",
+            "invoices.1a",
+            "invoices-".repeat(8) + "eu",
+            "invoices-".repeat(8) + "us");
 
     private Sharing() {}
 

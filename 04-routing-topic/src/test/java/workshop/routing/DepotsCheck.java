@@ -32,7 +32,7 @@ class DepotsCheck {
     @Test
     void everyScanReachesThoseWhoWantItOrElseSupportAndTheArchive(Sandbox lab) throws Exception {
         String north = "north" + ThreadLocalRandom.current().nextInt(10, 100);
-        List<String> regions = List.of(north, north + "-east", "UK");
+        List<String> regions = List.of(north, north + "-east", "UK", "uk");
         Routes routes = new Routes(lab, Depots.EXCHANGE);
 
         crashBeforeTheFirstBindingOf(lab, "", List.of());
@@ -44,7 +44,7 @@ class DepotsCheck {
         declare(lab, program, List.of(north));
         routes.send(keys(north));
 
-        declare(lab, program, regions.subList(1, 3)); // a program that does not know the first region
+        declare(lab, program, regions.subList(1, regions.size())); // a program that does not know the first region
         routes.send(regions.stream().flatMap(DepotsCheck::keys));
         routes.send(Routes.shortKeys("parcel", "lost", "damaged", north));
         routes.send(Routes.longKeys("parcel.sent.UK...z", "a.lost...z", "a.damaged...z", "parcel.b...UK.lost.damaged"));

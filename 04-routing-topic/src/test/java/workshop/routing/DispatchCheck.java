@@ -24,6 +24,7 @@ import workshop.lab.answer.Clock;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LateConfirm;
 import workshop.lab.answer.LateConfirm.End;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.routing.exercise.Dispatch;
 
@@ -63,12 +64,10 @@ class DispatchCheck {
                             key, parcels, places)
                     .isTrue();
         }
-        expectKeptOrRefused(dispatch, "pigeon", "2 × crêpe", "Or its text was changed: keep it UTF-8.");
-        for (int twice = 0; twice < 2; twice++) {
-            expectDelivered(dispatch, "post.us", " 1 × crème brûlée ", Dispatch.POST);
+        for (String parcel : List.of(" 2 × Crêpe\n", " 2 × Crêpe\n", "", LongText.NAME)) {
+            expectKeptOrRefused(dispatch, "pigeon", parcel, "Or its text was changed: keep it whole, and UTF-8.");
+            expectDelivered(dispatch, "post.us", parcel, Dispatch.POST);
         }
-
-        expectDelivered(dispatch, "post.us", "", Dispatch.POST);
         theBindingsDecide(dispatch);
         aLostConnectionIsReported(dispatch);
 
@@ -157,7 +156,7 @@ class DispatchCheck {
     }
 
     private void expectDelivered(Answer dispatch, String key, String parcel, String carrier) throws Exception {
-        Throwable thrown = catchThrowable(() -> dispatch.send(key, parcel));
+        Throwable thrown = catchThrowable(() -> dispatch.send(key, textOf(parcel)));
         assertThat(thrown)
                 .withFailMessage(
                         "send threw for %s, though %s takes the key %s.%n%s", parcel, carrier, key, why(thrown))
@@ -177,7 +176,7 @@ class DispatchCheck {
 
     private List<String> expectKeptOrRefused(Answer dispatch, String key, String parcel, String ifLost)
             throws Exception {
-        boolean threw = catchThrowable(() -> dispatch.send(key, parcel)) != null;
+        boolean threw = catchThrowable(() -> dispatch.send(key, textOf(parcel))) != null;
         List<String> places = placesOf(parcel);
         assertThat(threw || !places.isEmpty())
                 .withFailMessage("Lost: %s (%s). send returned, and it is in no queue.%n%s", parcel, key, ifLost)
@@ -190,13 +189,17 @@ class DispatchCheck {
         List<String> places = new ArrayList<>();
         for (String queue : List.of(Dispatch.POST, DRONES, Dispatch.LOST_AND_FOUND)) {
             for (GetResponse message : lab.queues().drain(queue)) {
-                if (new String(message.getBody(), UTF_8).equals(parcel)) {
+                if (new String(message.getBody(), UTF_8).equals(textOf(parcel))) {
                     places.add(queue);
                     Lasting.requireOfMessage(parcel, message.getProps());
                 }
             }
         }
         return places;
+    }
+
+    private static String textOf(String parcel) {
+        return parcel.equals(LongText.NAME) ? LongText.TEXT : parcel;
     }
 
     private String nextParcel() {

@@ -41,10 +41,11 @@ class TimelineCheck {
             orders(n -> "order-" + n),
             orders(n -> "order-" + (73_058_200 + 20 * n)),
             orders(n -> "2031-05-17/" + (4_100 + n) + "/web-shop"),
+            orders(n -> "shop/europe/".repeat(6) + n + "/standard-delivery".repeat(4)),
             orders(n -> UUID.nameUUIDFromBytes(new byte[] {(byte) n}).toString()));
 
     /** The last one has the hash code Integer.MIN_VALUE, which Math.abs leaves negative. */
-    private static final List<String> ODD_IDS = List.of("7", "Zoë's order", "polygenelubricants");
+    private static final List<String> ODD_IDS = List.of("", "7", "Zoë's order", "polygenelubricants");
 
     interface Answer {
         int partitionOf(String orderId, String step);

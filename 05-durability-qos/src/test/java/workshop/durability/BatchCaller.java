@@ -8,7 +8,9 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.GetResponse;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import workshop.common.Text;
 import workshop.durability.checking.Sending;
@@ -36,7 +38,7 @@ final class BatchCaller {
     /** Those that were added since the queue was last looked at. */
     private final List<String> orders = new ArrayList<>();
 
-    private final List<String> finished = new ArrayList<>();
+    private final Set<String> finished = new HashSet<>();
     private int added;
     private int eventsBeforeTheCut = Integer.MAX_VALUE;
 
@@ -97,6 +99,12 @@ final class BatchCaller {
             assertThat(message.getProps().getMessageId())
                     .withFailMessage("The body and the message id of %s differ. Both are the order, in UTF-8.", order)
                     .isEqualTo(order);
+            assertThat(orders.contains(order)
+                            || orders.stream().noneMatch(each -> each.strip().equalsIgnoreCase(order.strip())))
+                    .withFailMessage(
+                            "The queue holds \"%s\", whose spaces or capitals have changed. Send each order as it is.",
+                            order)
+                    .isTrue();
             Lasting.requireOfMessage(order, message.getProps());
             ledger.applied(order);
         }
@@ -107,13 +115,14 @@ final class BatchCaller {
         assertThat(ledger.unexpected())
                 .withFailMessage("An order of another Batch is in this one's queue. Each Batch needs its own orders.")
                 .doesNotContain("the other order");
-        for (String order : finished) {
-            assertThat(lab.journal().events(PUBLISH.of(order)))
+        for (Event publish : lab.journal().events(PUBLISH)) {
+            String order = publish.message().name();
+            assertThat(finished.contains(order))
                     .withFailMessage(
                             "%s was sent again, though an earlier flush had returned for it.%n"
                                     + "Forget the orders once they are confirmed, or each batch repeats all before it.",
                             order)
-                    .isEmpty();
+                    .isFalse();
         }
         finished.addAll(orders);
         orders.clear();
@@ -138,7 +147,8 @@ final class BatchCaller {
     }
 
     private String nextOrder() {
-        String order = "café order " + ++added;
+        added++;
+        String order = added % 10 == 4 ? " Café order " + added + " " : "café order " + added;
         orders.add(order);
         return order;
     }

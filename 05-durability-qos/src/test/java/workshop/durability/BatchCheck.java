@@ -56,7 +56,7 @@ class BatchCheck {
     void theConnectionBreaksBeforeFlush() throws Exception {
         caller.startAnotherBatch();
         cutBetween(3, 1);
-        cutBetween(120, 0);
+        cutBetween(260, 0);
         caller.closeAndAssertNothingIsOpen();
     }
 
@@ -128,6 +128,21 @@ class BatchCheck {
         Sending call = Sending.start(lab, this::offerAndFlushTwice);
         Retries.watch(caller.batch.clock(), caller.factory::failedAttempts, call::isDone, "The batch tried to connect");
 
+        link.restore();
+        finishAfterTheFault(call);
+    }
+
+    @Test
+    @Order(7)
+    void anInterruptedPauseIsNotAConfirm() throws Exception {
+        link.refuseNewConnections();
+        caller.cut();
+        caller.batch.clock().interruptTheNextSleep();
+        Sending call = Sending.start(lab, () -> {
+            caller.offer(1);
+            caller.flushOnce();
+        });
+        Retries.watch(caller.batch.clock(), caller.factory::failedAttempts, call::isDone, "The batch tried to connect");
         link.restore();
         finishAfterTheFault(call);
     }

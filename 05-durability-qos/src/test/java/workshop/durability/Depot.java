@@ -14,6 +14,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.answer.SharedMaps;
 
@@ -25,7 +26,7 @@ final class Depot {
     record Parcel(String orderId, String region, String label) {
         /** All that a message shows of it. */
         String content() {
-            return orderId + " with the label '" + label + "'";
+            return orderId + " with the label '" + LongText.brief(label) + "'";
         }
     }
 

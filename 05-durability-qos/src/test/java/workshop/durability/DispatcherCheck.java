@@ -36,6 +36,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
@@ -81,6 +82,10 @@ class DispatcherCheck {
         Stream.of(missing, open, missing + ".b")
                 .forEach(region -> parcels.add(new Parcel("twins", region, " fragile ")));
         parcels.add(new Parcel("single", open, " fragile "));
+        Stream.of(open, missing).forEach(region -> {
+            parcels.add(new Parcel(" No Label ", region, ""));
+            parcels.add(new Parcel("large", region, LongText.TEXT));
+        });
 
         dispatchWithoutFault(parcels);
 

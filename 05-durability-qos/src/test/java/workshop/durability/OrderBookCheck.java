@@ -2,6 +2,7 @@ package workshop.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static workshop.lab.journal.Kind.CONFIRM;
 import static workshop.lab.journal.Kind.NACK;
 import static workshop.lab.journal.Kind.PUBLISH;
 
@@ -25,6 +26,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Journal;
 
@@ -33,7 +35,7 @@ class OrderBookCheck {
     private static final String QUEUE = "lesson05.order-book";
     private static final String STUCK = "record neither returned nor threw.";
     /** Two customers can order the same thing. */
-    private static final List<String> TEXTS = List.of("tea", "tea", " Crème brûlée, 绿茶\n", "", "rice, ".repeat(2_000));
+    private static final List<String> TEXTS = List.of("tea", "tea", " Crème brûlée, 绿茶\n", "", LongText.TEXT);
 
     private Program book;
 
@@ -79,7 +81,7 @@ class OrderBookCheck {
 
         List<GetResponse> messages = lab.queues().drain(QUEUE);
         for (int i = 0; i < TEXTS.size(); i++) {
-            String id = "order " + (i + 1);
+            String id = idOf(i + 1);
             AMQP.BasicProperties properties = messages.get(i).getProps();
             assertThat(properties.getMessageId())
                     .withFailMessage("%s has the message id %s. Keep its id.", id, properties.getMessageId())
@@ -103,6 +105,9 @@ class OrderBookCheck {
             Sending call = Sending.startWithLateNacks(lab, lab.network().link(), () -> record(lab, channel, id, "tea"));
             Retries.watch(book.clock(), () -> journal.count(NACK), call::isDone, "The full queue was offered " + id);
             if (!call.isDone() || call.failure(STUCK) != null) {
+                if (call.isDone() && book.clock().skips() > 0) {
+                    interruptThePauseAfterARefusal(lab);
+                }
                 return;
             }
             assertThat(journal.count(NACK))
@@ -141,6 +146,19 @@ class OrderBookCheck {
                 .isTrue();
     }
 
+    private void interruptThePauseAfterARefusal(Sandbox lab) throws Exception {
+        lab.journal().forgetEvents();
+        Channel channel = lab.channel();
+        book.clock().skipPauses(() -> true);
+        book.clock().interruptTheNextSleep();
+        Sending call =
+                Sending.startWithLateNacks(lab, lab.network().link(), () -> record(lab, channel, "order 51", "tea"));
+        assertThat(call.failure(STUCK) != null || !lab.journal().events(CONFIRM).isEmpty())
+                .withFailMessage(
+                        "order 51 was refused, and the pause after that was interrupted. Yet record returned.%nLet the InterruptedException out.")
+                .isTrue();
+    }
+
     /** The order is lost on its way. Then the wait for its confirm is interrupted, or its time runs out. */
     private Throwable recordIntoSilence(Sandbox lab, boolean interrupt) throws Exception {
         Link link = lab.network().link();
@@ -169,7 +187,7 @@ class OrderBookCheck {
         Channel second = first.getConnection().createChannel();
         for (String text : TEXTS) {
             Channel channel = ledger.sentCount() < 3 ? first : second;
-            String id = "order " + (ledger.sentCount() + 1);
+            String id = idOf(ledger.sentCount() + 1);
             Sending.start(lab, () -> record(lab, channel, id, text)).finish(STUCK);
             ledger.confirmed(id);
             assertThat(catchThrowable(() -> lab.queues().ready(QUEUE)))
@@ -183,6 +201,13 @@ class OrderBookCheck {
                     .isEqualTo(ledger.sentCount());
         }
         return ledger;
+    }
+
+    /** The last is one that a clean-up would change. */
+    private static String idOf(int number) {
+        return number < TEXTS.size()
+                ? "order " + number
+                : " Order " + number + " of Zoë's " + "very ".repeat(20) + "long day ";
     }
 
     private void record(Sandbox lab, Channel channel, String id, String text) throws Exception {

@@ -34,6 +34,8 @@ import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 
@@ -121,11 +123,12 @@ class PackerCheck {
     @Test
     @Order(2)
     void eachOrderIsPackedOnceAndThenAcknowledged() throws Exception {
-        List<String> orders = List.of("tea", "tea", " Crème brûlée, 绿茶\n", "", "rice", "milk", "salt");
+        List<String> orders = List.of("tea", "tea", " Crème brûlée, 绿茶\n", "", "rice", "milk", LongText.NAME);
         List<String> packed = new CopyOnWriteArrayList<>();
-        Object started = start(new Program(answer()), lab.channel(), packed::add);
+        Object started = start(new Program(answer()), lab.channel(), order -> packed.add(LongText.brief(order)));
         for (String order : orders) { // with no ids: two customers can order the same thing
-            lab.queues().channel().basicPublish("", QUEUE, null, order.getBytes(UTF_8));
+            String text = order.equals(LongText.NAME) ? LongText.TEXT : order;
+            lab.queues().channel().basicPublish("", QUEUE, null, text.getBytes(UTF_8));
         }
 
         assertThat(Wait.upTo(TIME_TO_ACK, () -> lab.journal().count(ACK) >= orders.size()))
@@ -160,35 +163,52 @@ class PackerCheck {
     void anOrderWhosePackingFailsIsNotLost() throws Exception {
         Fixtures.send(lab, QUEUE, 1);
         // The later packers get it as a redelivery. Neither that nor the class of the failure is a reason to drop it.
-        isKeptAfter(() -> {
-            throw new IllegalStateException("the box is torn");
-        });
-        isKeptAfter(() -> {
-            throw new IllegalArgumentException("no box fits");
-        });
-        isKeptAfter(() -> {
-            throw new StackOverflowError("a box in a box in a box");
-        });
+        for (Failure failure : Failure.values()) {
+            isKeptAfter(failure);
+        }
+        isKeptAfterAnInterruptedPause();
     }
 
-    private void isKeptAfter(Runnable failure) throws Exception {
+    /** The packer may then do anything but let go of the order. */
+    private void isKeptAfterAnInterruptedPause() throws Exception {
+        lab.journal().forgetEvents();
+        Program packer = new Program(answer());
+        AtomicInteger tries = new AtomicInteger();
+        start(packer, lab.channel(), order -> {
+            if (tries.incrementAndGet() == 1) {
+                lab.journal().note(order, "the next pause is interrupted, after packing " + order + " fails");
+                packer.clock().interruptTheNextSleep();
+                Failure.ILLEGAL_STATE.raise();
+            }
+            lab.journal().note(order, order + " is packed");
+        });
+        Wait.upTo(TIME_TO_ACK, () -> tries.get() > 0);
+        Wait.upTo(Duration.ofSeconds(1), () -> hasLetGo(tries.get()));
+        assertNotDropped();
+    }
+
+    private void assertNotDropped() {
+        assertNoEarlyAck();
+        assertThat(lab.journal().events(REJECT.and(event -> !event.isRequeue())))
+                .withFailMessage("Packing order 1 failed, and the packer rejected it without requeue.%n"
+                        + "This queue has no parking queue, so the order is gone.")
+                .isEmpty();
+    }
+
+    private void isKeptAfter(Failure failure) throws Exception {
         lab.journal().forgetEvents();
         Program packer = new Program(answer());
         AtomicInteger tries = new AtomicInteger();
         packer.clock().skipPauses(() -> tries.get() > 0);
         Channel channel = lab.channel();
         start(packer, channel, order -> {
-            lab.journal().note(order, "packing " + order + " fails");
+            lab.journal().note(order, "with " + failure + ", packing " + order + " fails");
             tries.incrementAndGet();
-            failure.run();
+            failure.raise();
         });
         Retries.watch(packer.clock(), tries::get, () -> hasLetGo(tries.get()), "The packer tried order 1");
 
-        assertNoEarlyAck();
-        assertThat(lab.journal().events(event -> REJECT.test(event) && !event.isRequeue()))
-                .withFailMessage("Packing order 1 failed, and the packer rejected it without requeue.%n"
-                        + "This queue has no parking queue, so the order is gone.")
-                .isEmpty();
+        assertNotDropped();
         assertThat(tries.get() > 1
                         || hasLetGo(tries.get())
                         || !lab.journal().events(REJECT).isEmpty())

@@ -61,12 +61,15 @@ class ReceiptsCheck {
         channel.publish(13, "order 13");
         channel.publish(14, "order 13");
         channel.nack(14, /* multiple= */ true);
+        channel.publish(15, " Crème brûlée\n");
+        channel.publish(16, "");
+        channel.ack(16, /* multiple= */ true);
 
         lab.journal().forgetEvents();
         replayALongDay(lab);
 
         lab.journal().forgetEvents();
-        for (long n = 15; n <= 3_000; n++) {
+        for (long n = 17; n <= 3_000; n++) {
             channel.publish(n, "order " + n);
         }
         channel.ack(3_000, /* multiple= */ true);
@@ -149,7 +152,7 @@ class ReceiptsCheck {
     @Test
     @Order(4)
     void noOrderIsForgottenWhileTheBrokerIsSlow() throws Exception {
-        int orders = 20_000;
+        int orders = 101_000;
         AtomicInteger told = new AtomicInteger();
         Answer answer = answer(order -> told.incrementAndGet(), order -> {});
         for (long n = 1; n <= orders; n++) {

@@ -40,8 +40,8 @@ class GracePeriodCheck {
     @Test
     @Order(1)
     void anOrderStillMovesOnAfterTheDelay(Sandbox lab) throws Exception {
-        declare(lab, Duration.ofMillis(20), 5_000);
-        requireSettings(lab, Duration.ofMillis(20), 5_000);
+        declare(lab, Duration.ofMillis(20), 5_000_000);
+        requireSettings(lab, Duration.ofMillis(20), 5_000_000);
 
         lab.queues().publish("", WAITING, List.of("order 1"));
 
@@ -59,6 +59,12 @@ class GracePeriodCheck {
         declare(lab, DELAY, 10);
         QueueInfo queue = requireSettings(lab, DELAY, 10);
         Lasting.requireOfExchanges(lab.journal().events());
+        QueueInfo over = QueueRules.byName(lab).get(OVER);
+        require(
+                !over.getType().equals("quorum")
+                        || QueueRules.number(over, "x-delivery-limit") < 0
+                        || Lasting.queue(over).hasAPlaceToPark(lab.journal().events()),
+                OVER + " has " + QueueRules.limitOf(over) + ", and no queue takes the orders that it gives up on.");
         Channel checkout = lab.factory().newConnection("the checkout").createChannel();
         checkout.confirmSelect();
         for (String order : Ledger.ids("order ", 25)) {

@@ -21,7 +21,6 @@ import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import workshop.deadletter.exercise.Invoices;
@@ -29,7 +28,6 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Lasting;
-import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
 
 /** Sends messages along every path. What would take a restart or hours to show is read from the broker's settings. */
@@ -66,7 +64,9 @@ class InvoicesCheck {
 
         checkRetryingAndParking(lab);
         checkARestart(lab);
-        checkALimitOfZero(lab);
+        checkOtherSettings(lab, delay, 0);
+        checkOtherSettings(lab, delay, 1_000);
+        checkOtherSettings(lab, Duration.ofMillis(7), deliveryLimit);
     }
 
     private void declare(Sandbox lab, Duration ttl, int limit) throws Exception {
@@ -131,20 +131,30 @@ class InvoicesCheck {
         require(threw, WAITING + " exists with another delay, and declare hid that. Let the broker's error out.");
     }
 
-    /** The broker refuses a second limit for the queue, but the journal shows what was asked for. */
-    private void checkALimitOfZero(Sandbox lab) {
+    /** The broker refuses other settings for a queue, but the journal shows what was asked for. */
+    private void checkOtherSettings(Sandbox lab, Duration ttl, int limit) {
         lab.journal().forgetEvents();
-        Throwable unused = catchThrowable(() -> declare(lab, delay, 0));
-        for (Event event :
-                lab.journal().events(Kind.DECLARE_QUEUE.and(each -> each.queue().equals(WORK)))) {
-            if (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive()) {
-                Map<String, Object> arguments = Objects.requireNonNullElse(queue.getArguments(), Map.of());
-                require(
-                        arguments.get("x-delivery-limit") instanceof Number limit && limit.longValue() == 0,
-                        "The delivery limit is 0, and " + WORK
-                                + " got another. 0 parks a message that is handed back once.");
-            }
-        }
+        Throwable unused = catchThrowable(() -> declare(lab, ttl, limit));
+        require(
+                asksFor(lab, WORK, "x-delivery-limit", limit),
+                "The delivery limit is " + limit + ", and " + WORK + " got another."
+                        + (limit == 0 ? " 0 parks a message that is handed back once." : ""));
+        require(
+                asksFor(lab, WAITING, "x-message-ttl", ttl.toMillis()),
+                "The delay is " + ttl.toMillis() + " ms, and " + WAITING + " got another TTL.");
+    }
+
+    /** Whether each declaration of the queue has this value. */
+    private static boolean asksFor(Sandbox lab, String queue, String argument, long value) {
+        return lab
+                .journal()
+                .events(Kind.DECLARE_QUEUE.and(event -> event.queue().equals(queue)))
+                .stream()
+                .map(event -> (AMQP.Queue.Declare) event.method())
+                .allMatch(declare -> declare.getPassive()
+                        || (declare.getArguments() != null
+                                && declare.getArguments().get(argument) instanceof Number asked
+                                && asked.longValue() == value));
     }
 
     private static void checkExchanges(Sandbox lab) {

@@ -38,10 +38,13 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Prefetch;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
+import workshop.lab.journal.Kind;
 
 @ExerciseCheck
 class PackerCheck {
@@ -70,7 +73,8 @@ class PackerCheck {
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aHiccupIsRetriedAndPoisonIsDeadLettered(Sandbox sandbox) throws Exception {
         lab = sandbox;
-        packer = new Program(answer()).behind(Answer.class);
+        Program program = new Program(answer());
+        packer = program.behind(Answer.class);
         declareDeadLettering(lab.queues().channel(), QUEUE, Map.of());
         for (String order : ORDERS) {
             String id = WITHOUT_ID.contains(order) ? null : order;
@@ -101,7 +105,14 @@ class PackerCheck {
         }
         anEmptyOrderIsPacked();
         thePoisonComesAgain();
+        program.clock().skipPausesExactly(() -> true); // the first orders have shown that its pauses are short enough
+        aLongOrderIsPacked();
+        for (Failure failure : Failure.exceptions()) {
+            poisonIsDeadLettered(failure);
+        }
+        program.clock().stopHurrying();
         anErrorIsNotAckedAndDoesNotLoop();
+        anInterruptedPauseIsNoSuccess();
         if (lab.journal().count(PUBLISH) > 0) {
             QueueRules.byName(lab)
                     .values()
@@ -230,12 +241,25 @@ class PackerCheck {
         require(table.packed.contains(""), "An order with an empty text was not packed. Give each order to pack.");
     }
 
-    /** A person has moved it back. What the packer remembers of the first time must not skip it, or let it loop. */
-    private void thePoisonComesAgain() throws Exception {
-        String order = POISON.get(0);
-        table.forgetTries(order);
-        dead.remove(order);
-        Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(order), order);
+    private void aLongOrderIsPacked() throws Exception {
+        LongText.send(lab, "", QUEUE);
+        Wait.upTo(TIME_FOR_AN_ORDER, () -> {
+            table.requireEveryAckIsSafe();
+            return !channel.isOpen() || lab.queues().ready(DEAD) > 0 || table.packed.contains(LongText.NAME);
+        });
+        require(
+                table.packed.contains(LongText.NAME),
+                "An order was a text of 1 MB. It failed once, and was not packed.");
+    }
+
+    private void poisonIsDeadLettered(Failure failure) throws Exception {
+        String order = "the order with " + failure;
+        table.failAlways(order, failure);
+        lab.queues().publish("", QUEUE, List.of(order));
+        awaitDeadLetter(order);
+    }
+
+    private void awaitDeadLetter(String order) {
         boolean ended = Wait.upTo(TIME_FOR_AN_ORDER, () -> {
             collectDeadLetters();
             table.requireEveryAckIsSafe();
@@ -243,6 +267,38 @@ class PackerCheck {
             return !channel.isOpen() || dead.contains(order);
         });
         require(ended && channel.isOpen(), stuck(order));
+    }
+
+    /** The packer may then do anything but ack the order. */
+    private void anInterruptedPauseIsNoSuccess() throws Exception {
+        String queue = QUEUE + ".stopping";
+        String order = PackingTable.INTERRUPTED;
+        declareDeadLettering(lab.queues().channel(), queue, Map.of());
+        lab.queues().publish("", queue, List.of(order));
+        Life life = new Life(lab);
+        life.load(Answer.class, answer()).consume(life.channel(), queue, text -> {
+            if (table.tries(order) == 0) {
+                lab.journal().note(order, "the packer's next pause is interrupted");
+                life.clock().interruptTheNextSleep();
+            }
+            table.pack(text);
+        });
+        Wait.upTo(
+                Duration.ofSeconds(2),
+                () -> !lab.journal()
+                        .events(ACK.or(REJECT).or(Kind.REQUEUE).and(event -> event.isAbout(order)))
+                        .isEmpty());
+        table.requireEveryAckIsSafe();
+        life.crash("later");
+    }
+
+    /** A person has moved it back. What the packer remembers of the first time must not skip it, or let it loop. */
+    private void thePoisonComesAgain() throws Exception {
+        String order = POISON.get(0);
+        table.forgetTries(order);
+        dead.remove(order);
+        Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(order), order);
+        awaitDeadLetter(order);
         require(
                 table.tries(order) > 0,
                 order + " was moved back from the dead letters, and got no new try. Its fault may have been mended.");

@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Failure;
+import workshop.lab.answer.LongText;
 import workshop.lab.journal.Event;
 
 /** The work of exercise 06.1: it packs some orders, fails once for some, and always for others. */
@@ -24,12 +26,22 @@ final class PackingTable implements AutoCloseable {
     static final String OUT_OF_STACK = "order 9";
     static final String NO_ROOM_FOR_A_COPY = "order 10";
     static final String NO_CONFIRM_FOR_A_COPY = "order 11";
+    static final String INTERRUPTED = "order 12";
     private static final List<String> FAILS_ONCE = List.of(
-            "order 4", "order 5 for Zoë", "order 6", "order 7", "order 8 ", NO_ROOM_FOR_A_COPY, NO_CONFIRM_FOR_A_COPY);
+            "order 4",
+            "order 5 for Zoë",
+            "order 6",
+            "order 7",
+            "order 8 ",
+            NO_ROOM_FOR_A_COPY,
+            NO_CONFIRM_FOR_A_COPY,
+            INTERRUPTED,
+            LongText.NAME);
     private static final String PACKED = "pack succeeds for ";
 
     final List<String> packed = new CopyOnWriteArrayList<>();
     private final Map<String, Integer> tries = new ConcurrentHashMap<>();
+    private final Map<String, Failure> otherPoison = new ConcurrentHashMap<>();
     private final Set<String> failsNext = ConcurrentHashMap.newKeySet();
     private final Sandbox lab;
     private volatile boolean verdictIsIn;
@@ -43,11 +55,20 @@ final class PackingTable implements AutoCloseable {
         failsNext.add(order);
     }
 
-    void pack(String order) {
+    void failAlways(String order, Failure failure) {
+        otherPoison.put(order, failure);
+    }
+
+    void pack(String text) {
+        String order = LongText.brief(text);
         if (verdictIsIn) {
             return; // which ends a loop in the answer
         }
         tries.merge(order, 1, Integer::sum);
+        if (otherPoison.containsKey(order)) {
+            lab.journal().note(order, "pack throws " + otherPoison.get(order) + " for \"" + order + '"');
+            otherPoison.get(order).raise();
+        }
         if (POISON.contains(order) || order.equals(OUT_OF_STACK) || failsNext.remove(order)) {
             lab.journal().note(order, "pack throws for \"" + order + '"');
             fail(order);
@@ -83,7 +104,7 @@ final class PackingTable implements AutoCloseable {
         }
         for (Event ack : events.stream().filter(ACK).toList()) {
             if (ack.message() != null) {
-                String order = ack.message().text();
+                String order = LongText.brief(ack.message());
                 List<Event> soFar = events.stream()
                         .filter(event -> event.number() <= ack.number() && event.isAbout(order))
                         .toList();

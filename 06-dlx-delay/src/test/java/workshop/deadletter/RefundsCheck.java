@@ -1,6 +1,7 @@
 package workshop.deadletter;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.deadletter.Fixtures.DEAD;
 import static workshop.deadletter.Fixtures.PATIENCE;
@@ -29,6 +30,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.LongText;
 
 @ExerciseCheck
 class RefundsCheck {
@@ -73,7 +75,7 @@ class RefundsCheck {
         Topology.declareQueue(channel, PARKED, Map.of());
         ConfirmedPublisher publisher = Publishers.working(lab);
         for (AMQP.BasicProperties refund : REFUNDS) {
-            Fixtures.send(channel, DEAD, refund, BODY);
+            Fixtures.send(channel, DEAD, refund, bodyOf(refund));
         }
 
         List<GetResponse> atEachAttempt = new ArrayList<>();
@@ -147,12 +149,16 @@ class RefundsCheck {
                 "A refund failed, and was neither retried nor parked.");
     }
 
+    private static byte[] bodyOf(AMQP.BasicProperties refund) {
+        return refund.equals(FULL) ? BODY : LongText.TEXT.getBytes(UTF_8);
+    }
+
     private static void requireUnchanged(GetResponse copy) {
         AMQP.BasicProperties has = copy.getProps();
         AMQP.BasicProperties sent = FULL.getMessageId().equals(has.getMessageId()) ? FULL : BARE;
         String id = sent.getMessageId();
         require(id.equals(has.getMessageId()), "A copy has another id, so the bank cannot tell that it is a repeat.");
-        require(Arrays.equals(copy.getBody(), BODY), "The copy of " + id + " has other bytes in its body.");
+        require(Arrays.equals(copy.getBody(), bodyOf(sent)), "The copy of " + id + " has other bytes in its body.");
         require(has.getExpiration() == null, "The copy of " + id + " has an expiration, so it can vanish once parked.");
         require(
                 Copies.headersOf(has)

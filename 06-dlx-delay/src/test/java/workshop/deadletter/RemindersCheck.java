@@ -31,6 +31,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Message;
@@ -89,6 +90,7 @@ class RemindersCheck {
         aLongReminderWouldArrive();
         Lasting.requireNothingRemoved(lab.journal().events());
         Lasting.requireOfExchanges(lab.journal().events());
+        anyTextArrivesAsItIs();
         twoRemindersMayHaveTheSameText();
         aReminderThatIsNotConfirmedIsAnError();
     }
@@ -99,7 +101,11 @@ class RemindersCheck {
     }
 
     private void call(ConfirmedPublisher through, String reminder, Duration delay) throws Exception {
-        lab.journal().note(reminder, "schedule is called for \"" + reminder + "\", due in " + delay.toMillis() + " ms");
+        lab.journal()
+                .note(
+                        reminder,
+                        "schedule is called for \"" + LongText.brief(reminder) + "\", due in " + delay.toMillis()
+                                + " ms");
         program.schedule(connection.createChannel(), through, reminder, delay);
     }
 
@@ -114,7 +120,11 @@ class RemindersCheck {
                 scheduling.endsWithin(PATIENCE),
                 "schedule did not return within 10 seconds. Let the broker do the waiting: it survives our restarts.");
         scheduling.passOnFailure();
-        require(scheduling.result(), unconfirmed(reminder, "RabbitMQ had not confirmed it"));
+        require(
+                scheduling.result(),
+                unconfirmed(
+                        reminder.isEmpty() ? "an empty reminder" : LongText.brief(reminder),
+                        "RabbitMQ had not confirmed it"));
     }
 
     private void eachLongReminderWaitsForItsOwnDelay() throws Exception {
@@ -201,6 +211,16 @@ class RemindersCheck {
                         sent.properties().builder().expiration("1").build(),
                         sent.start());
         awaitDue("reminder 1");
+    }
+
+    private void anyTextArrivesAsItIs() throws Exception {
+        lab.queues().drain(DUE);
+        for (String reminder : List.of("", "Two\r\nlines\n", LongText.TEXT)) {
+            String name = "The reminder \"" + LongText.brief(reminder) + "\"";
+            schedule(reminder, Duration.ofMillis(5));
+            awaitDue(name);
+            require(lab.queues().drainTexts(DUE).equals(List.of(reminder)), name + " must arrive once, and unchanged.");
+        }
     }
 
     private void twoRemindersMayHaveTheSameText() throws Exception {

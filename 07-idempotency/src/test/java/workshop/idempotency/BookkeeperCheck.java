@@ -8,6 +8,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import workshop.idempotency.Checks.Attempt;
 import workshop.idempotency.Checks.Moment;
@@ -19,6 +20,7 @@ import workshop.idempotency.exercise.Bookkeeper;
 import workshop.idempotency.sql.Table;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
+import workshop.lab.answer.Failure;
 
 /** Tries repeats and bad messages. Then a failure, a rival bookkeeper and a crash, at each statement and each commit. */
 @ExerciseCheck
@@ -55,6 +57,8 @@ class BookkeeperCheck extends PaymentRules {
         Checks.atEachMoment(chosen -> races(life, rival, chosen));
         survivesCrashes();
         sharesItsMarkers();
+        keepsOldMarkers(life);
+        meetsABug(life);
     }
 
     private void sharesItsMarkers() throws SQLException {
@@ -62,6 +66,36 @@ class BookkeeperCheck extends PaymentRules {
                 books.column("SELECT id FROM booked").containsAll(bookedIds()),
                 "The table booked does not hold the id of each payment, so another bookkeeper would book them again.%n"
                         + "They share only the database, so keep each message id there, as it is.");
+    }
+
+    /** The books are years old. */
+    private void keepsOldMarkers(Life life) throws Exception {
+        books.unwatched()
+                .transaction(
+                        sql -> Database.update(
+                                sql,
+                                "WITH RECURSIVE old (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM old WHERE n < 101000) INSERT INTO booked SELECT 1000000 + n FROM old"));
+        int markers =
+                Integer.parseInt(books.column("SELECT count(*) FROM booked").get(0));
+        Payment payment = newPayment();
+        book(queue.deliver(life, payment));
+        expectOnce(payment, "", "");
+        require(
+                Integer.parseInt(books.column("SELECT count(*) FROM booked").get(0)) > markers,
+                "The table booked had %d ids, and handle deleted some. A late repeat would be booked again.",
+                markers);
+    }
+
+    private void meetsABug(Life life) throws Exception {
+        Payment payment = newPayment();
+        InHand hand = queue.deliver(life, payment);
+        AtomicBoolean first = new AtomicBoolean(true);
+        Exception unused = thrownBy(() -> handle(hand, moment -> {
+            if (first.getAndSet(false)) {
+                Failure.ILLEGAL_STATE.raise();
+            }
+        }));
+        expectNoAckForABug(hand, payment);
     }
 
     private void parks(Life life, String id, String body) throws Exception {

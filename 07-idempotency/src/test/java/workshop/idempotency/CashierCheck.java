@@ -17,6 +17,7 @@ import java.time.Year;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,7 @@ import workshop.idempotency.exercise.Cashier;
 import workshop.idempotency.payments.SqlConsumer;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
+import workshop.lab.answer.Failure;
 
 /** Tries repeats, a restart and similar ids. Then a crash at each moment, an outage of the store, and bad messages. */
 @ExerciseCheck
@@ -59,6 +61,7 @@ class CashierCheck extends PaymentRules {
         behindAnOpenDelivery(life, () -> keepsWhatIsNoPayment(life, "garbled", "lots of money"));
         keepsWhatIsNoPayment(life, null, "nameless 100");
         keepsWhatIsNoPayment(life, "", "blank 100");
+        meetsABug(life);
     }
 
     private void parksWhatTheStoreRefuses(Life life) throws Exception {
@@ -89,6 +92,19 @@ class CashierCheck extends PaymentRules {
                 hand.name(),
                 fate == Fate.ACKED ? "acknowledged, so it is gone" : "left open, and nobody was told");
         queue.discard(hand);
+    }
+
+    private void meetsABug(Life life) throws Exception {
+        Payment payment = newPayment();
+        InHand hand = queue.deliver(life, payment);
+        AtomicBoolean first = new AtomicBoolean(true);
+        Exception unused = thrownBy(() -> handle(hand, batch -> {
+            if (first.getAndSet(false)) {
+                Failure.ILLEGAL_STATE.raise();
+            }
+            return apply(hand, batch);
+        }));
+        expectNoAckForABug(hand, payment);
     }
 
     private void outlastsAnOutage(Life life) throws Exception {

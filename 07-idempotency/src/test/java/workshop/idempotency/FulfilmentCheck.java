@@ -54,7 +54,7 @@ class FulfilmentCheck {
         keepsEarlyEvents(rival, 1, List.of(SHIPPED));
         keepsEarlyEvents(rival, 0, List.of(SHIPPED, PAID));
         for (State state : STATES) {
-            for (SQLException failure : WatchedDatabase.failures()) {
+            for (Exception failure : WatchedDatabase.failuresAndABug()) {
                 Checks.atEachMoment(chosen -> failsOnce(state, chosen, failure));
             }
             Checks.atEachMoment(chosen -> races(state, rival, chosen));
@@ -112,7 +112,7 @@ class FulfilmentCheck {
                 order, STATES.size(), "An early event was parked. When it was sent again, it was taken for a repeat.");
     }
 
-    private void failsOnce(State state, Moment chosen, SQLException failure) throws Exception {
+    private void failsOnce(State state, Moment chosen, Exception failure) throws Exception {
         int before = STATES.indexOf(state);
         String order = newOrder(before);
         if (arrive(life, order, state, database.failing(chosen, order, failure)) == null) {

@@ -68,7 +68,7 @@ class OrderDeskCheck {
 
         placesTwice(life);
         Crashes.atEveryMomentAndInTheRecovery(lab, this::survives);
-        for (SQLException failure : WatchedDatabase.failures()) {
+        for (Exception failure : WatchedDatabase.failuresAndABug()) {
             Checks.atEachMoment(chosen -> failsOnce(life, chosen, failure));
         }
         Life rival = new Life(lab);
@@ -109,7 +109,7 @@ class OrderDeskCheck {
         expectBothOrNeither(order, /* returned= */ true, why);
     }
 
-    private void failsOnce(Life life, Moment chosen, SQLException failure) throws Exception {
+    private void failsOnce(Life life, Moment chosen, Exception failure) throws Exception {
         String order = newOrder();
         Hook failing = database.failing(chosen, eventOf(order), failure);
         boolean returned = thrownBy(() -> place(life, publisher, order, failing)) == null;

@@ -13,6 +13,7 @@ import workshop.idempotency.PaymentQueue.InHand;
 import workshop.lab.Crashes;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
+import workshop.lab.journal.Kind;
 
 /** What must hold for any consumer of payments. The checks of 07.1 and 07.5 add their own store. */
 abstract class PaymentRules {
@@ -66,6 +67,10 @@ abstract class PaymentRules {
                 new Payment("same-again", first.account(), first.cents()),
                 "A customer paid the same amount again, and that was taken for a repeat. " + ONLY_THE_ID);
         booksNew(life, new Payment("free", first.account(), 0), "A payment of 0 cents is a payment too.");
+        booksNew(
+                life,
+                new Payment("largest", "account-".repeat(8), 123_456_789_012_345_679L),
+                "The largest account name and amount are good too.");
         for (String id : Checks.LOOK_ALIKE_IDS) {
             booksNew(
                     life,
@@ -158,6 +163,15 @@ abstract class PaymentRules {
                         + "Every try needs the same marker, and it must be stored together with the payment.");
     }
 
+    /** After a call during which the store threw an unchecked exception. It may do anything but ack what is not booked. */
+    void expectNoAckForABug(InHand hand, Payment payment) throws Exception {
+        if (!lab.journal()
+                .events(Kind.ACK.and(ack -> hand.event().equals(ack.answers())))
+                .isEmpty()) {
+            expectOnce(payment, "The store threw an IllegalStateException, and that is no repeat. Let it out.", "");
+        }
+    }
+
     /** The store works, so the answer must return, and must have acknowledged the payment. */
     void book(InHand hand) throws Exception {
         Exception thrown = thrownBy(() -> handle(hand));
@@ -213,7 +227,7 @@ abstract class PaymentRules {
     /** The quotes break SQL that is put together from text. The account is not ASCII, and the amount is no int. */
     Payment newPayment() {
         payments++;
-        return new Payment("o'hara-" + payments, "zoë-o'hara", 5_000_000_000L + payments);
+        return new Payment("o'hara-" + payments, "Zoë-O'Hara", 5_000_000_000L + payments);
     }
 
     List<String> bookedIds() {

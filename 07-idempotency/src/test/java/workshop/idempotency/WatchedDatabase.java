@@ -9,10 +9,13 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransactionRollbackException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
@@ -93,13 +96,20 @@ final class WatchedDatabase {
     static List<SQLException> failures() {
         return List.of(
                 new SQLException("the connection is lost", "08006"),
-                new SQLException("could not serialize access", "40001"),
+                new SQLTransactionRollbackException("could not serialize access", "40001"),
+                new SQLTimeoutException("the statement took too long", "57014"),
                 new SQLException("permission denied", "42501"),
                 new SQLiteException("[SQLITE_BUSY] The database file is locked", SQLiteErrorCode.SQLITE_BUSY));
     }
 
+    /** The same, and an exception that no signature names. */
+    static List<Exception> failuresAndABug() {
+        return Stream.concat(failures().stream(), Stream.of(new IllegalStateException("the pool is closed")))
+                .toList();
+    }
+
     /** A hook that fails once, at the chosen moment. After the commit, that is an answer lost on its way back. */
-    Hook failing(Moment chosen, String message, SQLException failure) {
+    Hook failing(Moment chosen, String message, Exception failure) {
         return moment -> {
             if (chosen.isNow()) {
                 lab.journal().note(message, "the database fails " + moment + ": " + failure.getMessage());

@@ -82,7 +82,8 @@ class BatchSenderCheck {
         losesTwoNodesAtOrder(15, orders(25));
         losesTwoNodesAtOrder(10, orders(20));
         losesTwoNodesAtOrder(11, orders(11));
-        losesTwoNodesAtOrder(2, List.of("Aa", "BB", "aa")); // the first two have the same hash code
+        losesTwoNodesAtOrder(2, List.of("Aa", "BB", "aa", " aa\n")); // the first two have the same hash code
+        failsOverToTheLastOfFour();
         sendsALongListAndCloses();
         isInterrupted();
         losesAConfirmAndThenTwoNewConnections();
@@ -90,6 +91,7 @@ class BatchSenderCheck {
         meetsAQueueThatIsFullForAMoment();
         losesItsQueue();
         findsNoNode();
+        isInterruptedInAPause();
         meetsAQueueThatStaysFull();
         waitsInVainForAConfirm();
     }
@@ -105,6 +107,27 @@ class BatchSenderCheck {
         deliversDespiteLostConnections(orders, network);
     }
 
+    private void failsOverToTheLastOfFour() throws Exception {
+        Network network = newNetwork();
+        network.before(PUBLISH, () -> network.leaveOnly(lab.nodes().get(2)));
+        List<String> orders = orders(1);
+        Call<?> call = send(orders, network, lab.factory(network.link().port()), FourNodes.addresses(lab, network));
+        awaitEnd(call, "Its node was lost, the last of four was up");
+        require(
+                call.hasReturned(),
+                "Its node was lost, the last of four was up, and send gave up with: %s%n%s",
+                call.thrown(),
+                FourNodes.ADVICE);
+        assertArrived(orders, "The connection broke", "It was never confirmed, and never sent again.");
+    }
+
+    private void isInterruptedInAPause() {
+        Network network = newNetwork();
+        network.each(Link::takeDown);
+        clock.interruptTheNextSleep();
+        givesUpInTime(network, attemptsToConnect::get, "No node could be reached, a pause was interrupted");
+    }
+
     private void losesAConfirmAndThenTwoNewConnections() throws Exception {
         Network network = newNetwork();
         network.before(CONFIRM, () -> {
@@ -116,6 +139,9 @@ class BatchSenderCheck {
     }
 
     private void sendsALongListAndCloses() throws Exception {
+        Call<?> empty = send(List.of(), newNetwork());
+        awaitEnd(empty, "There was no order");
+        empty.passOnFailure();
         Call<?> call = send(orders(107), newNetwork());
         awaitEnd(call, "Nothing was broken");
         call.passOnFailure();
@@ -227,6 +253,9 @@ class BatchSenderCheck {
     private void meetsAQueueThatStaysFull() throws Exception {
         FullQueue.fill(lab);
         givesUpInTime(newNetwork(), () -> lab.journal().count(NACK), "The queue stayed full and refused every order");
+        require(
+                Wait.upTo(Duration.ofSeconds(5), () -> lab.journal().openConnections() == 0),
+                "send threw, and left a connection open. Close it after a failure too.");
     }
 
     /** The check skips the pause that follows each failure, and counts it toward the time limit. */
@@ -352,12 +381,16 @@ class BatchSenderCheck {
     }
 
     private Call<?> send(List<String> orders, Network network, ConnectionFactory factory) {
+        return send(orders, network, factory, network.addresses());
+    }
+
+    private Call<?> send(List<String> orders, Network network, ConnectionFactory factory, List<Address> nodes) {
         factory.setSocketConfigurator(
                 factory.getSocketConfigurator().andThen(socket -> attemptsToConnect.incrementAndGet()));
         return Call.started(lab, () -> {
             sendingThread = Thread.currentThread();
             FullQueue.holdEachNackUntilItWaits(sendingThread, network);
-            sender.send(factory, new ArrayList<>(network.addresses()), new ArrayList<>(orders));
+            sender.send(factory, new ArrayList<>(nodes), new ArrayList<>(orders));
             return true;
         });
     }

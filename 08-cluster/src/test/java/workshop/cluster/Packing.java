@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
+import workshop.lab.answer.LongText;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Message;
@@ -27,7 +29,7 @@ final class Packing implements Consumer<String> {
     static final String DAMAGED = " damaged";
     /** This one fails the first time. */
     static final String SHAKY = " shaky";
-    /** This one always fails, with an exception that invites another try. */
+    /** This one always fails, with an exception that invites another try: the one that it names, if any. */
     static final String JAMMED = " jammed";
     /** This one is sent in bytes that are not UTF-8. */
     static final String GARBLED = " garbled";
@@ -49,7 +51,8 @@ final class Packing implements Consumer<String> {
     }
 
     @Override
-    public void accept(String order) {
+    public void accept(String text) {
+        String order = LongText.brief(text);
         offered.add(order);
         mayFinish.join();
         if (over.isDone() || tries(order) > MOST_TRIES) {
@@ -63,6 +66,12 @@ final class Packing implements Consumer<String> {
             journal.note(order, "pack throws an Error for \"" + order + "\"");
             throw new StackOverflowError("The check fails this order once");
         } else if (order.endsWith(JAMMED)) {
+            for (Failure failure : Failure.exceptions()) {
+                if (order.contains(failure.toString())) {
+                    noteFailure(order, failure.toString());
+                    failure.raise();
+                }
+            }
             throw fail(order, new RuntimeException("The check fails this order every time"));
         } else {
             journal.note(order, "pack packs \"" + order + "\"");
@@ -101,7 +110,7 @@ final class Packing implements Consumer<String> {
         for (Event event : events) {
             Message order = event.message();
             if (order != null && REJECT.test(event) && !event.isRequeue()) {
-                assertMayBeParked(order.text());
+                assertMayBeParked(LongText.brief(order));
             } else if (event.method() instanceof AMQP.Channel.Close close
                     && close.getReplyText().startsWith("Closed due to exception")) {
                 assertSubscribesAgainAfter(event);
@@ -140,7 +149,7 @@ final class Packing implements Consumer<String> {
     }
 
     private void assertMayBeAcked(Event ack, Message order, List<Event> events) {
-        String text = order.text();
+        String text = LongText.brief(order);
         boolean hasSafeCopy = events.stream()
                 .filter(event -> event.number() < ack.number())
                 .anyMatch(event -> (TRANSACTION_MODE.test(event) && isFailing(text))
@@ -184,8 +193,12 @@ final class Packing implements Consumer<String> {
     }
 
     private RuntimeException fail(String order, RuntimeException failure) {
-        journal.note(order, "pack throws " + failure.getClass().getSimpleName() + " for \"" + order + "\"");
-        justFailed.set(Thread.currentThread());
+        noteFailure(order, failure.getClass().getSimpleName());
         return failure;
+    }
+
+    private void noteFailure(String order, String type) {
+        journal.note(order, "pack throws " + type + " for \"" + order + "\"");
+        justFailed.set(Thread.currentThread());
     }
 }

@@ -48,7 +48,9 @@ import workshop.lab.Trap;
 import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.DeliveryLimits;
+import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.LongText;
 import workshop.lab.journal.Event;
 
 /** One day in the warehouse, in several parts. They share a test because a new virtual host is slow on a cluster. */
@@ -78,7 +80,7 @@ class WarehouseCheck {
     }
 
     @Test
-    @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // each step has its own limit
+    @Timeout(value = 270, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // each step has its own limit
     void packsEveryOrderWhileNodesComeAndGo(Sandbox sandbox) throws Exception {
         lab = sandbox;
         packing = new Packing(lab.journal());
@@ -93,6 +95,10 @@ class WarehouseCheck {
 
         holdsOneOrderUntilItIsPacked(backlog);
         packsOrdersThatLookAlike();
+        LongText.send(lab, "", Orders.QUEUE);
+        expect(
+                () -> packing.packed.contains(LongText.NAME),
+                "An order was a text of 1 MB, and pack did not get it whole");
         parks((day + Packing.DAMAGED).getBytes(UTF_8), "pack threw an IllegalArgumentException");
         parks((day + Packing.GARBLED).getBytes(ISO_8859_1), "A body was not UTF-8");
         packsOrParks(day + Packing.SHAKY, "pack threw once", life.clock());
@@ -103,8 +109,12 @@ class WarehouseCheck {
         outlastsAMomentWithNoNode(network);
         packsOrParks(day + Packing.JAMMED, "pack threw every time", life.clock());
         DeliveryLimits.requireItsTriesCount(lab.journal(), day + Packing.JAMMED);
+        for (Failure failure : List.of(Failure.ILLEGAL_STATE, Failure.IO, Failure.NULL_POINTER)) {
+            packsOrParks(day + " " + failure + Packing.JAMMED, "pack threw every time", life.clock());
+        }
         staysClosed(warehouse);
         doesNotAckAfterAnError();
+        doesNotAckAfterAnInterruptedPause();
         if (lab.journal().count(PUBLISH) > 0) {
             heedsARefusedCopy();
         }
@@ -126,8 +136,8 @@ class WarehouseCheck {
             return life.hasCrashed() ? 300 : 10; // a dead program should cost little
         });
         Answer answer = life.load(Answer.class, answer());
-        Call<AutoCloseable> call =
-                Call.started(lab, () -> answer.start(factory, new ArrayList<>(network.addresses()), pack));
+        List<Address> nodes = node == 2 ? FourNodes.addresses(lab, network) : new ArrayList<>(network.addresses());
+        Call<AutoCloseable> call = Call.started(lab, () -> answer.start(factory, nodes, pack));
         lab.closeLater(() -> cleanUp(life, call));
         assertThat(life.await(TIME_LIMIT, call::isDone))
                 .withFailMessage(
@@ -139,7 +149,7 @@ class WarehouseCheck {
         assertThat(call.hasReturned())
                 .withFailMessage(
                         left.connections() == 0
-                                ? "Only node %d of 3 was up, and start failed without trying it: %s"
+                                ? "Only node %d was up, and start failed without trying it: %s%n" + FourNodes.ADVICE
                                 : "start reached node %d, which was up, and then threw: %s",
                         node + 1,
                         call.thrown())
@@ -299,6 +309,30 @@ class WarehouseCheck {
                 reacted,
                 "pack threw an Error for %s, and the warehouse still holds it. So no other order comes.",
                 order);
+        endAndEmptyTheQueue(warehouse);
+    }
+
+    /** It may then do anything but ack the order. */
+    private void doesNotAckAfterAnInterruptedPause() throws Exception {
+        lab.journal().forgetEvents();
+        Life life = new Life(lab);
+        String order = day + " late" + Packing.SHAKY;
+        AutoCloseable warehouse = start(life, 0, text -> {
+            if (text.equals(order) && !packing.offered.contains(order)) {
+                lab.journal().note(order, "the warehouse's next pause is interrupted");
+                life.clock().interruptTheNextSleep();
+            }
+            packing.accept(text);
+        });
+        lab.queues().publish("", Orders.QUEUE, List.of(order));
+        Wait.upTo(TIME_LIMIT, () -> packing.offered.contains(order));
+        Wait.upTo(
+                Duration.ofSeconds(1),
+                () -> !lab.journal()
+                        .events(ACK.of(order).or(REJECT.of(order)).or(REQUEUE.of(order)))
+                        .isEmpty());
+        life.clock().stopHurrying();
+        packing.assertAcks(lab.journal().events());
         endAndEmptyTheQueue(warehouse);
     }
 

@@ -3,6 +3,7 @@ package workshop.lab.answer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -22,6 +23,7 @@ public final class Clock {
     private final AtomicInteger skips = new AtomicInteger();
     private final AtomicInteger limitsSet = new AtomicInteger();
     private final AtomicInteger timeouts = new AtomicInteger();
+    private final AtomicBoolean interruptIsDue = new AtomicBoolean();
     private volatile BooleanSupplier hurried = () -> false;
     private volatile long longestWait = Long.MAX_VALUE;
     private volatile long shortestStep = SHORTEST_STEP;
@@ -47,8 +49,19 @@ public final class Clock {
         hurried = condition;
     }
 
+    /** The answer's next sleep is interrupted, as when its executor is shut down. */
+    public void interruptTheNextSleep() {
+        interruptIsDue.set(true);
+    }
+
+    /** Also calls off an interrupt that has not come yet. */
     public void stopHurrying() {
         hurried = () -> false;
+        interruptIsDue.set(false);
+    }
+
+    boolean takeInterrupt() {
+        return interruptIsDue.getAndSet(false);
     }
 
     /** How many pauses and waits it has cut short. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import workshop.lab.journal.Event;
+import workshop.lab.journal.Kind;
 
 /** What makes a queue, an exchange or a message last. The harm would take hours to show, so checks read the settings. */
 public final class Lasting {
@@ -44,7 +45,12 @@ public final class Lasting {
     public static void requireOfAll(List<Event> events) {
         for (Event event : events) {
             if (event.method() instanceof AMQP.Queue.Declare queue && !queue.getPassive()) {
-                queue(event.queue(), queue).requireWaitsForItsConsumer();
+                Lasting lasting = queue(event.queue(), queue);
+                lasting.requireWaitsForItsConsumer();
+                refuse(
+                        lasting.hasDeliveryLimit() && !lasting.hasAPlaceToPark(events),
+                        "%s has a delivery limit, and no queue takes the messages that it gives up on.%nA few crashes of a consumer then drop a message.",
+                        event.queue());
             }
         }
         requireOfExchanges(events);
@@ -96,9 +102,7 @@ public final class Lasting {
         requireKeepsItsMessages();
         refuse(has("x-message-ttl"), "%s has x-message-ttl, so a message that waits too long leaves it.", name);
         refuse(
-                arguments.get("x-delivery-limit") instanceof Number limit
-                        && limit.longValue() >= 0
-                        && !has("x-dead-letter-exchange"),
+                hasDeliveryLimit() && !has("x-dead-letter-exchange"),
                 "%s has a delivery limit of %s and no dead-letter exchange.%nEach crash of a consumer and each look at a"
                         + " message counts, and then it is gone. Turn the limit off, or give the queue a place to park.",
                 name,
@@ -126,6 +130,28 @@ public final class Lasting {
                 "%s has fewer than 3 replicas, so it stops or is lost when one node of a cluster fails.%n"
                         + "Leave x-quorum-initial-group-size out.",
                 name);
+    }
+
+    /** Whether these events declare a queue that its dead-letter exchange leads to. */
+    public boolean hasAPlaceToPark(List<Event> events) {
+        String exchange = String.valueOf(arguments.get("x-dead-letter-exchange"));
+        return has("x-dead-letter-exchange")
+                && events.stream()
+                        .anyMatch(event -> exchange.isEmpty()
+                                ? Kind.DECLARE_QUEUE.test(event) && is("x-dead-letter-routing-key", event.queue())
+                                : isBindingFrom(exchange, event));
+    }
+
+    /** Whether the event binds a queue, or another exchange, to this exchange. */
+    public static boolean isBindingFrom(String exchange, Event event) {
+        return (event.method() instanceof AMQP.Queue.Bind toQueue
+                        && toQueue.getExchange().equals(exchange))
+                || (event.method() instanceof AMQP.Exchange.Bind toExchange
+                        && toExchange.getSource().equals(exchange));
+    }
+
+    private boolean hasDeliveryLimit() {
+        return arguments.get("x-delivery-limit") instanceof Number limit && limit.longValue() >= 0;
     }
 
     public boolean hasLengthLimit() {

@@ -45,6 +45,9 @@ public final class StandIns {
     }
 
     public static void sleep(TimeUnit unit, long time) throws InterruptedException {
+        if (clock().takeInterrupt()) {
+            throw new InterruptedException("sleep interrupted");
+        }
         Thread.sleep(NANOSECONDS.toMillis(clock().pause(unit.toNanos(time))));
     }
 
