@@ -24,8 +24,8 @@ public class KeptData {
                 case "old" -> { // as the first version declared them
                     queue("lesson02.failed", true, Map.of());
                     queue("lesson05.orders", true, Map.of("x-queue-type", "quorum", "x-delivery-limit", -1));
-                    // RabbitMQ 4.2.5 saves a new quorum queue's name a second later. Without Ryuk, as here, Testcontainers
-                    // kills the broker when the JVM ends, and a kill before that moment would lose the queue.
+                    // RabbitMQ 4.2.5 saves a new quorum queue's name a second later. Without Ryuk, as here, the first
+                    // version kills the broker when it quits, and a kill before that moment would lose the queue.
                     Thread.sleep(put ? 4_000 : 0);
                 }
                 case "transient" -> queue(kind, false, Map.of());

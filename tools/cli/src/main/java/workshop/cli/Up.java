@@ -90,6 +90,7 @@ final class Up implements Callable<Integer> {
                 repair(restart, nodes.get(0));
             }
         }
+        stopCleanly(all); // before the JVM ends: without Ryuk, Testcontainers then kills its containers at once
         return 0;
     }
 
@@ -133,6 +134,9 @@ final class Up implements Callable<Integer> {
     }
 
     private static void stopCleanly(List<Server> servers) {
+        if (servers.stream().noneMatch(Server::isRunning)) {
+            return;
+        }
         Terminal.progress("Stopping");
         servers.stream()
                 .map(server -> CompletableFuture.runAsync(server::stop, job -> new Thread(job).start()))
