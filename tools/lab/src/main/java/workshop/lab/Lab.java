@@ -78,7 +78,7 @@ public final class Lab {
     public static Postgres postgres() {
         synchronized (postgresLock) {
             if (postgres == null) {
-                postgres = backend().postgres();
+                postgres = backend().postgres(Plan.throwaway(0));
             }
             postgres.start();
             unusedDatabases.forEach(postgres::dropDatabase);

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import workshop.lab.journal.Story;
 import workshop.lab.server.Download;
 import workshop.lab.server.LabException;
-import workshop.lab.server.Node;
 import workshop.lab.server.Os;
+import workshop.lab.server.Server;
 
 /** Opens a {@link Sandbox} before each test, outside its time limit. JUnit closes it afterwards. */
 final class LabExtension implements BeforeEachCallback, ParameterResolver, TestExecutionExceptionHandler {
@@ -47,7 +47,7 @@ final class LabExtension implements BeforeEachCallback, ParameterResolver, TestE
             Download.awaitEnd();
             throw new LabException("Time ran out because a server had to be downloaded.\nNext: run it again", failure);
         }
-        sandbox(context).nodes().forEach(Node::requireDiskSpace);
+        sandbox(context).servers().forEach(Server::requireHealth);
         if (failure instanceof AssertionError && isAnnotated(context.getRequiredTestClass(), ExerciseCheck.class)) {
             String cause = String.valueOf(failure.getMessage()).strip();
             List<String> story = Story.behind(cause, sandbox(context).journal().events());

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.journal.Journal;
@@ -231,6 +232,11 @@ public final class Sandbox implements AutoCloseable {
     /** A way to the node that no fault of a link strikes. */
     int unbrokenPort(Node node) {
         return onlyWatched == null ? node.port() : onlyWatched.linkTo(node).port();
+    }
+
+    /** All that this test has used. */
+    Stream<Server> servers() {
+        return Stream.concat(nodes.stream(), stores.inUse());
     }
 
     Node runningNode() {

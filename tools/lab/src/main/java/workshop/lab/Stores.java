@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.net.Socket;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.server.LabException;
 import workshop.lab.server.Ports;
@@ -33,6 +34,10 @@ final class Stores implements AutoCloseable {
             }
         }
         return redis;
+    }
+
+    synchronized Stream<Server> inUse() {
+        return Stream.concat(Stream.ofNullable(redis), Stream.ofNullable(postgres));
     }
 
     synchronized boolean usesRedis() {

@@ -30,11 +30,6 @@ public interface Backend {
     /** The first call on a machine installs it, or its start pulls the image. */
     Postgres postgres(Plan plan);
 
-    /** A throwaway PostgreSQL. */
-    default Postgres postgres() {
-        return postgres(Plan.throwaway(0));
-    }
-
     /** Ends the servers that a killed JVM has left on this data. The caller must hold its {@link DataLock}. */
     void endLeftovers(Plan plan);
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** A pull or an installation, one at a time. Each line of progress starts with "Installing ", which a check passes on. */
+/** A pull or an installation, one at a time. It tells of its progress on stderr. */
 public final class Download {
     private static final int SECONDS_BETWEEN_LINES = 5;
     private static final AtomicInteger begun = new AtomicInteger();

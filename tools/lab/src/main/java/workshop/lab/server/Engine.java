@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.images.RemoteDockerImage;
 import org.testcontainers.utility.DockerImageName;
@@ -22,14 +23,23 @@ import workshop.lab.Wait;
 final class Engine {
     private static final int SECONDS_TO_ANSWER = 45;
 
+    /** One search for each JVM, so that an engine which hangs costs one wait, and not one for each test. */
+    private static @Nullable CompletableFuture<Void> search;
+
     private Engine() {}
 
     /** Testcontainers' own isDockerAvailable also starts its reaper, and so mixes up two different failures. */
-    static boolean answers() {
+    static synchronized boolean answers() {
+        if (search == null) {
+            search = CompletableFuture.runAsync(
+                            DockerClientFactory.instance()::getTransportConfig, Engine::inBackground)
+                    .orTimeout(SECONDS_TO_ANSWER, SECONDS);
+        }
+        if (!Wait.upTo(Duration.ofSeconds(10), search::isDone)) {
+            System.err.println("Waiting for the Docker engine ...");
+        }
         try {
-            CompletableFuture.runAsync(DockerClientFactory.instance()::getTransportConfig, Engine::inBackground)
-                    .orTimeout(SECONDS_TO_ANSWER, SECONDS)
-                    .join();
+            search.join();
             return true;
         } catch (CompletionException e) {
             if (e.getCause() instanceof TimeoutException) {

@@ -133,9 +133,14 @@ public class Server {
         return host.log();
     }
 
-    /** Throws if its disk is full, which would explain any failure. */
-    public void requireDiskSpace() {
+    /** Throws if its disk is full, or it has ended though nobody here stopped it. Either would explain any failure. */
+    public void requireHealth() {
         host.requireDiskSpace();
+        if (serving.get() && !host.isAlive()) {
+            throw new LabException(
+                    "The server " + name
+                            + " ended by itself, or was killed from outside.\nNext: run it again. If it repeats, free some memory");
+        }
     }
 
     private synchronized void end(boolean cleanly) {
@@ -149,7 +154,7 @@ public class Server {
     public void awaitReady() {
         Wait.upTo(Duration.ofMinutes(2), Duration.ofMillis(40), () -> answers() || !host.isAlive());
         if (!serving.get()) {
-            requireDiskSpace();
+            host.requireDiskSpace();
         }
         if (!answers()) {
             throw new LabException(name + " did not start. The end of its log:\n" + Command.lastLines(log(), 25));
