@@ -57,19 +57,16 @@ final class Run implements Callable<Integer> {
         Path source = source(lesson, typed);
         List<String> arguments = mainAndArguments.subList(1, mainAndArguments.size());
         ClassPath libraries = ClassPath.forMains(course, lesson);
-        if (!TextFiles.read(source).matches("(?s).*\\bmain\\s*\\(.*")) {
+        Compiled main = new Compiler(course.root(), libraries).compile(source, lesson, ownClasses(lesson, source));
+        if (!main.hasMain(libraries)) {
             throw noSuchMain(lesson, typed);
         }
-        Compiled main = new Compiler(course.root(), libraries).compile(source, lesson, ownClasses(lesson, source));
         if (lesson.catalogue().ownLibraries()) {
             List<String> command =
                     libraries.between(main.classPath(), List.of()).javaCommand();
             command.add(main.className());
             command.addAll(arguments);
             return handOverTo(command);
-        }
-        if (!main.hasMain()) {
-            throw noSuchMain(lesson, typed);
         }
         return runAsJavaWould(main, arguments);
     }

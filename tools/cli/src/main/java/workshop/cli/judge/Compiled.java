@@ -1,14 +1,14 @@
 package workshop.cli.judge;
 
-import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A freshly compiled class, and what it needs beyond this program's own class path. */
 public record Compiled(String className, List<Path> classPath) {
@@ -20,18 +20,27 @@ public record Compiled(String className, List<Path> classPath) {
     }
 
     private Class<?> load(List<Path> entries, ClassLoader parent) throws IOException, ClassNotFoundException {
-        List<URL> urls = new ArrayList<>();
-        for (Path entry : entries) {
-            urls.add(entry.toUri().toURL());
-        }
-        ClassLoader loader = new URLClassLoader(LOADER, urls.toArray(URL[]::new), parent);
+        ClassLoader loader = loader(entries, parent);
         Thread.currentThread().setContextClassLoader(loader);
         return loader.loadClass(className);
     }
 
-    public boolean hasMain() throws IOException, ClassNotFoundException {
-        return Stream.of(load().getMethods())
-                .anyMatch(method -> method.getName().equals("main"));
+    private static URLClassLoader loader(List<Path> entries, ClassLoader parent) throws IOException {
+        List<URL> urls = new ArrayList<>();
+        for (Path entry : entries) {
+            urls.add(entry.toUri().toURL());
+        }
+        return new URLClassLoader(LOADER, urls.toArray(URL[]::new), parent);
+    }
+
+    /** Takes the libraries that it was compiled against. None of its code runs. */
+    public boolean hasMain(ClassPath libraries) throws IOException, ClassNotFoundException {
+        List<Path> entries = libraries.between(classPath, List.of()).entries();
+        try (URLClassLoader loader = loader(entries, Compiled.class.getClassLoader())) {
+            return Modifier.isStatic(mainOf(loader.loadClass(className)).getModifiers());
+        } catch (NoSuchMethodException e) {
+            return false;
+        }
     }
 
     public void runMain(List<String> arguments) throws Exception {
@@ -40,14 +49,19 @@ public record Compiled(String className, List<Path> classPath) {
 
     /** With one loader for this program's libraries and its own, so that each of them can use all the others. */
     public void runMainInOneLoader(List<String> arguments) throws Exception {
-        Stream<Path> own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .map(Path::of);
-        runMain(load(Stream.concat(own, classPath.stream()).toList(), ClassLoader.getPlatformClassLoader()), arguments);
+        List<Path> entries = ClassPath.ofCommand().between(List.of(), classPath).entries();
+        runMain(load(entries, ClassLoader.getPlatformClassLoader()), arguments);
+    }
+
+    private static Method mainOf(Class<?> type) throws NoSuchMethodException {
+        Method main = type.getMethod("main", String[].class);
+        main.setAccessible(true); // java runs the main of a class that is not public, too
+        return main;
     }
 
     private static void runMain(Class<?> main, List<String> arguments) throws Exception {
         try {
-            main.getMethod("main", String[].class).invoke(null, (Object) arguments.toArray(String[]::new));
+            mainOf(main).invoke(null, (Object) arguments.toArray(String[]::new));
         } catch (InvocationTargetException e) {
             throw e.getTargetException() instanceof Exception cause ? cause : e;
         }
