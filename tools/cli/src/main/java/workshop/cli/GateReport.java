@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import workshop.cli.course.Exercise;
 import workshop.cli.course.KnownAnswers;
 import workshop.cli.course.KnownAnswers.Answer;
+import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Judge;
 import workshop.cli.judge.Verdict;
 import workshop.cli.judge.Verdict.Kind;
@@ -72,6 +73,7 @@ final class GateReport {
                 verdict -> verdict.kind() == Kind.WRONG && verdict.message().contains(known.starterFailsWith()));
         List<Answer> answers = new ArrayList<>(known.answers());
         KnownAnswers.released(exercise)
+                .filter(source -> !TextFiles.bareCode(source).equals(TextFiles.bareCode(exercise.solution())))
                 .ifPresent(source -> answers.add(
                         Answer.accepted("the solution as first released", Map.of(exercise.file(), source))));
         for (Answer answer : answers) {

@@ -27,7 +27,7 @@ class DocsTest {
                     COURSE.lessons().stream().map(lesson -> lesson.folder()))
             .flatMap(module -> TextFiles.below(module.resolve("src"), ".java").stream())
             .filter(file -> !file.getParent().endsWith("exercise"))
-            .map(file -> withoutCommentsAndSpaces(TextFiles.read(file)))
+            .map(file -> TextFiles.bareCode(TextFiles.read(file)))
             .collect(joining());
 
     static List<Path> pages() {
@@ -55,7 +55,7 @@ class DocsTest {
                 .results()
                 .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\s*// \\.\\.\\.$")));
 
-        assertThat(pieces.filter(piece -> !CODE.contains(withoutCommentsAndSpaces(piece))))
+        assertThat(pieces.filter(piece -> !CODE.contains(TextFiles.bareCode(piece))))
                 .as(page.toString())
                 .isEmpty();
     }
@@ -72,9 +72,5 @@ class DocsTest {
         return line.startsWith("#")
                 ? line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT)
                 : "";
-    }
-
-    private static String withoutCommentsAndSpaces(String code) {
-        return code.replaceAll("(?m)(^|\\s)//.*$", "").replaceAll("\\s", "");
     }
 }

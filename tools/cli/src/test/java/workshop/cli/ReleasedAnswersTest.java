@@ -1,20 +1,15 @@
 package workshop.cli;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,31 +26,28 @@ import workshop.cli.judge.Compiler;
 class ReleasedAnswersTest {
     private final Course course = Course.find();
 
+    /** Lesson 09's need Spring Boot, so they are left to the gate. */
     @Test
     void everyReleasedSolutionCompilesWithTodaysLessonAndCheck() throws Compiler.Failure {
-        List<String> ids = released("answers.txt")
+        List<Exercise> exercises = released("answers.txt")
                 .lines()
                 .filter(line -> line.startsWith("=== "))
-                .map(line -> line.substring(4))
+                .map(line -> course.exercise(line.substring(4)))
+                .filter(exercise -> !exercise.lesson().catalogue().ownLibraries())
                 .toList();
-        Map<ClassPath, List<Exercise>> byLibraries = ids.stream()
-                .map(course::exercise)
-                .collect(groupingBy(exercise -> ClassPath.forTests(course, exercise.lesson())));
-        List<String> compiled = new ArrayList<>();
-        for (Map.Entry<ClassPath, List<Exercise>> group : byLibraries.entrySet()) {
-            Map<Path, String> sources = new HashMap<>();
-            for (Exercise exercise : group.getValue()) {
-                sources.put(exercise.file(), KnownAnswers.released(exercise).orElseThrow());
-                sources.put(exercise.check(), TextFiles.read(exercise.check()));
-            }
-            Path classes = compile(group.getKey(), sources).classPath().get(0);
-            TextFiles.below(classes, "Check.class").forEach(file -> compiled.add(TextFiles.name(file)));
+        Map<Path, String> sources = new HashMap<>();
+        for (Exercise exercise : exercises) {
+            sources.put(exercise.file(), KnownAnswers.released(exercise).orElseThrow());
+            sources.put(exercise.check(), TextFiles.read(exercise.check()));
         }
 
-        assertThat(compiled)
+        Path classes = compile(sources).classPath().get(0);
+
+        assertThat(TextFiles.below(classes, "Check.class"))
+                .map(TextFiles::name)
                 .isNotEmpty()
-                .containsAll(ids.stream()
-                        .map(id -> TextFiles.name(course.exercise(id).check()).replace(".java", ".class"))
+                .containsAll(exercises.stream()
+                        .map(exercise -> TextFiles.name(exercise.check()).replace(".java", ".class"))
                         .toList());
     }
 
@@ -67,7 +59,7 @@ class ReleasedAnswersTest {
                 .map(block -> block.lines().toList())
                 .toList();
         Map<Path, String> sources = new HashMap<>();
-        Set<Path> libraries = new LinkedHashSet<>(ClassPath.ofCommand().entries());
+
         for (List<String> lines : classes) {
             String file =
                     "src/main/java/" + lines.get(0).replaceAll("\\$.*", "").replace('.', '/') + ".java";
@@ -75,12 +67,11 @@ class ReleasedAnswersTest {
                 Path source = lesson.folder().resolve(file);
                 if (Files.exists(source)) {
                     sources.put(source, TextFiles.read(source));
-                    libraries.addAll(ClassPath.forMains(course, lesson).entries());
                 }
             }
         }
 
-        Compiled today = compile(new ClassPath(List.copyOf(libraries)), sources);
+        Compiled today = compile(sources);
 
         List<String> missing = new ArrayList<>();
         for (List<String> lines : classes) {
@@ -98,18 +89,17 @@ class ReleasedAnswersTest {
         return TextFiles.read(course.root().resolve("tools/cli/released/" + file));
     }
 
-    private Compiled compile(ClassPath libraries, Map<Path, String> sources) throws Compiler.Failure {
+    private Compiled compile(Map<Path, String> sources) throws Compiler.Failure {
         // The compiler starts from one file on disk. Any will do, except an exercise: the learner may have broken it.
         Path entry = course.root().resolve("01-simple/src/main/java/workshop/simple/package-info.java");
         List<Path> lessons = course.lessons().stream().map(Lesson::folder).toList();
-        return new Compiler(course.root(), libraries).compile(entry, lessons, List.of(), sources);
+        return new Compiler(course.root()).compile(entry, lessons, List.of(), sources);
     }
 
     /** What javap prints, without package names and the modifiers that a caller does not depend on. */
     private static List<String> publicMembers(Compiled code, String className) {
-        String classPath = Stream.concat(
-                        code.classPath().stream().map(Path::toString), Stream.of(System.getProperty("java.class.path")))
-                .collect(joining(File.pathSeparator));
+        String classPath =
+                ClassPath.ofCommand().between(code.classPath(), List.of()).toString();
         StringWriter listing = new StringWriter();
         PrintWriter output = new PrintWriter(listing);
         ToolProvider.findFirst("javap").orElseThrow().run(output, output, "-public", "-cp", classPath, className);

@@ -27,7 +27,9 @@ public final class TextFiles {
     /** Keeps a byte order mark, because javac refuses one, and Maven must agree with the command. */
     public static String source(Path file) {
         try {
-            return new String(Files.readAllBytes(file), UTF_8).replaceAll("\r\n?", "\n");
+            return new String(Files.readAllBytes(file), UTF_8)
+                    .replace("\r\n", "\n")
+                    .replace('\r', '\n');
         } catch (IOException e) {
             throw unreadable(file, e);
         }
@@ -37,6 +39,13 @@ public final class TextFiles {
         Map<Path, String> texts = new TreeMap<>();
         files.forEach(file -> texts.put(file, source(file)));
         return texts;
+    }
+
+    /** Java source without its comments and spaces, for comparing. */
+    public static String bareCode(String source) {
+        return source.replaceAll("(?ms)^\\s*/\\*.*?\\*/", "")
+                .replaceAll("(?m)(^|\\s)//.*$", "")
+                .replaceAll("\\s", "");
     }
 
     static String hash(String text) {
@@ -49,10 +58,10 @@ public final class TextFiles {
                 : new Problem("Could not read " + file + ": " + cause, "make it readable", cause);
     }
 
-    /** Replaces the file in one step, so that a reader never sees half of it. */
+    /** Replaces the file in one step, so that a reader never sees half of it, nor the draft. */
     public static void write(Path file, String text) {
         try {
-            Path draft = Files.createTempFile(Files.createDirectories(file.resolveSibling("")), "draft", null);
+            Path draft = Files.createTempFile(Files.createDirectories(file.resolveSibling("")), ".draft", null);
             Files.move(Files.writeString(draft, text), file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new Problem("Could not write " + file + ": " + e, "make that folder writable", e);
