@@ -38,6 +38,11 @@ public final class Workshop {
         // Only a program's arguments can hold any text, and they come third or later.
         String[] args = Os.WINDOWS && given.length > 2 ? TypedArguments.orElse(given) : given;
         System.setOut(PlainSigns.ifNeeded(System.out, Terminal.charset()));
+        System.exit(execute(args));
+    }
+
+    /** Returns the exit status. */
+    static int execute(String... args) {
         System.setProperty("workshop.launcher", Os.LAUNCHER); // for the annotations, which take only constants
         CommandLine commands = new CommandLine(new Workshop())
                 .setExpandAtFiles(false)
@@ -63,7 +68,7 @@ public final class Workshop {
                 command.getCommandSpec().addOption(helpOption());
             }
         });
-        System.exit(commands.execute(args.length == 0 ? new String[] {"--help"} : args));
+        return commands.execute(args.length == 0 ? new String[] {"--help"} : args);
     }
 
     private static OptionSpec helpOption() {

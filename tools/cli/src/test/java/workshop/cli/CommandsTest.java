@@ -1,5 +1,6 @@
 package workshop.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -45,6 +46,19 @@ class CommandsTest {
                 }
             }""";
 
+    /** Redis ends behind the lab's back, as when memory runs out. */
+    private static final String SERVER_DIES = """
+            import workshop.lab.*;
+            @ExerciseCheck class %s {
+                @org.junit.jupiter.api.Test void fails(Sandbox lab) throws Exception {
+                    try (var redis = workshop.lab.server.Ports.connect(lab.redis().port())) {
+                        redis.getOutputStream().write("SHUTDOWN NOSAVE\\r\\n".getBytes());
+                        Wait.until("Redis has ended", () -> !lab.redis().isRunning());
+                    }
+                    throw new AssertionError("Nothing was stored.");
+                }
+            }""";
+
     private Learner learner;
 
     @BeforeEach
@@ -54,6 +68,7 @@ class CommandsTest {
 
     @Test
     void checkTellsByItsExitStatusAndListIsNeverStale() throws Exception {
+        learner.useQuickChecks();
         Map<String, String> turkishLocale = Map.of("JAVA_TOOL_OPTIONS", "-Duser.language=tr -Duser.country=TR");
         assertThat(learner.types(turkishLocale, "CHECK").awaitSuccess().output())
                 .contains(learner.solvedBut(0))
@@ -61,40 +76,43 @@ class CommandsTest {
                         "✓ 01.2",
                         "Solution: " + Path.of("01-simple/src/main/java/workshop/simple/solution/Inbox.java"),
                         learner.exercise("1.2").why().indent(2));
-        assertThat(learner.types("list").awaitSuccess().output())
-                .contains("✓ 01.3")
-                .doesNotContain("Checking");
+        assertThat(learner.gets(0, "list")).contains("✓ 01.3").doesNotContain("Checking");
 
-        Child noBroker = learner.types(Map.of("WORKSHOP_BACKEND", "clouds"), "check", "1.2");
-        assertThat(noBroker.awaitExit()).isEqualTo(2);
-        assertThat(noBroker.output()).contains("could not be checked", "'clouds'");
-
-        learner.declare("01", "nodes: 0"); // what does not compile needs no broker
-        learner.startCheckoutWith("not Java");
+        learner.saveCheckout("not Java");
 
         assertThat(learner.types("list").awaitSuccess().output())
                 .contains("✓ 01.2", "· 01.3", learner.solvedBut(1))
                 .doesNotContain("Checking 01.2");
-        Child wrong = learner.types("check", "1.3");
-        assertThat(wrong.awaitExit()).isEqualTo(1);
-        assertThat(wrong.output()).doesNotContain("Solution");
     }
 
     @Test
-    void aVerdictShowsWhatHappenedAndACrashedAnswerCostsNoNewServers() {
+    void aCheckWithoutServersStoresNoVerdict() {
+        Child noBroker = learner.types(Map.of("WORKSHOP_BACKEND", "clouds"), "check", "1.2");
+
+        assertThat(noBroker.awaitExit()).isEqualTo(2);
+        assertThat(noBroker.output()).contains("could not be checked", "'clouds'");
+        assertThat(learner.course.state().resolve("progress")).doesNotExist();
+    }
+
+    @Test
+    void aVerdictShowsWhatHappenedACrashCostsNoNewServersAndADeadServerIsNoVerdict() {
+        learner.replaceCheck("1.1", SERVER_DIES);
         learner.replaceCheck("1.2", CRASHING_CHECK);
         learner.replaceCheck("1.3", CRASHING_CHECK);
 
-        Child check = learner.types("check", "1.2", "1.3");
+        Child check = learner.types("check", "1.2", "1.3", "1.1");
 
-        assertThat(check.awaitExit()).isEqualTo(1);
+        assertThat(check.awaitExit()).isEqualTo(2);
         assertThat(check.output())
                 .containsPattern(
                         "\\n  Lost order 7, in JVM \\d+\\.\\n  What happened:\\n(    .*\\n)+  Replay: .*\n  Edit: ")
-                .containsSubsequence("✗ 01.2", "What happened:", "order 7", "the program crashes at work", "✗ 01.3");
+                .containsSubsequence("✗ 01.2", "What happened:", "order 7", "the program crashes at work", "✗ 01.3")
+                .doesNotContain("Solution");
         List<String> causes =
                 check.lines().stream().filter(line -> line.contains("in JVM")).toList();
         assertThat(causes).containsExactly(causes.get(0), causes.get(0));
+        assertThat(check.output()).contains("redis ended by itself").doesNotContain("Nothing was stored");
+        assertThat(learner.course.state().resolve("progress/01.1.verdict")).doesNotExist();
     }
 
     /** A file in the folder's place stops root too, and on every system. */
@@ -136,7 +154,7 @@ class CommandsTest {
 
     @Test
     void runPassesArgumentsAsTypedWhileAnExerciseIsBroken(Sandbox lab) throws Exception {
-        learner.startCheckoutWith("not Java");
+        learner.saveCheckout("not Java");
 
         learner.types("run", "1", "producer", "hi there", "-x", "@pom.xml", "--", "$HOME")
                 .awaitSuccess();
@@ -157,7 +175,7 @@ class CommandsTest {
     void runTakesAMainOfTheLearnersOwnAndEndsItAsJavaWould() {
         TextFiles.write(learner.course.root().resolve("01-simple/src/main/java/my/own/Mine.java"), """
                 package my.own;
-                public class Mine {
+                class Mine {
                     public static void main(String[] args) {
                         long pause = Long.parseLong(args[0]) * 1_000_000;
                         new Thread(() -> {
@@ -199,8 +217,7 @@ class CommandsTest {
     /** The verdict's bytes are those that the first release stored for this answer. */
     @Test
     void anAnswerAndItsProgressFromTheFirstReleaseStillCount() {
-        learner.declare("01", "nodes: 0"); // the gate runs the real check on this answer
-        learner.replaceCheck("1.2", "class %s { @org.junit.jupiter.api.Test void passes() {} }");
+        learner.useQuickChecks(); // the gate runs the real check on this answer
         Exercise inbox = learner.exercise("01.2");
         for (Exercise exercise : learner.course.exercises()) {
             TextFiles.write(exercise.file(), TextFiles.read(exercise.starterFile()));
@@ -211,10 +228,12 @@ class CommandsTest {
         TextFiles.write(
                 learner.course.state().resolve("progress/01.2.verdict"),
                 "solved 488aff85-c036-36ba-b356-6ae810923aee\n");
+        TextFiles.write(learner.course.state().resolve("progress/01.3.hints"), "1\n");
 
         assertThat(new Display(learner.course).tally()).startsWith("1 of " + learner.exercises + " solved, 1 of them");
         assertThat(learner.types("list").awaitSuccess().output())
                 .contains("· 01.1", "✓ 01.2", "1 of " + learner.exercises + " solved.");
+        assertThat(learner.gets(0, "hint", "1.3")).contains("Hint 2 of");
     }
 
     @Test
@@ -226,14 +245,14 @@ class CommandsTest {
         progress.nextHint(inbox);
         byte[] notUtf8 = "// 张三\r\n".getBytes(Charset.forName("GBK"));
 
-        assertThat(learner.types("restart", "1.2").awaitSuccess().output())
+        assertThat(learner.gets(0, "restart", "1.2"))
                 .contains(Path.of(".workshop/answers/01.2/Inbox-1.java").toString());
         assertThat(inbox.answer()).isEqualTo(TextFiles.read(inbox.starterFile()));
         Files.write(inbox.file(), notUtf8);
-        learner.types("restart", "inbox").awaitSuccess();
-        learner.types("restart", "01-2").awaitSuccess(); // untouched, so there is nothing to keep
+        learner.gets(0, "restart", "inbox");
+        learner.gets(0, "restart", "01-2"); // untouched, so there is nothing to keep
         Files.delete(inbox.file());
-        learner.types("restart", "01.2").awaitSuccess();
+        learner.gets(0, "restart", "01.2");
 
         assertThat(inbox.isUntouched()).isTrue();
         assertThat(TextFiles.below(copies, ".java")).hasSize(2);
@@ -246,10 +265,7 @@ class CommandsTest {
     void restartLeavesAnAnswerThatItCannotKeep() {
         TextFiles.write(learner.course.state().resolve("answers"), "a file where the folder should be");
 
-        Child restart = learner.types("restart", "1.2");
-
-        assertThat(restart.awaitExit()).isEqualTo(2);
-        assertThat(restart.output()).contains("Could not restart 01.2", "answers");
+        assertThat(learner.gets(2, "restart", "1.2")).contains("Could not restart 01.2", "answers");
         assertThat(learner.exercise("1.2").answer())
                 .isEqualTo(learner.exercise("1.2").solution());
     }
@@ -258,28 +274,40 @@ class CommandsTest {
     void hintGivesOneMoreEachTime() {
         List<String> hints = learner.exercise("1.2").hints();
         for (int given = 1; given <= hints.size(); given++) {
-            assertThat(learner.types("hint", "1.2").awaitSuccess().output())
+            assertThat(learner.gets(0, "hint", "1.2"))
                     .contains(
                             "Hint " + given + " of " + hints.size(),
                             hints.get(given - 1).indent(2).strip())
                     .doesNotContain("Hint " + (given + 1));
         }
-        assertThat(learner.types("hint", "1.2").awaitSuccess().output()).doesNotContain("Hint " + (hints.size() + 1));
+        assertThat(learner.gets(0, "hint", "1.2")).doesNotContain("Hint " + (hints.size() + 1));
     }
 
     @Test
     void anUnknownNameIsAnErrorThatListsTheRealOnes() {
-        Map<Child, String> mistakes = Map.of(
-                learner.types("run", "9"), "01-simple",
-                learner.types("run", "1", "Nobody"), "Producer",
-                learner.types("run", "1", "Hello"), "has no main 'Hello'",
-                learner.types("restart", "1"), "is a whole lesson",
-                learner.types("check", "1.9"), learner.exercise("1.3").toString());
+        Map<String, String> mistakes = Map.of(
+                "run 9",
+                "01-simple",
+                "run 1 Nobody",
+                "Producer",
+                "run 1 Hello",
+                "has no main 'Hello'",
+                "restart 1",
+                "is a whole lesson",
+                "check 1.9",
+                learner.exercise("1.3").toString());
 
-        mistakes.forEach((command, expected) -> {
-            assertThat(command.awaitExit()).isEqualTo(2);
-            assertThat(command.output()).contains(expected).doesNotContain("\tat ");
-        });
+        mistakes.forEach((command, expected) -> assertThat(learner.gets(2, command.split(" ")))
+                .contains(expected)
+                .doesNotContain("\tat "));
+    }
+
+    @Test
+    void runNamesAWrongEncodingOfTheMain() throws Exception {
+        Path producer = learner.course.lesson("01").source("Producer").orElseThrow();
+        Files.writeString(producer, TextFiles.read(producer), UTF_16);
+
+        assertThat(learner.gets(2, "run", "1", "Producer")).contains("Producer.java is saved as UTF-16");
     }
 
     @Test

@@ -68,7 +68,7 @@ class JudgeTest {
     void whatAnAnswerDoesToTheConsoleSpoilsNoVerdict(String statements) throws Exception {
         assertThat(check(statements).kind()).isEqualTo(Kind.SOLVED);
         assertThat(judge.needsNewServers()).isFalse();
-        assertThat(check("System.out.print(\"heard\"); throw new AssertionError(\"Wrong.\");")
+        assertThat(check("System.out.close(); System.out.print(\"heard\"); throw new AssertionError(\"Wrong.\");")
                         .message())
                 .isEqualTo("Wrong.\nThe last that it printed:\n  heard");
     }
@@ -133,6 +133,23 @@ class JudgeTest {
         Files.delete(inTheWay);
         Files.delete(stored);
         assertThat(verdict.kind()).isEqualTo(Kind.SOLVED);
+    }
+
+    @Test
+    void anAnswerThatLeavesAThreadRunningSpoilsNoLaterOne() throws Exception {
+        Verdict leaves = check("""
+                var begun = new java.util.concurrent.CountDownLatch(1);
+                new Thread(() -> {
+                    System.setProperty("spoiled", "true");
+                    begun.countDown();
+                    while (true) java.util.concurrent.locks.LockSupport.park();
+                }).start();
+                begun.await();""");
+
+        assertThat(leaves.kind()).isEqualTo(Kind.SOLVED);
+        assertThat(check("if (Boolean.getBoolean(\"spoiled\")) throw new AssertionError();")
+                        .kind())
+                .isEqualTo(Kind.SOLVED);
     }
 
     @Test

@@ -1,8 +1,11 @@
 package workshop.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -53,14 +56,12 @@ final class Learner {
         return (exercises - unsolved) + " of " + exercises + " solved";
     }
 
-    /** Saves 01.3 with these statements at the start of its method. */
-    void startCheckoutWith(String statements) throws IOException {
-        Exercise checkout = exercise("01.3");
-        Files.write(
-                checkout.file(),
-                checkout.solution()
-                        .replace("try (Connection", statements + " try (Connection")
-                        .getBytes(UTF_8));
+    /** Saves an answer to 01.3 that has only these statements. */
+    void saveCheckout(String statements) {
+        TextFiles.write(
+                exercise("01.3").file(),
+                "package workshop.simple.exercise;\r\npublic class Checkout { public static void run() throws Exception { "
+                        + statements + " } }");
     }
 
     /** Puts a class in the place of an exercise's check. In its source, %s stands for its name. */
@@ -68,13 +69,45 @@ final class Learner {
         Exercise exercise = exercise(id);
         String packageLine =
                 TextFiles.read(exercise.check()).lines().findFirst().orElseThrow();
-        TextFiles.write(exercise.check(), packageLine + source.replace("%s", exercise.checkName()));
+        TextFiles.write(exercise.check(), packageLine + "\n" + source.replace("%s", exercise.checkName()));
+    }
+
+    /** For tests of the command itself: lesson 01's checks wait for no broker, and only call what a test puts in 01.3. */
+    void useQuickChecks() {
+        declare("01", "nodes: 0");
+        course.exercises()
+                .forEach(exercise ->
+                        replaceCheck(exercise.id(), "class %s { @org.junit.jupiter.api.Test void passes() {} }"));
+        replaceCheck(
+                "1.3",
+                "class %s { @org.junit.jupiter.api.Test void runs() throws Exception { workshop.simple.exercise.Checkout.run(); } }");
+        saveCheckout("");
     }
 
     /** Adds a line to a lesson's catalogue. With "nodes: 0", replaced checks wait for no broker. */
     void declare(String lesson, String line) {
         Path catalogue = new Course(course.root()).lesson(lesson).catalogueFile();
         TextFiles.write(catalogue, line + "\n" + TextFiles.read(catalogue));
+    }
+
+    /** Runs a command in this JVM, which saves a start, and returns its output. It must need no server and no check. */
+    String gets(int status, String... arguments) {
+        PrintStream out = System.out;
+        PrintStream err = System.err;
+        ByteArrayOutputStream screen = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(screen, true, UTF_8));
+        System.setErr(System.out);
+        System.setProperty("workshop.root", course.root().toString());
+        try {
+            assertThat(Workshop.execute(arguments))
+                    .as(() -> screen.toString(UTF_8))
+                    .isEqualTo(status);
+            return screen.toString(UTF_8).replace("\r\n", "\n");
+        } finally {
+            System.clearProperty("workshop.root");
+            System.setOut(out);
+            System.setErr(err);
+        }
     }
 
     Child types(String... arguments) {

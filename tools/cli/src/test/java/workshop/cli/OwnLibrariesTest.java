@@ -92,11 +92,9 @@ class OwnLibrariesTest {
             TextFiles.write(exercise.file(), TextFiles.read(exercise.starterFile()));
         }
 
-        Child list = learner.types("list");
-        Child hint = learner.types("hint");
         Child check = learner.types("check", "1.1");
 
-        assertThat(list.awaitSuccess().output() + hint.awaitSuccess().output()).doesNotContain("Maven");
+        assertThat(learner.gets(0, "list") + learner.gets(0, "hint")).doesNotContain("Maven");
         assertThat(check.awaitExit()).isEqualTo(2);
         assertThat(check.output()).contains("could not be checked", "Maven failed", "pom.xml");
         assertThat(learner.course.state().resolve("progress/01.1.verdict")).doesNotExist();

@@ -79,15 +79,13 @@ class ProjectTest {
 
         saveLevel(0);
         watch.awaitLine("Level 0 is below 2. Alone: false.").awaitLines("Save a file", 2);
-        assertThat(learner.types("hint", "10").awaitSuccess().output()).contains("Reach level 2.");
+        assertThat(learner.gets(0, "hint", "10")).contains("Reach level 2.");
 
         saveLevel(30);
         watch.awaitLine("That was the last one").awaitLines("Save a file", 3);
         assertThat(watch.output()).containsSubsequence("✓ 10.2", "✓ 10.3", "Score card", "It has level 30.");
         assertThat(watch.count("Checking 10.1")).isEqualTo(1);
-        assertThat(learner.types("list").awaitSuccess().output())
-                .contains("✓ 10.1", "✓ 10.3")
-                .doesNotContain("Checking");
+        assertThat(learner.gets(0, "list")).contains("✓ 10.1", "✓ 10.3").doesNotContain("Checking");
     }
 
     @Test
@@ -108,15 +106,9 @@ class ProjectTest {
 
     @Test
     void aCommandNeedsAStageAndAStageNeedsNoStory() {
-        Map<Child, String> mistakes = Map.of(
-                learner.types("check", "1.1", "--", "java"), "Only the stages",
-                learner.types("check", "10", "--"), "Nothing follows",
-                learner.types("run", "10"), "has no story");
-
-        mistakes.forEach((command, expected) -> {
-            assertThat(command.awaitExit()).isEqualTo(2);
-            assertThat(command.output()).contains(expected);
-        });
+        assertThat(learner.gets(2, "check", "1.1", "--", "java")).contains("Only the stages");
+        assertThat(learner.gets(2, "check", "10", "--")).contains("Nothing follows");
+        assertThat(learner.gets(2, "run", "10")).contains("has no story");
     }
 
     @Test
@@ -128,7 +120,7 @@ class ProjectTest {
         Progress progress = new Progress(new Course(learner.course.root()));
         progress.record(first.laterStages().get(1), "any code", /* solved= */ true);
 
-        learner.types("restart", "10").awaitSuccess();
+        learner.gets(0, "restart", "10");
 
         Path kept = learner.course.state().resolve("answers/10/1");
         assertThat(kept.resolve("Service.java")).hasContent(answer);

@@ -8,7 +8,6 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import workshop.cli.course.Exercise;
 import workshop.lab.Child;
 import workshop.lab.LabTest;
 import workshop.lab.Sandbox;
@@ -28,7 +27,8 @@ class WatchTest {
     @Test
     void followsTheLearnerAndNoAnswerSpoilsTheNext(Sandbox lab) throws Exception {
         Learner learner = new Learner(lab);
-        learner.startCheckoutWith("factory.newConnection();");
+        learner.useQuickChecks();
+        learner.saveCheckout("throw new AssertionError(\"Not yet.\");");
 
         ServerSocket keyboard = lab.closeLater(new ServerSocket());
         keyboard.bind(Ports.address(0));
@@ -42,12 +42,7 @@ class WatchTest {
         watch.awaitLine("Save a file");
         assertThat(watch.output())
                 .containsSubsequence(
-                        "✓ 01.1",
-                        "✓ 01.2",
-                        "solution" + File.separator + "Inbox.java",
-                        "✗ 01.3",
-                        "opened 2 connections")
-                .containsPattern("\n  What happened:\n(    .*\n)+  Replay: .*\n  Edit: ")
+                        "✓ 01.1", "✓ 01.2", "solution" + File.separator + "Inbox.java", "✗ 01.3", "Not yet.", "Edit: ")
                 .doesNotContain("\033");
 
         keys.write('H');
@@ -55,22 +50,19 @@ class WatchTest {
         keys.write('l');
         watch.awaitLine("· 01.3").awaitLine(learner.solvedBut(1));
 
-        learner.startCheckoutWith("int typo = \"\";");
+        learner.saveCheckout("int typo = \"\";");
         assertThat(watch.awaitLine("does not compile")
                         .awaitLine("incompatible types")
                         .output())
                 .containsPattern("exercise[/\\\\]Checkout.java:\\d+: ");
 
-        learner.startCheckoutWith(
-                "System.out.print(\"my own debugging\"); if (orders != null) throw new IllegalStateException(\"oops\");");
+        learner.saveCheckout("System.out.print(\"my own debugging\"); throw new IllegalStateException(\"oops\");");
         assertThat(watch.awaitLine("my own debugging").output()).containsPattern("at Checkout.java:\\d+:\n.*oops");
 
-        learner.startCheckoutWith(
-                "java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (orders != null) {}");
+        learner.saveCheckout("java.nio.file.Files.createFile(java.nio.file.Path.of(\"looping\")); while (true) {}");
         Wait.until("the answer is looping", () -> Files.exists(lab.folder().resolve("looping")));
 
-        Exercise checkout = learner.exercise("01.3");
-        Files.writeString(checkout.file(), checkout.solution().replace("\n", "\r\n"));
+        learner.saveCheckout("");
         watch.awaitLine("was stopped").awaitLine("✓ 01.3").awaitLine(learner.solvedBut(0));
 
         keys.write('q');

@@ -97,7 +97,7 @@ final class Checker {
     boolean isReusable() throws InterruptedException {
         if (secondReplyUnread) {
             secondReplyUnread = false;
-            clean = process.isAlive() && "true".equals(replies.poll(3, SECONDS));
+            clean = process.isAlive() && "true".equals(replies.poll(30, SECONDS));
         }
         return clean && process.isAlive();
     }
