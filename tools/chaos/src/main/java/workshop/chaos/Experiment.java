@@ -51,11 +51,10 @@ final class Experiment {
             start = System.nanoTime();
             var unused = sampler.scheduleWithFixedDelay(
                     () -> timeline.sample(now(), ledger.sentCount(), applied()), 0, 20, MILLISECONDS);
-            long total =
-                    schedule.stream().mapToLong(slot -> slot.kind().slotMillis).sum();
+            long total = schedule.stream().mapToLong(Slot::millis).sum();
             long elapsed = 0;
             for (Slot slot : schedule) {
-                elapsed += slot.kind().slotMillis;
+                elapsed += slot.millis();
                 String description = runSlot(system, slot, sender, (int) (orders * elapsed / total));
                 progress.accept(timeline.marks().size() + "/" + schedule.size() + "  sent " + ledger.sentCount()
                         + ", applied " + applied() + "  after: " + description);
@@ -70,7 +69,11 @@ final class Experiment {
             sampler.shutdown();
         }
         system.lastOutputOfStoppedConsumers().forEach(output -> progress.accept("A consumer gave up: " + output));
-        system.drain();
+        int left = system.drain();
+        if (left > 0) {
+            progress.accept(
+                    left + " orders are still in the queue. The consumers do not finish them, so they count as lost.");
+        }
         countEffects();
         return new Result(ledger, timeline);
     }
@@ -81,13 +84,16 @@ final class Experiment {
         int first = ledger.sentCount() + 1;
         int burst = Math.min(2_000, (lastOrder - first + 1) / 4);
         CountDownLatch halfOfBurstSent = new CountDownLatch(1);
+        CountDownLatch caused = new CountDownLatch(1);
         long slotStart = now();
         Future<?> sending = producer.submit(() -> {
             for (int order = first; order <= lastOrder; order++) {
-                long due = slotStart
-                        + (long) slot.kind().slotMillis * (order - first - burst) / (lastOrder - first + 1 - burst);
+                long due = slotStart + (long) slot.millis() * (order - first - burst) / (lastOrder - first + 1 - burst);
                 if (due > now()) {
                     MILLISECONDS.sleep(due - now());
+                }
+                if (order == first + burst + 1) {
+                    caused.await(); // or on a busy machine, all might be sent before the fault
                 }
                 ledger.sent(id(order));
                 if (order == first + burst / 2) {
@@ -102,6 +108,7 @@ final class Experiment {
         }
         timeline.mark(new Timeline.Mark(now(), fault.description()));
         fault.cause();
+        caused.countDown();
         MILLISECONDS.sleep(slot.kind().lastsMillis);
         fault.repair();
         sending.get(30, MINUTES);

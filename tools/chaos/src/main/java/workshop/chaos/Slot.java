@@ -9,8 +9,9 @@ import java.util.Random;
  * One entry of a schedule: a kind of fault, with the time that it gets.
  *
  * @param target chooses the node, the consumer or the direction that the fault hits
+ * @param millis how long its orders are spread over
  */
-record Slot(Kind kind, int target) {
+record Slot(Kind kind, int target, int millis) {
     /** Each with how long it lasts, and the time that it gets in the schedule, recovery included. */
     enum Kind {
         KILL_LEADER(1_500, 8_000),
@@ -36,7 +37,7 @@ record Slot(Kind kind, int target) {
         while (slots.size() < count) {
             List<Kind> round = new ArrayList<>(List.of(Kind.values()));
             Collections.shuffle(round, random);
-            round.forEach(kind -> slots.add(new Slot(kind, random.nextInt(6))));
+            round.forEach(kind -> slots.add(new Slot(kind, random.nextInt(6), kind.slotMillis)));
         }
         return slots.subList(0, count);
     }

@@ -19,6 +19,7 @@ import workshop.lab.server.Node;
 /** The cluster, two consumer processes and the clients' links to the nodes, and the ways to make each of them fail. */
 final class SystemUnderTest {
     static final String QUEUE = Topology.FOR_REDIS;
+    private static final String READY = "Waiting for";
 
     private final Sandbox lab;
     private final Class<?> consumerMain;
@@ -35,7 +36,7 @@ final class SystemUnderTest {
         Topology.declarePayments(lab.queues().channel());
         lab.nodes().forEach(Node::saveNewQuorumQueues);
         consumers.addAll(List.of(launchConsumer(), launchConsumer()));
-        consumers.forEach(consumer -> consumer.awaitLine("Waiting for"));
+        consumers.forEach(consumer -> consumer.awaitLine(READY));
     }
 
     Broker brokerForProducer() {
@@ -62,14 +63,25 @@ final class SystemUnderTest {
         };
     }
 
-    /** Stops the consumers once the queue is empty. An order that they hand back is not lost, so they are started again. */
-    void drain() throws IOException, TimeoutException {
-        do {
+    /**
+     * Stops the consumers once the queue is empty. An order that they hand back is not lost, so they are started again.
+     * Returns how many are left when that no longer helps.
+     */
+    int drain() throws IOException, TimeoutException {
+        for (int before = Integer.MAX_VALUE; ; ) {
             consumers.replaceAll(consumer -> consumer.isAlive() ? consumer : launchConsumer());
+            Wait.upTo(
+                    Duration.ofMinutes(1),
+                    () -> consumers.stream().allMatch(consumer -> consumer.count(READY) > 0 || !consumer.isAlive()));
             Wait.upTo(Duration.ofSeconds(10), () -> lab.queues().ready(QUEUE) == 0);
             consumers.forEach(Child::ctrlC);
             Wait.until("the consumers are gone", () -> lab.queues().consumers(QUEUE) == 0);
-        } while (lab.queues().ready(QUEUE) > 0);
+            int left = lab.queues().ready(QUEUE);
+            if (left == 0 || left >= before) {
+                return left;
+            }
+            before = left;
+        }
     }
 
     /** The last two lines of output of each consumer that stopped by itself. */

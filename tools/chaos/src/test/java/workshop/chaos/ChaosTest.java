@@ -11,16 +11,16 @@ import workshop.lab.Sandbox;
 @LabTest(nodes = 3)
 class ChaosTest {
     private static final List<Slot> CLIENT_FAULTS =
-            List.of(new Slot(Kind.CUT_PRODUCER, 0), new Slot(Kind.CUT_CONSUMERS, 1));
+            List.of(new Slot(Kind.CUT_PRODUCER, 0, 1_000), new Slot(Kind.CUT_CONSUMERS, 1, 1_000));
 
     @Test
     void theCoursesCodeLosesNothingAndRepeatsNothing(Sandbox lab) throws Exception {
         List<Slot> schedule = List.of(
                 CLIENT_FAULTS.get(0),
                 CLIENT_FAULTS.get(1),
-                new Slot(Kind.KILL_LEADER, 0),
-                new Slot(Kind.CUT_PRODUCER, 1),
-                new Slot(Kind.KILL_CONSUMER, 0));
+                new Slot(Kind.KILL_LEADER, 0, 3_000),
+                new Slot(Kind.CUT_PRODUCER, 1, 1_000),
+                new Slot(Kind.KILL_CONSUMER, 0, 1_000));
 
         Result result = new Experiment(lab, false, 5_000, line -> {}).run(schedule);
 
