@@ -24,6 +24,7 @@ final class Race {
     private final Map<String, List<Double>> figures = new LinkedHashMap<>();
     private final Map<String, Throwable> failures = new HashMap<>();
 
+    /** With no rounds, the one that warms up counts. That is only to try the harness. */
     Race(Map<String, Contender> contenders, int rounds) {
         contenders.keySet().forEach(name -> figures.put(name, new ArrayList<>()));
         List<Map.Entry<String, Contender>> order = new ArrayList<>(contenders.entrySet());
@@ -34,7 +35,7 @@ final class Race {
                 System.gc(); // so that none pays for the garbage of the one before
                 try {
                     double figure = contender.getValue().run();
-                    if (round > 0) {
+                    if (round > 0 || rounds == 0) {
                         figures(contender.getKey()).add(figure);
                     }
                 } catch (Exception | AssertionError | LinkageError e) {

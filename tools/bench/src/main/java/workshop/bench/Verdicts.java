@@ -117,11 +117,13 @@ final class Verdicts implements AutoCloseable {
     private static Course copy() {
         Path from = Course.find().root();
         Path to = Leash.temporaryFolder();
-        for (Path file : TextFiles.below(from, "")) {
+        List<Path> files = new ArrayList<>(TextFiles.below(from, ""));
+        files.addAll(TextFiles.entries(from.resolve(".mvn")));
+        for (Path file : files) {
             String name = from.relativize(file).toString().replace('\\', '/');
             if (Files.isRegularFile(file)
                     && name.matches("(pom.xml|\\.mvn/.*|(\\d\\d-|common|tools).*)")
-                    && !name.contains("/target/")) {
+                    && !name.matches(".*/(target|node_modules)/.*")) {
                 TextFiles.write(to.resolve(name), TextFiles.read(file));
             }
         }

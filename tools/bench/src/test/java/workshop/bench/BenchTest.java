@@ -22,7 +22,7 @@ class BenchTest {
     void everyPublisherAndConsumerGetsItsWorkPastTheLedger() throws Exception {
         List<String> names = Bench.chosen(List.of("PUBLISH,redis", "sqlVsCommitEach", "tap"));
 
-        Report report = Bench.run(names, new Shape(16, "quorum", 0.002), 1);
+        Report report = Bench.run(names, new Shape(16, "quorum", 0.002), /* rounds= */ 0);
 
         assertThat(report.failures).isEmpty();
         assertThat(JsonMapper.shared().readTree(report.json()).get("ratios").propertyNames())
