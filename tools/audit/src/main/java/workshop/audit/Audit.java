@@ -33,7 +33,13 @@ import workshop.lab.server.LabException;
  *
  * @param thorough whether a fault gets all its aims, also if it is slow or has a finding already
  */
-record Audit(Options options, Set<Faults> faults, boolean thorough, Duration slowRun, Report report, Consumer<String> progress) {
+record Audit(
+        Options options,
+        Set<Faults> faults,
+        boolean thorough,
+        Duration slowRun,
+        Report report,
+        Consumer<String> progress) {
     void run() {
         progress.accept("Starting a private RabbitMQ on localhost:" + options.port() + " ...");
         try (Stage stage = new Stage(options)) {

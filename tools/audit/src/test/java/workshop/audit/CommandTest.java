@@ -155,8 +155,10 @@ class CommandTest {
 
     @Test
     void aFloodOfMessagesIsJudgedByItsStart() {
-        Audited.of(PATIENT + " --only=no-queue", Sender.class, "count=2000000000 no-confirms not-mandatory")
-                .finds("unroutable");
+        Audited audit =
+                Audited.of(PATIENT + " --only=no-queue", Sender.class, "count=2000000000 no-confirms not-mandatory");
+
+        assertThat(audit.finds("unroutable").err()).contains("Only its first messages are put to the test");
     }
 
     /** A process that has ended has no command, even before it is reaped. On Windows it is not alive. */

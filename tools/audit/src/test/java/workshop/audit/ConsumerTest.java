@@ -60,7 +60,8 @@ class ConsumerTest {
     /** The second queue is a classic one. */
     @Test
     void aMessageLoopsWithoutEndUnlessItsQueueHasALimit() {
-        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum two-queues").finds("poison-loop");
+        Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum two-queues")
+                .finds("poison-loop");
         Audited.of(PATIENT + " --only=malformed", Receiver.class, "requeues type=quorum")
                 .passes("malformed");
     }

@@ -36,7 +36,8 @@ class PublisherTest {
 
     @Test
     void aPersistentMessageOutlastsARestartAndSoDoesATransientOneInAQuorumQueue() {
-        Audited.of(PATIENT + " --only=restart", Sender.class, "logs-to-a-quorum-queue").passes("restart");
+        Audited.of(PATIENT + " --only=restart", Sender.class, "logs-to-a-quorum-queue")
+                .passes("restart");
     }
 
     @Test

@@ -11,6 +11,8 @@ public final class Crashes {
     /** An answer that loops has no end of moments. */
     private static final int MOST_STEPS = 24;
 
+    private static final int MOST_CRASHES = 2;
+
     /** Sets up its queues and data afresh, calls {@link #run}, and asserts what must hold. */
     public interface Round {
         void play(Crashes crashes) throws Exception;
@@ -23,15 +25,6 @@ public final class Crashes {
     private Crashes(Sandbox lab, List<Integer> fatalSteps) {
         this.lab = lab;
         this.fatalSteps = fatalSteps;
-    }
-
-    public static void atEveryMoment(Sandbox lab, Round round) throws Exception {
-        playAll(lab, round, 1);
-    }
-
-    /** After each first crash, it also tries a second one at every moment of the recovery. */
-    public static void atEveryMomentAndInTheRecovery(Sandbox lab, Round round) throws Exception {
-        playAll(lab, round, 2);
     }
 
     /** Runs the job in one life after another, as a supervisor would, until one gets to its end. Returns that life. */
@@ -53,8 +46,11 @@ public final class Crashes {
         return (int) lives.stream().filter(Life::hasCrashed).count();
     }
 
-    /** Rounds with fewer crashes come first, so that a failure has the shortest story. */
-    private static void playAll(Sandbox lab, Round round, int mostCrashes) throws Exception {
+    /**
+     * After each first crash, it also tries a second one at every moment of the recovery. Rounds with fewer crashes come
+     * first, so that a failure has the shortest story.
+     */
+    public static void atEveryMomentAndInTheRecovery(Sandbox lab, Round round) throws Exception {
         List<List<Integer>> plans = new ArrayList<>(List.of(List.of()));
         for (int next = 0; next < plans.size(); next++) {
             List<Integer> plan = plans.get(next);
@@ -62,7 +58,7 @@ public final class Crashes {
             Crashes crashes = new Crashes(lab, plan);
             round.play(crashes);
             Life survivor = crashes.lives.get(crashes.lives.size() - 1);
-            int steps = plan.size() < mostCrashes ? Math.min(MOST_STEPS, survivor.steps()) : 0;
+            int steps = plan.size() < MOST_CRASHES ? Math.min(MOST_STEPS, survivor.steps()) : 0;
             for (int step = 1; step <= steps; step++) {
                 List<Integer> longer = new ArrayList<>(plan);
                 longer.add(step);

@@ -1,5 +1,6 @@
 package workshop.audit.learn;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.BIND;
@@ -33,6 +34,7 @@ public final class Profile {
     private static final Duration STREAM_START = Duration.ofMillis(500);
 
     private static final int MOST_TO_COMPARE = 500;
+    private static final int MOST_NAMES = 5;
 
     final Stage stage;
     final Topology provided = new Topology();
@@ -139,8 +141,7 @@ public final class Profile {
     public String toString() {
         List<String> parts = new ArrayList<>();
         if (!consumed().isEmpty()) {
-            parts.add("consumes from "
-                    + String.join(", ", consumed().stream().map(Queue::name).toList()));
+            parts.add("consumes from " + names(consumed()));
         }
         if (publishes() > 0) {
             parts.add(
@@ -148,13 +149,16 @@ public final class Profile {
                             ? "publishes for each message"
                             : "publishes " + publishes() + (publishes() == 1 ? " message" : " messages"));
         }
-        List<String> madeUp = provided.queues().stream()
-                .filter(Queue::standIn)
-                .map(Queue::name)
-                .limit(5)
-                .toList();
-        return "It " + String.join(" and ", parts) + (ends ? ", and ends." : ", and runs on.")
-                + (madeUp.isEmpty() ? "" : " The audit declares for it: " + String.join(", ", madeUp) + ".");
+        List<Queue> madeUp = provided.queues().stream().filter(Queue::standIn).toList();
+        String end = ends ? ", and ends." : ", and runs on.";
+        return "It " + String.join(" and ", parts)
+                + (log.isFull() ? " before the audit stops it. Only its first messages are put to the test." : end)
+                + (madeUp.isEmpty() ? "" : " The audit declares for it: " + names(madeUp) + ".");
+    }
+
+    private static String names(List<Queue> queues) {
+        return queues.stream().limit(MOST_NAMES).map(Queue::name).collect(joining(", "))
+                + (queues.size() > MOST_NAMES ? " and " + (queues.size() - MOST_NAMES) + " more" : "");
     }
 
     /** A run in which all is ready for the program. Set the traps, then call one of the start methods. */

@@ -78,7 +78,7 @@ public enum Advice {
             case MAYBE_TRANSIENT ->
                 anyMessage(
                         log,
-                        message -> !Messages.isPersistent(message)
+                        message -> !message.isPersistent()
                                 && !message.routingKey().equals(Samples.REPLIES)
                                 && profile.topology().queuesBehind(message).stream()
                                         .anyMatch(Queue::standIn));

@@ -121,7 +121,9 @@ record Attempts(Profile profile, Run run, Event first) {
                 .filter(Queue::limitsDeliveries)
                 .map(Queue::name)
                 .collect(toCollection(HashSet::new));
-        run.log().all(REJECT.and(Event::isUncountedRequeue).and(this::concerns)).forEach(nack -> limited.remove(nack.queue()));
+        run.log()
+                .all(REJECT.and(Event::isUncountedRequeue).and(this::concerns))
+                .forEach(nack -> limited.remove(nack.queue()));
         return limited;
     }
 }

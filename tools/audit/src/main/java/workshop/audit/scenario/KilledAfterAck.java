@@ -1,6 +1,7 @@
 package workshop.audit.scenario;
 
 import static workshop.lab.journal.Kind.ACK;
+import static workshop.lab.journal.Kind.nth;
 
 import java.util.Optional;
 import java.util.function.Predicate;

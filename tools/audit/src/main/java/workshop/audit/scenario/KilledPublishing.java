@@ -38,7 +38,11 @@ final class KilledPublishing extends PublishingScenario {
     public Outcome play(Run run, int n) {
         long acksOwed = (long) (n - 1) * profile.inputs() / profile.publishes();
         // On the connection that publishes, an ack cannot overtake the message that is held up.
-        boolean ackMayOvertake = profile.log().all(ACK.or(PUBLISH)).stream().map(Event::client).distinct().count() > 1;
+        boolean ackMayOvertake = profile.log().all(ACK.or(PUBLISH)).stream()
+                        .map(Event::client)
+                        .distinct()
+                        .count()
+                > 1;
         Trap trap = run.link().before(PUBLISH.number(n), () -> {
             Wait.upTo(PAUSE, () -> !ackMayOvertake || run.log().count(ACK) > acksOwed);
             run.crash();

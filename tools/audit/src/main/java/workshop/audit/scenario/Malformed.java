@@ -99,7 +99,8 @@ final class Malformed extends ConsumingScenario {
                             ? "it neither acks nor rejects the message"
                             : "it exited and the message went back, so each new start will meet it again");
         } else if (attempts.endWithANack()) {
-            return Outcome.unknown("a delivery limit ended its loop of basicNack, and from RabbitMQ 4.3 none does: use basicReject");
+            return Outcome.unknown(
+                    "a delivery limit ended its loop of basicNack, and from RabbitMQ 4.3 none does: use basicReject");
         }
         return others;
     }

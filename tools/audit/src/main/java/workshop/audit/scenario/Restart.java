@@ -82,7 +82,7 @@ final class Restart extends PublishingScenario {
         run.broker().waitingIn(queue).forEach(message -> gone.remove(message.checksum()));
         return publishes.stream()
                 .filter(publish -> gone.contains(Messages.of(publish).checksum()))
-                .filter(publish -> !queue.durable() || !Messages.isPersistent(Messages.of(publish)))
+                .filter(publish -> !queue.durable() || !Messages.of(publish).isPersistent())
                 .findFirst()
                 .map(publish -> finding(
                         run,

@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -64,11 +63,6 @@ public abstract class Scenario {
                 "the event is recorded",
                 () -> run.log().has(event::equals) || run.log().isFull()));
         return struck.filter(event -> event.message() != null);
-    }
-
-    static Predicate<Event> nth(Predicate<Event> kind, int n) {
-        AtomicLong seen = new AtomicLong();
-        return event -> kind.test(event) && seen.addAndGet(event.count()) >= n;
     }
 
     /** For a fault that depends on the event at which it strikes. */

@@ -27,10 +27,6 @@ public final class Messages {
         return id != null && !id.isEmpty();
     }
 
-    public static boolean isPersistent(Message message) {
-        return Objects.equals(message.properties().getDeliveryMode(), 2);
-    }
-
     public static boolean isMandatory(Event publish) {
         return publish.method() instanceof AMQP.Basic.Publish method && method.getMandatory();
     }

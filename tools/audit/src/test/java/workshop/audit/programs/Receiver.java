@@ -107,7 +107,9 @@ public final class Receiver {
                 }
             });
         }
-        var consume = new AMQP.Basic.Consume.Builder().consumerTag("unknown to the client").nowait();
+        var consume = new AMQP.Basic.Consume.Builder()
+                .consumerTag("unknown to the client")
+                .nowait();
         channel.asyncRpc(consume.queue(queues.get(0)).build());
         second.channel.asyncRpc(consume.queue(queues.get(1)).build());
     }

@@ -61,7 +61,12 @@ public enum Kind implements Predicate<Event> {
 
     /** The n-th event of this kind from now on, counting from 1. It serves one fault only. */
     public Predicate<Event> number(long n) {
+        return nth(this, n);
+    }
+
+    /** The same for any events that match. */
+    public static Predicate<Event> nth(Predicate<Event> wanted, long n) {
         AtomicLong seen = new AtomicLong();
-        return event -> test(event) && seen.addAndGet(event.count()) >= n;
+        return event -> wanted.test(event) && seen.addAndGet(event.count()) >= n;
     }
 }

@@ -25,6 +25,10 @@ public record Message(
         return (int) checksum.getValue();
     }
 
+    public boolean isPersistent() {
+        return Integer.valueOf(2).equals(properties.getDeliveryMode());
+    }
+
     /** The start of the body, for people to read. */
     public String text() {
         return new String(start, UTF_8);

@@ -53,7 +53,7 @@ public record Contents(
         all.put("exchange", message.exchange().isEmpty() ? "(default)" : message.exchange());
         all.put("routing key", message.routingKey());
         all.put("message id", given.getMessageId());
-        all.put("delivery mode", Copy.isPersistent(message) ? "persistent" : "transient");
+        all.put("delivery mode", message.isPersistent() ? "persistent" : "transient");
         all.put("content type", given.getContentType());
         all.put("content encoding", given.getContentEncoding());
         all.put("type", given.getType());

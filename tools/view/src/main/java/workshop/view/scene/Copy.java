@@ -27,11 +27,7 @@ record Copy(
         String expiration = message.properties().getExpiration();
         long timeToLive = expiration != null && expiration.matches("\\d{1,12}") ? Long.parseLong(expiration) : -1;
         return new Copy(
-                life, message.routingKey(), headers(message), isPersistent(message), timeToLive, nanos, 0, Set.of());
-    }
-
-    static boolean isPersistent(Message message) {
-        return Integer.valueOf(2).equals(message.properties().getDeliveryMode());
+                life, message.routingKey(), headers(message), message.isPersistent(), timeToLive, nanos, 0, Set.of());
     }
 
     static Map<String, Object> headers(Message message) {
