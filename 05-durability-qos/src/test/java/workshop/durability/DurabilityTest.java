@@ -3,6 +3,7 @@ package workshop.durability;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.journal.Kind.DELIVER;
 
 import com.rabbitmq.client.BuiltinExchangeType;
@@ -57,6 +58,8 @@ class DurabilityTest {
         assertThat(channel.messageCount(EXCLUSIVE)).isEqualTo(4);
         assertThat(channel.messageCount(CLASSIC)).isEqualTo(4);
 
+        boolean keepsEveryExchange = lab.node().isAtLeast("4.2");
+
         fault.run();
         lab.node().start();
         Wait.until("the quorum queue has read its log", () -> lab.queues().ready(Shop.ORDERS) >= 4);
@@ -73,9 +76,9 @@ class DurabilityTest {
 
         lab.queues().publish(Shop.EXCHANGE, "all", List.of("the durable exchange kept its bindings"));
         assertThat(lab.queues().ready(CLASSIC)).isEqualTo(1);
-        assertThat(lab.management().getExchange(lab.vhost(), TRANSIENT_EXCHANGE) != null)
+        assertThat(catchThrowable(() -> lab.channel().exchangeDeclarePassive(TRANSIENT_EXCHANGE)) == null)
                 .as("the transient exchange is kept by the metadata store of 4.2, but nothing promises that")
-                .isEqualTo(lab.node().isAtLeast("4.2"));
+                .isEqualTo(keepsEveryExchange);
     }
 
     @Test
