@@ -17,7 +17,10 @@ import org.springframework.core.NestedExceptionUtils;
 /** Says which server to start when one is missing. META-INF/spring.factories hands it to Boot. */
 class WhatToStart extends AbstractFailureAnalyzer<SQLException> implements ApplicationListener<ApplicationReadyEvent> {
     private static final Logger log = LoggerFactory.getLogger(WhatToStart.class);
-    private static final String LAUNCHER = File.separatorChar == '/' ? "./workshop" : ".\\workshop.cmd";
+    /** Git Bash, which sets MSYSTEM, runs the shell script. */
+    private static final String LAUNCHER =
+            File.separatorChar == '\\' && System.getenv("MSYSTEM") == null ? ".\\workshop.cmd" : "./workshop";
+
     private static final String START = "Start RabbitMQ and PostgreSQL with \"" + LAUNCHER
             + " up --postgres\" or \"docker compose --profile postgres up\".";
 

@@ -30,6 +30,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.journal.Kind;
+import workshop.lab.server.Os;
 
 /** Running the services: traces, the pool, and a change of a queue. */
 @LabTest
@@ -79,7 +80,9 @@ class OperationsTest {
         nothing.takeDown();
         String url = "spring.datasource.url=" + lab.postgresUrl(nothing.port());
         assertThatThrownBy(() -> Running.payments(lab, WORKING, url).close());
-        assertThat(output).contains("Cannot use PostgreSQL", "up --postgres").doesNotContain("\tat ", "password=");
+        assertThat(output)
+                .contains("Cannot use PostgreSQL", Os.LAUNCHER + " up --postgres")
+                .doesNotContain("\tat ", "password=");
     }
 
     @Test
