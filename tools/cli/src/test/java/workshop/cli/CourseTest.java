@@ -3,8 +3,12 @@ package workshop.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +17,7 @@ import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
 import workshop.cli.course.Progress;
 import workshop.cli.course.TextFiles;
+import workshop.lab.Wait;
 
 class CourseTest {
     private final Course course = Course.find();
@@ -48,6 +53,21 @@ class CourseTest {
     void aClassNameThatSeveralLessonsUseIsRefused() {
         assertThatThrownBy(() -> course.exercises(List.of("packer")))
                 .hasMessageContainingAll("Several", "02.1", "06.1");
+    }
+
+    /** Windows does not replace a file that is open. */
+    @Test
+    void aFileIsWrittenThoughAnotherProgramIsReadingIt(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(folder.resolve("01.1.verdict"), "unsolved");
+        InputStream reader = Files.newInputStream(file);
+
+        CompletableFuture<Void> write = CompletableFuture.runAsync(() -> TextFiles.write(file, "solved"));
+        Wait.upTo(Duration.ofMillis(300), write::isDone);
+        reader.close();
+        write.get();
+
+        assertThat(file).hasContent("solved");
+        assertThat(TextFiles.entries(folder)).containsExactly(file);
     }
 
     /** Learners' stored progress must open in every release, so these bytes are fixed. */

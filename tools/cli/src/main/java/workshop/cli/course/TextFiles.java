@@ -2,9 +2,12 @@ package workshop.cli.course;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -13,8 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import workshop.common.Problem;
+import workshop.lab.server.Os;
 
 /** Text files, whatever line ends an editor gave them. */
 public final class TextFiles {
@@ -62,9 +67,29 @@ public final class TextFiles {
     public static void write(Path file, String text) {
         try {
             Path draft = Files.createTempFile(Files.createDirectories(file.resolveSibling("")), ".draft", null);
-            Files.move(Files.writeString(draft, text), file, StandardCopyOption.ATOMIC_MOVE);
+            try {
+                replace(file, Files.writeString(draft, text));
+            } finally {
+                Files.deleteIfExists(draft);
+            }
         } catch (IOException e) {
             throw new Problem("Could not write " + file + ": " + e, "make that folder writable", e);
+        }
+    }
+
+    /** Windows refuses while any program has the file open, as a second command or a virus scanner has for a moment. */
+    private static void replace(Path file, Path draft) throws IOException {
+        long giveUp = System.nanoTime() + SECONDS.toNanos(Os.WINDOWS ? 5 : 0);
+        while (true) {
+            try {
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+                return;
+            } catch (FileSystemException refused) {
+                if (System.nanoTime() - giveUp >= 0) {
+                    throw refused;
+                }
+                LockSupport.parkNanos(MILLISECONDS.toNanos(10));
+            }
         }
     }
 
