@@ -7,7 +7,14 @@ public final class Topics {
     private Topics() {}
 
     public static boolean match(String pattern, String routingKey) {
-        return match(words(pattern), words(routingKey));
+        // Most bindings differ from a key before their first wildcard. The dot in front of it may be missing: a.# takes
+        // a.
+        int plain = 0;
+        while (plain < pattern.length() && pattern.charAt(plain) != '*' && pattern.charAt(plain) != '#') {
+            plain++;
+        }
+        return routingKey.regionMatches(0, pattern, 0, Math.max(0, plain - 1))
+                && match(words(pattern), words(routingKey));
     }
 
     private static List<String> words(String key) {
