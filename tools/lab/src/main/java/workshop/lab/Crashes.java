@@ -41,11 +41,6 @@ public final class Crashes {
         }
     }
 
-    /** How many crashes this round has had. Each one excuses one repeat. */
-    public int count() {
-        return (int) lives.stream().filter(Life::hasCrashed).count();
-    }
-
     /**
      * After each first crash, it also tries a second one at every moment of the recovery. Rounds with fewer crashes come
      * first, so that a failure has the shortest story.

@@ -17,7 +17,8 @@ export function describe(id) {
 /** The part that a lesson's names share is set small, and only once. @param {string} name */
 export function withSmallPrefix(name) {
   const prefix = name.match(/^(lesson\d\d[. ]|amq\.)/)?.[0] ?? "";
-  return html`<i>${prefix}</i><wbr />${breakable(name.slice(prefix.length).replace(/ lesson\d\d\./, " "))}`;
+  const rest = name.slice(prefix.length).replace(/ lesson\d\d\./, " ");
+  return html`<i>${prefix}</i><wbr />${breakable(rest.replace(/^(\S+) \1$/, "$1"))}`;
 }
 
 /** Lets a long name break after its dots. @param {string} name */
