@@ -71,8 +71,7 @@ final class Experiment {
         system.lastOutputOfStoppedConsumers().forEach(output -> progress.accept("A consumer gave up: " + output));
         int left = system.drain();
         if (left > 0) {
-            progress.accept(
-                    left + " orders are still in the queue. The consumers do not finish them, so they count as lost.");
+            progress.accept(left + " orders are still in the queue: the consumers do not finish them.");
         }
         countEffects();
         return new Result(ledger, timeline);
