@@ -1,8 +1,10 @@
 package workshop.simple;
 
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import workshop.lab.answer.Clock;
 
 /** The end of a day that is longer than any timeout. It also notes how the answer waits for it. */
 final class ClosingTime extends CountDownLatch {
@@ -12,7 +14,10 @@ final class ClosingTime extends CountDownLatch {
     private static final long RUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
     private static final long NO_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
     private static final int BUSY_LOOP = 1_000;
+    /** For an answer that works out a deadline of its own. */
+    private static final Duration YEARS = Duration.ofDays(1_000);
 
+    private final Clock clock;
     private final AtomicLong looks = new AtomicLong();
     private final AtomicLong looksWithNoPause = new AtomicLong();
     private final AtomicLong timeouts = new AtomicLong();
@@ -21,8 +26,9 @@ final class ClosingTime extends CountDownLatch {
     private volatile boolean isAwaited;
     private volatile boolean wasSeen;
 
-    ClosingTime() {
+    ClosingTime(Clock clock) {
         super(1);
+        this.clock = clock;
     }
 
     @Override
@@ -42,7 +48,9 @@ final class ClosingTime extends CountDownLatch {
         }
         boolean inTheRush = timeouts.get() < RUSHED_WAITS || System.nanoTime() - rushEnds < 0;
         if (inTheRush && unit.toDays(timeout) <= 365) {
-            timeouts.incrementAndGet();
+            if (timeouts.incrementAndGet() == 1) {
+                clock.advance(YEARS);
+            }
             return seen(super.getCount() == 0);
         }
         isAwaited = true;
@@ -56,6 +64,9 @@ final class ClosingTime extends CountDownLatch {
             looksWithNoPause.incrementAndGet();
         }
         lastLook = now;
+        if (looks.get() == 1) {
+            clock.advance(YEARS);
+        }
         return seen(super.getCount() == 0) ? 0 : 1;
     }
 

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.SlowWork;
 
 /** Finds an ack that does not wait for the work. */
 final class EarlyAck {
@@ -14,8 +15,7 @@ final class EarlyAck {
     /** Call it from inside the work on that message. */
     static boolean comesFor(Sandbox lab, String message) {
         BooleanSupplier isAcked = () -> !lab.journal().events(ACK.of(message)).isEmpty();
-        boolean inTheCallback = StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("handleDelivery")));
+        boolean inTheCallback = SlowWork.isInTheCallback();
         // If the work runs on another thread, the callback is still free to ack. Give it time to.
         Wait.upTo(Duration.ofMillis(inTheCallback ? 20 : 2_000), isAcked::getAsBoolean);
         return isAcked.getAsBoolean();

@@ -26,11 +26,13 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Ledger;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Prefetch;
 import workshop.lab.answer.Program;
+import workshop.lab.answer.SlowWork;
 import workshop.lab.journal.Event;
 import workshop.simple.exercise.Inbox;
 
@@ -51,6 +53,7 @@ class InboxCheck {
         void run(ConnectionFactory factory, Consumer.Handler handler, CountDownLatch closingTime) throws Exception;
     }
 
+    private final Clock clock = new Clock();
     private Sandbox lab;
 
     private Answer program;
@@ -63,18 +66,27 @@ class InboxCheck {
     @Test
     void handlesOrdersUntilClosingTimeAndThenCloses(Sandbox sandbox) throws Exception {
         lab = sandbox;
-        program = new Program(answer()).behind(Answer.class);
+        program = new Program(answer(), clock).behind(Answer.class);
         Hello.declare(lab.queues().channel());
 
         anOrdinaryDay();
         for (Failure failure : Failure.values()) {
             aDayOnWhichTheHandlerThrows(failure);
         }
+        lab.queues().channel().queuePurge(Hello.QUEUE);
+        SlowWork.requireNoAck(lab, clock, work -> {
+            open(new ClosingTime(clock), order -> {
+                if (order.equals(SlowWork.MESSAGE)) {
+                    work.run();
+                }
+            });
+            lab.queues().publish("", Hello.QUEUE, List.of(SlowWork.MESSAGE));
+        });
     }
 
     private void anOrdinaryDay() throws Exception {
         Ledger ledger = new Ledger("orders");
-        ClosingTime closingTime = new ClosingTime();
+        ClosingTime closingTime = new ClosingTime(clock);
         AtomicBoolean ackedEarly = new AtomicBoolean();
         List<String> awkward = new CopyOnWriteArrayList<>();
         place(ledger, List.of("order 1")); // it has waited overnight
@@ -160,7 +172,7 @@ class InboxCheck {
     private void aDayOnWhichTheHandlerThrows(Failure failure) throws Exception {
         lab.journal().forgetEvents();
         lab.queues().channel().queuePurge(Hello.QUEUE);
-        ClosingTime closingTime = new ClosingTime();
+        ClosingTime closingTime = new ClosingTime(clock);
         AtomicInteger attempts = new AtomicInteger();
         lab.queues().publish("", Hello.QUEUE, List.of("order 6"));
         Channel earlier = lab.queues().channel(); // an earlier consumer took it, and did not finish it

@@ -23,6 +23,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
+import workshop.lab.answer.SlowWork;
 import workshop.simple.exercise.Postbox;
 
 @ExerciseCheck
@@ -55,6 +56,11 @@ class PostboxCheck {
         receivePassesOnEachBodyAndReportsALostChannel(queue);
         receiveMayStartFirstAndReportsADeletedQueue(queue + ".new");
         new FailingWork(lab, postbox, queue).play();
+
+        SlowWork.requireNoAck(lab, program.clock(), work -> {
+            new Receiver(lab).start(postbox, queue + ".slow", body -> work.run());
+            lab.queues().publish("", queue + ".slow", List.of(SlowWork.MESSAGE));
+        });
 
         String other = queue + ".other";
         SendFaults faults = new SendFaults(

@@ -90,7 +90,11 @@ class TextCodecCheck {
     }
 
     private static String quote(Object value) {
-        String text = String.valueOf(value).replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+        String text = String.valueOf(value)
+                .replace("\r", "\\r")
+                .replace("\n", "\\n")
+                .replace("\t", "\\t")
+                .replaceAll("[\\p{Cc}\\p{Cf}]", "?");
         return '"'
                 + (text.length() > 60
                         ? text.substring(0, 20) + "...\" (" + text.length() + " characters)"

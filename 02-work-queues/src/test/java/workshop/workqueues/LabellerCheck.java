@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Timeout;
 import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.DeliveryLimits;
 import workshop.lab.answer.Failure;
 import workshop.workqueues.exercise.Labeller;
 
@@ -53,7 +54,10 @@ class LabellerCheck {
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
         anInvalidTaskGetsNoSecondTry(lab, orders, worker);
         aStackOverflowStopsNothing(orders, worker);
-        trials.anInterruptIsNotTakenForSuccess(trials.noFailureIsTakenForSuccess(worker, Failure.errors()));
+        DeliveryLimits.requireItsTriesCount(lab.journal(), "task 14");
+        worker = trials.noFailureIsTakenForSuccess(worker, Failure.errors());
+        trials.anInterruptIsNotTakenForSuccess(worker);
+        trials.aSlowTaskIsNotTakenForDone(worker);
     }
 
     private static void expectPrefetch(Sandbox lab, int given) {

@@ -71,5 +71,6 @@ class PackerCheck {
         packer = trials.start();
         orders.send(Orders.NOT_UTF_8);
         boolean unused = packer.awaitUnlessItStops(orders::allHaveEnded);
+        trials.aSlowTaskIsNotTakenForDone(packer);
     }
 }

@@ -86,8 +86,13 @@ class PackingLineCheck {
         trials.ordersAreDoneAsTheyWereSent(line);
         trials.aFailedTaskIsTriedAgainButNotForEver(line);
 
-        trials.anInterruptIsNotTakenForSuccess(
-                trials.noFailureIsTakenForSuccess(line, Failure.errors(), error -> letOut.contains(error.toString())));
+        line = trials.noFailureIsTakenForSuccess(
+                line,
+                List.of(Failure.values()),
+                error -> letOut.contains(error.toString()),
+                /* behindASlowTask= */ true);
+        trials.anInterruptIsNotTakenForSuccess(line);
+        trials.aSlowTaskIsNotTakenForDone(line);
     }
 
     private static void equalOrdersAreInHandTogether(Sandbox lab, RunningWorker line, Orders orders) throws Exception {

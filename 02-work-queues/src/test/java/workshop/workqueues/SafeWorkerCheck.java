@@ -31,6 +31,8 @@ class SafeWorkerCheck {
         RunningWorker worker = trials.start();
         trials.ordersAreDoneAsTheyWereSent(worker);
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
-        trials.anInterruptIsNotTakenForSuccess(trials.noFailureIsTakenForSuccess(worker, Failure.errors()));
+        worker = trials.noFailureIsTakenForSuccess(worker, Failure.errors());
+        trials.anInterruptIsNotTakenForSuccess(worker);
+        trials.aSlowTaskIsNotTakenForDone(worker);
     }
 }

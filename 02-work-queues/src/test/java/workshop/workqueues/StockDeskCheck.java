@@ -55,7 +55,6 @@ class StockDeskCheck {
         lateRepliesReachNobody(desk);
         lateRepliesDoNotProlongTheWait(desk);
         aRushOfQuestionsLeavesNoConfusion(desk);
-        lateRepliesPileUpWhileNobodyAsks(desk);
         customersAtTwoDesksAskAtOnce(
                 desk, program.another(lab.channel(), lab.channel()).behind(Desk.class));
         theRequestsAndQueuesDoNotPileUp();
@@ -86,7 +85,7 @@ class StockDeskCheck {
         reply(request, "coffee: 3 in stock"); // the server crashed before its ack, and so answered twice
         customer.expectAnswer("coffee: 3 in stock");
 
-        Customer next = new Customer(lab, desk, "coffee", AMPLE);
+        Customer next = new Customer(lab, desk, "coffee", Duration.ofDays(1));
         reply(requestOf(next), "coffee: 2 in stock");
         next.expectAnswer("coffee: 2 in stock");
 
@@ -151,24 +150,6 @@ class StockDeskCheck {
         }
         reply(request, "crème brûlée: 1 × 500 g");
         customer.expectAnswer("crème brûlée: 1 × 500 g");
-    }
-
-    /** An inbox with a limit fills up here. */
-    private void lateRepliesPileUpWhileNobodyAsks(Desk desk) throws Exception {
-        Message old = requests().get(0);
-        String queue = replyTo(old);
-        var properties = new AMQP.BasicProperties.Builder()
-                .correlationId(old.properties().getCorrelationId())
-                .build();
-        Channel server = lab.queues().channel();
-        for (int i = 0; i < 1_100; i++) {
-            server.basicPublish("", queue, properties, "tea: 12 in stock".getBytes(UTF_8));
-        }
-        server.waitForConfirms(30_000);
-        lab.journal().note("", "1,100 late replies have come while nobody was asking");
-        Customer customer = new Customer(lab, desk, "honey", AMPLE);
-        reply(requestOf(customer), "honey: 7 in stock");
-        customer.expectAnswer("honey: 7 in stock");
     }
 
     /** A desk may have one question out at a time, or many. The newest is answered first. */

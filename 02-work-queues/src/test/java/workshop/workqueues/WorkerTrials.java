@@ -8,15 +8,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import workshop.common.Subscription;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.DeliveryLimits;
 import workshop.lab.answer.Failure;
 import workshop.lab.answer.LongText;
+import workshop.lab.answer.SlowWork;
 
 /** What this lesson's workers must get through: crashes, equal orders and failures. */
 final class WorkerTrials {
@@ -45,7 +45,7 @@ final class WorkerTrials {
         CompletableFuture<Boolean> mayFinish = orders.holdUp("task 3");
         CompletableFuture<Boolean> isHandedOver = new CompletableFuture<>();
         orders.onEachTry("task 3", () -> {
-            isHandedOver.complete(!isInsideTheCallback());
+            isHandedOver.complete(!SlowWork.isInTheCallback());
             mayFinish.join();
         });
         for (int crashes = 0; crashes < 2; crashes++) {
@@ -128,23 +128,39 @@ final class WorkerTrials {
                         "A new order had the same text as \"task 7\". It threw a NullPointerException once, and had no second try.\n"
                                 + "Neither that text nor that exception is a reason to give up. Let the queue count the tries.")
                 .isEqualTo(2);
+        for (String parked : List.of("task 6", Orders.NOT_UTF_8)) {
+            DeliveryLimits.requireItsTriesCount(lab.journal(), parked);
+        }
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
     }
 
     /** The worker may reject the task, or stop. It must not ack it, or keep it in silence. Returns one that is running. */
     RunningWorker noFailureIsTakenForSuccess(RunningWorker worker, List<Failure> failures) throws Exception {
-        return noFailureIsTakenForSuccess(worker, failures, failure -> false);
+        return noFailureIsTakenForSuccess(worker, failures, failure -> false, /* behindASlowTask= */ false);
     }
 
     /** A worker that runs on its caller's threads may also let an error out to that caller. */
     RunningWorker noFailureIsTakenForSuccess(
-            RunningWorker first, List<Failure> failures, Predicate<Failure> callerHasIt) throws Exception {
+            RunningWorker first, List<Failure> failures, Predicate<Failure> callerHasIt, boolean behindASlowTask)
+            throws Exception {
         RunningWorker worker = first;
         for (Failure failure : failures) {
             String task = "task with " + failure;
             orders.failOnce(task, failure::raise);
-            orders.send(task);
-            if (!worker.awaitUnlessItStops(() -> callerHasIt.test(failure) || isSettled(task))) {
+            Callable<Boolean> isOver = () -> callerHasIt.test(failure) || isSettled(task);
+            if (behindASlowTask) { // what settles the failed task must not cover that one
+                String slow = "the task before the " + failure;
+                CompletableFuture<Boolean> mayFinish = orders.holdUp(slow);
+                orders.send(slow);
+                worker.allow(Duration.ofSeconds(10), () -> orders.triesOf(slow) > 0);
+                orders.send(task);
+                worker.allow(Duration.ofSeconds(3), isOver);
+                WorkerRules.check(lab.journal().events(), orders);
+                mayFinish.complete(true);
+            } else {
+                orders.send(task);
+            }
+            if (!worker.awaitUnlessItStops(isOver)) {
                 worker.crash("after it has stopped");
                 worker = start();
             }
@@ -164,12 +180,19 @@ final class WorkerTrials {
         worker.clock().stopHurrying();
     }
 
-    private boolean isSettled(String task) {
-        return !lab.journal().events(ACK.of(task).or(REJECT.of(task))).isEmpty();
+    /** This comes last: the work stays held up. */
+    void aSlowTaskIsNotTakenForDone(RunningWorker earlier) throws Exception {
+        earlier.crash("later");
+        lab.queues().channel().queuePurge(Tasks.QUEUE);
+        Life life = new Life(lab);
+        SlowWork.requireNoAck(lab, life.clock(), work -> {
+            orders.onEachTry(SlowWork.MESSAGE, work);
+            start(life);
+            orders.send(SlowWork.MESSAGE);
+        });
     }
 
-    private static boolean isInsideTheCallback() {
-        return Stream.of(new Throwable().getStackTrace())
-                .anyMatch(frame -> frame.getClassName().equals(Subscription.class.getName()));
+    private boolean isSettled(String task) {
+        return !lab.journal().events(ACK.of(task).or(REJECT.of(task))).isEmpty();
     }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.Clock;
 import workshop.lab.answer.Failure;
 
 /** A handler's work that throws each time it is given one event, and notes when that was. Thread-safe. */
@@ -20,21 +21,29 @@ final class FailingWork implements Consumer<String> {
     private static final long PAUSE_LIMIT_NANOS = Duration.ofSeconds(6).toNanos();
 
     private static final long NO_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+    /** For an answer whose pauses the clock skips. Each counts as a second or more. */
+    private static final int MOST_TRIES = 400;
+
     private static final long WATCH_NANOS = Duration.ofSeconds(2).toNanos();
 
     private final Sandbox lab;
+    private final Clock clock;
     private final String event;
     private final List<Failure> failures;
     private int attempts;
     private int withNoPause;
+    private int skipsAtTheLatest;
+    private boolean isHurried;
     private long first;
     private long latest;
 
     /** It throws these in turn. */
-    FailingWork(Sandbox lab, String event, List<Failure> failures) {
+    FailingWork(Sandbox lab, Clock clock, String event, List<Failure> failures) {
         this.lab = lab;
         this.event = event;
         this.failures = failures;
+        this.clock = clock;
+        clock.skipPauses(this::hasShownThatItPauses);
     }
 
     @Override
@@ -65,7 +74,13 @@ final class FailingWork implements Consumer<String> {
 
     /** An answer may drop the event only after many tries, so a few prove too little. */
     synchronized boolean hasBeenWatchedEnough() {
-        return isTriedWithNoPause() || isNoLongerTried() || (attempts > 25 && System.nanoTime() - first > WATCH_NANOS);
+        return isTriedWithNoPause()
+                || isNoLongerTried()
+                || (isHurried ? attempts > MOST_TRIES : attempts > 25 && System.nanoTime() - first > WATCH_NANOS);
+    }
+
+    private synchronized boolean hasShownThatItPauses() {
+        return attempts > 1 && attempts <= MOST_TRIES && withNoPause < attempts - 1;
     }
 
     /** A few quick tries are no loop. */
@@ -77,9 +92,12 @@ final class FailingWork implements Consumer<String> {
         long now = System.nanoTime();
         if (attempts++ == 0) {
             first = now;
+        } else if (clock.skips() > skipsAtTheLatest) {
+            isHurried = true;
         } else if (now - latest < NO_PAUSE_NANOS) {
             withNoPause++;
         }
         latest = now;
+        skipsAtTheLatest = clock.skips();
     }
 }

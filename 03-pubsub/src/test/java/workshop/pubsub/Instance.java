@@ -97,7 +97,9 @@ final class Instance {
                 .withFailMessage("%s skipped an event whose body is empty. Hand each body to the handler.", name)
                 .contains("");
         assertThat(inbox.events())
-                .withFailMessage("An event was a text of 1 MB, and the handler of %s did not get it whole.", name)
+                .withFailMessage(
+                        "An event was a text of 1 MB, and the handler of %s did not get it whole, and read as UTF-8.",
+                        name)
                 .contains(LongText.NAME);
     }
 

@@ -15,6 +15,7 @@ import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Failure;
+import workshop.lab.answer.SlowWork;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 
@@ -44,6 +45,15 @@ final class Mishaps {
                         + "So one instance takes the whole backlog into its memory, and the others get none of it.")
                 .isPositive();
         handlerThatThrows();
+        Instance last = service.latest();
+        SlowWork.requireNoAck(lab, last.process.clock(), work -> {
+            last.setWork(event -> {
+                if (event.equals(SlowWork.MESSAGE)) {
+                    work.run();
+                }
+            });
+            lab.queues().publish("", last.queue(), List.of(SlowWork.MESSAGE));
+        });
     }
 
     private void deployment() throws Exception {
@@ -96,7 +106,7 @@ final class Mishaps {
 
     private void handlerThatThrows() throws Exception {
         String event = checkout.next();
-        FailingWork work = new FailingWork(lab, event, Failure.exceptions());
+        FailingWork work = new FailingWork(lab, service.latest().process.clock(), event, Failure.exceptions());
         service.latest().setWork(work);
         checkout.place(2);
         watch(work, event, work::hasBeenWatchedEnough);
@@ -105,15 +115,13 @@ final class Mishaps {
         for (Failure failure :
                 Failure.exceptions().stream().skip(work.attempts()).toList()) {
             if (!isGone(event)) {
-                FailingWork again = new FailingWork(lab, event, List.of(failure));
-                service.startWith(again);
+                FailingWork again = startFailing(event, failure);
                 watch(again, event, again::hasBeenWatchedEnough);
             }
         }
         for (Failure failure : Failure.errors()) { // a catch of Exception lets an Error through, and a finally does not
             if (!isGone(event)) {
-                FailingWork error = new FailingWork(lab, event, List.of(failure));
-                service.startWith(error);
+                FailingWork error = startFailing(event, failure);
                 watch(error, event, () -> error.attempts() > 1 || error.isNoLongerTried());
             }
         }
@@ -125,10 +133,17 @@ final class Mishaps {
                 "made the handler throw, and is gone from the queue.\nDo not ack or drop an event that has failed.");
     }
 
+    private FailingWork startFailing(String event, Failure failure) throws Exception {
+        Life process = new Life(lab);
+        FailingWork work = new FailingWork(lab, process.clock(), event, List.of(failure));
+        service.startWith(process, work);
+        return work;
+    }
+
     /** The instance may then do anything but let go of the event. */
     private void interruptThePauseAfterAFailure(String event) throws Exception {
-        FailingWork work = new FailingWork(lab, event, List.of(Failure.ILLEGAL_STATE));
         Life process = new Life(lab);
+        FailingWork work = new FailingWork(lab, process.clock(), event, List.of(Failure.ILLEGAL_STATE));
         Instance failing = service.startWith(process, given -> {
             if (given.equals(event) && work.attempts() == 0) {
                 lab.journal().note(event, "the next pause is interrupted");

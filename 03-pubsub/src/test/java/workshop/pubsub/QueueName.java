@@ -21,9 +21,12 @@ final class QueueName {
         YearMonth now = YearMonth.now(ZoneId.systemDefault());
         long startSeconds = ManagementFactory.getRuntimeMXBean().getStartTime() / 1_000;
         String host = hostName();
+        String folder = System.getProperty("user.dir");
         return (pid > 99 && name.matches(".*(?<!\\d)" + pid + "(?!\\d).*"))
                 || name.matches(".*(?<!\\d)" + now.getYear() + "\\D?0?" + now.getMonthValue() + ".*")
                 || name.contains(Long.toString(startSeconds))
+                || (folder.length() > 3
+                        && (name.contains(folder) || name.contains(Long.toString(Math.abs((long) folder.hashCode())))))
                 || (host.length() > 3 && !USUAL_WORDS.contains(host) && name.contains(host));
     }
 

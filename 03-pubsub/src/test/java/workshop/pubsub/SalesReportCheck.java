@@ -108,7 +108,7 @@ class SalesReportCheck {
     /** Returns how often it tried. */
     private int stopsOrTriesAgain(List<Failure> failures) throws Exception {
         lab.journal().forgetEvents();
-        FailingWork work = new FailingWork(lab, "order 3", failures);
+        FailingWork work = new FailingWork(lab, process.clock(), "order 3", failures);
         Instance report = start("the report that meets " + failures.get(0), work);
         BooleanSupplier hasStopped =
                 () -> !report.isRunning() || !report.events(CANCEL).isEmpty();
@@ -178,6 +178,6 @@ class SalesReportCheck {
                         "A quiet stream holds months of orders, and the report skips those from before \"%s\".%n"
                                 + "Start at the oldest order, however old it is.",
                         offset)
-                .isGreaterThanOrEqualTo(Duration.ofDays(365).toSeconds());
+                .isGreaterThanOrEqualTo(Duration.ofDays(3_650).toSeconds());
     }
 }

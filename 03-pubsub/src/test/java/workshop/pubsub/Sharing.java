@@ -9,14 +9,16 @@ import workshop.lab.Life;
 final class Sharing {
     static final String FIRST = "invoices-1a";
 
-    /** Names that a lazy key would mix up: by its hash code, its digits, its case, its signs or its start. */
+    /** Names that a lazy key would mix up: by its hash code, its digits, its case, its signs, its alphabet or its start. */
     private static final List<String> LOOKALIKES = List.of(
             "invoices-2B",
             "invoices-2a",
             "Invoices-1a",
             "invoices.1a",
-            "invoices-".repeat(8) + "eu",
-            "invoices-".repeat(8) + "us");
+            "invoices-".repeat(8) + "1",
+            "invoices-".repeat(8) + "2",
+            "invoices-绿",
+            "invoices-红");
 
     private Sharing() {}
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import workshop.lab.Sandbox;
+import workshop.lab.answer.SlowWork;
 
 /** A handler's work that never gets past one event, so that the check can crash the program there. */
 final class StuckWork implements Consumer<String> {
@@ -19,9 +20,7 @@ final class StuckWork implements Consumer<String> {
     @Override
     public void accept(String given) {
         if (given.equals(event)) {
-            beganInTheCallback.complete(StackWalker.getInstance()
-                    .walk(frames ->
-                            frames.anyMatch(frame -> frame.getMethodName().equals("handleDelivery"))));
+            beganInTheCallback.complete(SlowWork.isInTheCallback());
             testIsOver.join();
             throw new AssertionError("This thread belongs to a program that has crashed.");
         }

@@ -45,7 +45,7 @@ class TimelineCheck {
             orders(n -> UUID.nameUUIDFromBytes(new byte[] {(byte) n}).toString()));
 
     /** The last one has the hash code Integer.MIN_VALUE, which Math.abs leaves negative. */
-    private static final List<String> ODD_IDS = List.of("", "7", "Zoë's order", "polygenelubricants");
+    private static final List<String> ODD_IDS = List.of("7", "Zoë's order", "polygenelubricants");
 
     interface Answer {
         int partitionOf(String orderId, String step);

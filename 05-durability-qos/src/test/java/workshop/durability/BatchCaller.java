@@ -158,7 +158,7 @@ final class BatchCaller {
         if (events.stream().anyMatch(NACK.of(order))) {
             return "The queue was full and refused it. After a nack, keep the order and send it again.";
         } else if (events.stream().noneMatch(PUBLISH.of(order))) {
-            return "It was never published. While the connection is down, keep each order, and let flush throw.";
+            return "It was never published. While the connection is down, keep each order, and let flush throw, however often.";
         } else if (events.stream().skip(eventsBeforeTheCut).anyMatch(PUBLISH.of(order))) {
             return "It was sent on the new connection, and no confirm came. A resend needs its confirm too.";
         } else if (factory.recoveries() == 0) {

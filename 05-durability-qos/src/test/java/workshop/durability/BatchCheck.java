@@ -9,6 +9,7 @@ import static workshop.lab.journal.Kind.PUBLISH;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Recoverable;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -26,7 +27,9 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
+import workshop.lab.journal.Kind;
 
 @ExerciseCheck
 @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD) // several calls, and each may be slow
@@ -38,6 +41,7 @@ class BatchCheck {
     private Sandbox lab;
     private BatchCaller caller;
     private Link link;
+    private boolean sendsAhead;
 
     Class<?> answer() {
         return Batch.class;
@@ -56,7 +60,10 @@ class BatchCheck {
     void theConnectionBreaksBeforeFlush() throws Exception {
         caller.startAnotherBatch();
         cutBetween(3, 1);
-        cutBetween(260, 0);
+        cutBetween(120, 0);
+        if (sendsAhead) { // otherwise this batch would take many seconds
+            cutBetween(1_100, 0);
+        }
         caller.closeAndAssertNothingIsOpen();
     }
 
@@ -127,6 +134,12 @@ class BatchCheck {
         caller.cut();
         Sending call = Sending.start(lab, this::offerAndFlushTwice);
         Retries.watch(caller.batch.clock(), caller.factory::failedAttempts, call::isDone, "The batch tried to connect");
+        if (call.isDone() && call.failure(STUCK) != null) {
+            caller.batch.clock().skipPauses(() -> true);
+            call = Sending.start(lab, this::flushAgainAndAgain);
+            Wait.upTo(Duration.ofSeconds(3), call::isDone);
+            caller.batch.clock().stopHurrying();
+        }
 
         link.restore();
         finishAfterTheFault(call);
@@ -157,6 +170,10 @@ class BatchCheck {
         adding.finish(STUCK);
 
         addAndFlush(ordersAfter).finish(STUCK);
+        List<Kind> kinds = lab.journal().events(PUBLISH.or(Kind.CONFIRM).and(event -> !event.isSwallowed())).stream()
+                .map(Event::kind)
+                .toList();
+        sendsAhead = Collections.indexOfSubList(kinds, Collections.nCopies(5, PUBLISH)) >= 0;
         caller.assertAllInTheQueue();
     }
 
@@ -221,6 +238,16 @@ class BatchCheck {
         if (catchThrowable(caller::flushOnce) != null) {
             caller.flushOnce();
         }
+    }
+
+    /** No number of failures is a reason to forget an order. */
+    private void flushAgainAndAgain() throws Exception {
+        for (int call = 0; call < 110; call++) {
+            if (catchThrowable(caller::flushOnce) == null) {
+                return;
+            }
+        }
+        caller.flushOnce();
     }
 
     private void cutAndFinish(Sending call, Trap loss, String cause) throws Exception {

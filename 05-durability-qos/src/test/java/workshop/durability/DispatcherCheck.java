@@ -79,7 +79,7 @@ class DispatcherCheck {
         Fixtures.declareClassic(lab, LEFTOVERS, 0);
         List<Parcel> parcels = new ArrayList<>(parcels("order ", 11 + seed % 3, open, missing, small));
         // Labels repeat too, within one order and between orders.
-        Stream.of(missing, open, missing + ".b")
+        Stream.of(missing, open, missing + ".b", open + "east", "north", "North" + seed)
                 .forEach(region -> parcels.add(new Parcel("twins", region, " fragile ")));
         parcels.add(new Parcel("single", open, " fragile "));
         Stream.of(open, missing).forEach(region -> {

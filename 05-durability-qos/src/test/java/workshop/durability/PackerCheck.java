@@ -37,6 +37,7 @@ import workshop.lab.Wait;
 import workshop.lab.answer.Failure;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
+import workshop.lab.answer.SlowWork;
 import workshop.lab.journal.Event;
 
 @ExerciseCheck
@@ -251,6 +252,16 @@ class PackerCheck {
                                 + "Acknowledge it when a later try works, or let it go back to the queue.",
                         TIME_TO_ACK.toSeconds())
                 .isTrue();
+    }
+
+    @Test
+    @Order(5)
+    void aSlowOrderIsNotTakenForPacked() throws Exception {
+        Program packer = new Program(answer());
+        SlowWork.requireNoAck(lab, packer.clock(), work -> {
+            start(packer, lab.channel(), order -> work.run());
+            lab.queues().publish("", QUEUE, List.of(SlowWork.MESSAGE));
+        });
     }
 
     /** The time limit starts again with each order that is packed. */

@@ -43,6 +43,7 @@ import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Prefetch;
 import workshop.lab.answer.Program;
+import workshop.lab.answer.SlowWork;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
 
@@ -110,10 +111,13 @@ class PackerCheck {
         for (Failure failure : Failure.exceptions()) {
             poisonIsDeadLettered(failure);
         }
+        eachHiccupGetsASecondTry();
         program.clock().stopHurrying();
         anErrorIsNotAckedAndDoesNotLoop();
         anInterruptedPauseIsNoSuccess();
-        if (lab.journal().count(PUBLISH) > 0) {
+        boolean sendsCopies = lab.journal().count(PUBLISH) > 0;
+        aSlowOrderIsNotTakenForPacked();
+        if (sendsCopies) {
             QueueRules.byName(lab)
                     .values()
                     .forEach(queue -> Lasting.queue(queue).requireKeepsItsMessages());
@@ -207,7 +211,8 @@ class PackerCheck {
                             + "A crash marks an order as redelivered too, so look at the mark only after pack fails.");
             require(
                     POISON.contains(order),
-                    order + " failed only once, and was dead-lettered. Each order needs a second chance.\n"
+                    order
+                            + " failed only once, and was dead-lettered. Each order needs a second chance, whatever the exception.\n"
                             + "If you count tries, count them for each order, also for one that has no id.");
         }
     }
@@ -250,6 +255,43 @@ class PackerCheck {
         require(
                 table.packed.contains(LongText.NAME),
                 "An order was a text of 1 MB. It failed once, and was not packed.");
+    }
+
+    /** More failures than one order may have, so that one count for all orders shows. A slow packer gets fewer. */
+    private void eachHiccupGetsASecondTry() throws Exception {
+        long enough = System.nanoTime() + Duration.ofSeconds(3).toNanos();
+        for (int sent = 0; sent <= MOST_TRIES && System.nanoTime() - enough < 0; ) {
+            List<String> orders = new ArrayList<>();
+            for (Failure failure : Failure.exceptions()) {
+                String order = "small order " + ++sent;
+                table.failOnce(order, failure);
+                orders.add(order);
+            }
+            lab.queues().publish("", QUEUE, orders);
+            Wait.upTo(
+                    TIME_FOR_AN_ORDER.multipliedBy(2),
+                    Duration.ofMillis(1),
+                    () -> table.packed.containsAll(orders)
+                            || !channel.isOpen()
+                            || lab.queues().ready(DEAD) > 0);
+            collectDeadLetters();
+            for (String order : orders) {
+                requireNoHarmTo(order);
+            }
+            require(table.packed.containsAll(orders), "Of %s, each failed once, and not all were packed.", orders);
+        }
+    }
+
+    private void aSlowOrderIsNotTakenForPacked() throws Exception {
+        String queue = QUEUE + ".slow";
+        declareDeadLettering(lab.queues().channel(), queue, Map.of());
+        Life life = new Life(lab);
+        SlowWork.requireNoAck(lab, life.clock(), work -> {
+            life.load(Answer.class, answer()).consume(life.channel(), queue, order -> work.run());
+            lab.queues().publish("", queue, List.of(SlowWork.MESSAGE));
+        });
+        life.crash("later");
+        lab.journal().forgetEvents();
     }
 
     private void poisonIsDeadLettered(Failure failure) throws Exception {

@@ -42,6 +42,7 @@ final class PackingTable implements AutoCloseable {
     final List<String> packed = new CopyOnWriteArrayList<>();
     private final Map<String, Integer> tries = new ConcurrentHashMap<>();
     private final Map<String, Failure> otherPoison = new ConcurrentHashMap<>();
+    private final Map<String, Failure> hiccups = new ConcurrentHashMap<>();
     private final Set<String> failsNext = ConcurrentHashMap.newKeySet();
     private final Sandbox lab;
     private volatile boolean verdictIsIn;
@@ -55,6 +56,10 @@ final class PackingTable implements AutoCloseable {
         failsNext.add(order);
     }
 
+    void failOnce(String order, Failure failure) {
+        hiccups.put(order, failure);
+    }
+
     void failAlways(String order, Failure failure) {
         otherPoison.put(order, failure);
     }
@@ -65,9 +70,10 @@ final class PackingTable implements AutoCloseable {
             return; // which ends a loop in the answer
         }
         tries.merge(order, 1, Integer::sum);
-        if (otherPoison.containsKey(order)) {
-            lab.journal().note(order, "pack throws " + otherPoison.get(order) + " for \"" + order + '"');
-            otherPoison.get(order).raise();
+        Failure failure = hiccups.containsKey(order) && tries(order) == 1 ? hiccups.get(order) : otherPoison.get(order);
+        if (failure != null) {
+            lab.journal().note(order, "pack throws " + failure + " for \"" + order + '"');
+            failure.raise();
         }
         if (POISON.contains(order) || order.equals(OUT_OF_STACK) || failsNext.remove(order)) {
             lab.journal().note(order, "pack throws for \"" + order + '"');
@@ -99,7 +105,10 @@ final class PackingTable implements AutoCloseable {
         List<Event> events = lab.journal().events();
         for (String order : packed) {
             require(
-                    ORDERS.contains(order) || FAILS_ONCE.contains(order) || order.isEmpty(),
+                    ORDERS.contains(order)
+                            || FAILS_ONCE.contains(order)
+                            || hiccups.containsKey(order)
+                            || order.isEmpty(),
                     "pack got '" + order + "', which is not the UTF-8 text of an order, exactly as it was sent.");
         }
         for (Event ack : events.stream().filter(ACK).toList()) {

@@ -40,10 +40,12 @@ import workshop.lab.journal.Message;
 class RemindersCheck {
     private static final Duration HOUR = Duration.ofHours(1);
 
-    /** Longest first. Two are close together, and two are the same. */
+    /** Longest first. Two differ by whole days, two are close together, and two are the same. */
     private static final Map<String, Duration> DELAYS = new TreeMap<>(Map.of(
             "reminder 1",
             Duration.ofDays(30),
+            "reminder 1b",
+            Duration.ofDays(1),
             "reminder 2",
             HOUR.plusMillis(3),
             "reminder 3",
@@ -90,8 +92,8 @@ class RemindersCheck {
         aLongReminderWouldArrive();
         Lasting.requireNothingRemoved(lab.journal().events());
         Lasting.requireOfExchanges(lab.journal().events());
-        anyTextArrivesAsItIs();
         twoRemindersMayHaveTheSameText();
+        anyTextArrivesAsItIs();
         aReminderThatIsNotConfirmedIsAnError();
     }
 

@@ -90,7 +90,10 @@ class OrderDeskCheck {
     private void keepsOrdersApart(Life life) throws Exception {
         for (String order : Checks.LOOK_ALIKE_IDS) {
             places(life, order, Hook.NONE);
-            require(isSaved(order), "No order is saved as \"%s\". Keep each id exactly as it is given.", order);
+            require(
+                    isSaved(order),
+                    "No order is saved as \"%s\". Save and compare each id exactly as it is given: a similar id is another order.",
+                    order);
         }
         for (String order : Checks.LOOK_ALIKE_IDS) {
             expectBothOrNeither(

@@ -41,6 +41,12 @@ class PaymentsCheck {
         QueueInfo queue = lab.management().getQueue(lab.vhost(), QUEUE);
         hasThreeCopies(queue);
         Lasting.requireOfAll(lab.journal().events());
+        for (QueueInfo other : lab.management().getQueues(lab.vhost())) {
+            require(
+                    other.getType().equals("quorum"),
+                    "%s is not a quorum queue. A parked payment must outlive a node too.",
+                    other.getName());
+        }
         keepsItsPaymentsAtTheNextStart(lab);
         if (queue.getArguments().get("x-delivery-limit") instanceof Number limit
                 && limit.longValue() >= 0

@@ -110,7 +110,9 @@ class WarehouseCheck {
         packsOrParks(day + Packing.JAMMED, "pack threw every time", life.clock());
         DeliveryLimits.requireItsTriesCount(lab.journal(), day + Packing.JAMMED);
         for (Failure failure : List.of(Failure.ILLEGAL_STATE, Failure.IO, Failure.NULL_POINTER)) {
-            packsOrParks(day + " " + failure + Packing.JAMMED, "pack threw every time", life.clock());
+            String order = day + " " + failure + Packing.JAMMED;
+            packsOrParks(order, "pack threw every time", life.clock());
+            DeliveryLimits.requireItsTriesCount(lab.journal(), order);
         }
         staysClosed(warehouse);
         doesNotAckAfterAnError();
@@ -288,7 +290,7 @@ class WarehouseCheck {
                 .withFailMessage("The warehouse started again, and pack never got %s.", order)
                 .isTrue();
         if (Wait.upTo(Duration.ofMillis(500), () -> life.clock().skips() > 0)) {
-            Wait.upTo(SLOW_PACKING, () -> lab.journal().count(ACK) > 0);
+            Wait.upTo(SLOW_PACKING, () -> !lab.journal().events(ACK.of(order)).isEmpty());
         }
         life.clock().stopHurrying();
         packing.assertAcks(lab.journal().events());

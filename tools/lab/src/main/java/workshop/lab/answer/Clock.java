@@ -64,6 +64,11 @@ public final class Clock {
         return interruptIsDue.getAndSet(false);
     }
 
+    /** Moves the time on, with no wait. */
+    public void advance(Duration time) {
+        skippedNanos.addAndGet(time.toNanos());
+    }
+
     /** How many pauses and waits it has cut short. */
     public int skips() {
         return skips.get();
