@@ -1,12 +1,15 @@
 package workshop.lab;
 
+import com.rabbitmq.http.client.HttpException;
 import com.rabbitmq.http.client.HttpServerException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.server.Backend;
+import workshop.lab.server.Management;
 import workshop.lab.server.Node;
 import workshop.lab.server.Plan;
 import workshop.lab.server.Postgres;
@@ -51,7 +54,7 @@ public final class Lab {
             }
         }
         List<String> unused = unusedVhosts.computeIfAbsent(size, n -> new ArrayList<>());
-        unused.forEach(nodes.get(0).management()::deleteVhost);
+        unused.forEach(vhost -> deleteVhost(nodes, vhost));
         unused.clear();
         // After a restart the dead-letter workers start again, and we may just have deleted their queues.
         int restarts = nodes.stream().mapToInt(node -> node.launches() - 1).sum();
@@ -60,6 +63,26 @@ public final class Lab {
             restartsSeen.put(size, restarts);
         }
         return nodes;
+    }
+
+    /**
+     * A node that was frozen or cut off may still take itself for the leader of the metadata store. It then accepts the
+     * request, is deposed, and never answers. By the second request it knows the new leader.
+     */
+    private static void deleteVhost(List<Node> nodes, String vhost) {
+        Node node = nodes.get(0);
+        if (nodes.size() > 1) {
+            try {
+                Management.client(node.managementUrl(), "guest", "guest", Duration.ofSeconds(20))
+                        .deleteVhost(vhost);
+                return;
+            } catch (HttpException e) {
+                if (!e.isTimeout()) {
+                    throw e;
+                }
+            }
+        }
+        node.management().deleteVhost(vhost);
     }
 
     /** Has the virtual host deleted before the next test. It cannot be done now, since the broker may be down. */
