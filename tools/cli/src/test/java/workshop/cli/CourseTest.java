@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -68,6 +69,22 @@ class CourseTest {
 
         assertThat(file).hasContent("solved");
         assertThat(TextFiles.entries(folder)).containsExactly(file);
+    }
+
+    @Test
+    void aLargeFileBesideAnAnswerCountsByItsLengthAndItsTime(@TempDir Path root) {
+        TextFiles.write(root.resolve("01-simple/lesson.yaml"), CatalogueTest.VALID);
+        TextFiles.write(root.resolve("01-simple/src/main/java/a/exercise/A.java"), "abc");
+        Exercise exercise = new Course(root).exercise("1.1");
+        Path log = exercise.folder().resolve("service.log");
+        List<String> fingerprints = new ArrayList<>();
+        for (String line : List.of("a", "b", "ab")) {
+            TextFiles.write(log, line.repeat(2_000_000));
+            assertThat(log.toFile().setLastModified(1_000_000_000_000L)).isTrue();
+            fingerprints.add(Progress.fingerprint(exercise, "abc"));
+        }
+
+        assertThat(fingerprints.get(0)).isEqualTo(fingerprints.get(1)).isNotEqualTo(fingerprints.get(2));
     }
 
     /** Learners' stored progress must open in every release, so these bytes are fixed. */

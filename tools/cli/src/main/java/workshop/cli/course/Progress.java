@@ -2,6 +2,7 @@ package workshop.cli.course;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,8 @@ import workshop.common.Problem;
  * a fingerprint of the code that earned it, and counts only while that code is unchanged.
  */
 public final class Progress {
+    private static final int LARGE_FILE_BYTES = 1_000_000;
+
     private final Course course;
 
     public Progress(Course course) {
@@ -79,8 +82,14 @@ public final class Progress {
                                 lesson.editableFiles().stream())
                         .distinct()
                         .filter(file -> !lesson.isExerciseFile(file) && Files.isRegularFile(file))
-                        .map(TextFiles::source)
+                        .map(Progress::contentOf)
                         .collect(joining()));
+    }
+
+    /** A large file, such as a log, is known by its length and its time. To read it for each verdict would take seconds. */
+    private static String contentOf(Path path) {
+        File file = path.toFile();
+        return file.length() > LARGE_FILE_BYTES ? file.length() + " " + file.lastModified() : TextFiles.source(path);
     }
 
     /** The hints given so far, after giving one more. */

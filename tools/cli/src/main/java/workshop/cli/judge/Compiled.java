@@ -34,11 +34,11 @@ public record Compiled(String className, List<Path> classPath) {
     }
 
     /** Takes the libraries that it was compiled against. None of its code runs. */
-    public boolean hasMain(ClassPath libraries) throws IOException, ClassNotFoundException {
+    public boolean hasMain(ClassPath libraries) throws IOException {
         List<Path> entries = libraries.between(classPath, List.of()).entries();
         try (URLClassLoader loader = loader(entries, Compiled.class.getClassLoader())) {
             return Modifier.isStatic(mainOf(loader.loadClass(className)).getModifiers());
-        } catch (NoSuchMethodException e) {
+        } catch (ClassNotFoundException | NoSuchMethodException e) {
             return false;
         }
     }
