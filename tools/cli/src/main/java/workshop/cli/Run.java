@@ -1,4 +1,6 @@
 package workshop.cli;
+import java.util.stream.Stream;
+import java.util.Arrays;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -103,8 +105,8 @@ final class Run implements Callable<Integer> {
         try {
             main.runMain(arguments);
         } catch (Exception e) {
-            e.printStackTrace(System.err);
-            return 1;
+            endTraceAtMain(e, main.className());
+e.printStackTrace(System.err); return 1;
         }
         for (Optional<Thread> thread = otherThread(); thread.isPresent(); thread = otherThread()) {
             thread.get().join();
@@ -112,7 +114,17 @@ final class Run implements Callable<Integer> {
         return 0;
     }
 
-    private static Optional<Thread> otherThread() {
+    /** The frames below the main are this command's, and would bury the cause. */
+private static void endTraceAtMain(Throwable failure, String mainClass) {
+StackTraceElement[] frames = failure.getStackTrace();
+int kept = Stream.of(frames).map(StackTraceElement::getClassName).toList().lastIndexOf(mainClass) + 1;
+if (kept > 0 && kept < frames.length) {
+failure.setStackTrace(Arrays.copyOf(frames, kept));
+Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed())).forEach(inner -> endTraceAtMain(inner, mainClass));
+}
+}
+
+private static Optional<Thread> otherThread() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !thread.isDaemon() && !thread.equals(Thread.currentThread()))
                 .findFirst();
