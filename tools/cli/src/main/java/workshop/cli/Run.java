@@ -1,14 +1,14 @@
 package workshop.cli;
-import java.util.stream.Stream;
-import java.util.Arrays;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -106,7 +106,8 @@ final class Run implements Callable<Integer> {
             main.runMain(arguments);
         } catch (Exception e) {
             endTraceAtMain(e, main.className());
-e.printStackTrace(System.err); return 1;
+            e.printStackTrace(System.err);
+            return 1;
         }
         for (Optional<Thread> thread = otherThread(); thread.isPresent(); thread = otherThread()) {
             thread.get().join();
@@ -115,16 +116,18 @@ e.printStackTrace(System.err); return 1;
     }
 
     /** The frames below the main are this command's, and would bury the cause. */
-private static void endTraceAtMain(Throwable failure, String mainClass) {
-StackTraceElement[] frames = failure.getStackTrace();
-int kept = Stream.of(frames).map(StackTraceElement::getClassName).toList().lastIndexOf(mainClass) + 1;
-if (kept > 0 && kept < frames.length) {
-failure.setStackTrace(Arrays.copyOf(frames, kept));
-Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed())).forEach(inner -> endTraceAtMain(inner, mainClass));
-}
-}
+    private static void endTraceAtMain(Throwable failure, String mainClass) {
+        StackTraceElement[] frames = failure.getStackTrace();
+        int kept =
+                Stream.of(frames).map(StackTraceElement::getClassName).toList().lastIndexOf(mainClass) + 1;
+        if (kept > 0 && kept < frames.length) {
+            failure.setStackTrace(Arrays.copyOf(frames, kept));
+            Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed()))
+                    .forEach(inner -> endTraceAtMain(inner, mainClass));
+        }
+    }
 
-private static Optional<Thread> otherThread() {
+    private static Optional<Thread> otherThread() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !thread.isDaemon() && !thread.equals(Thread.currentThread()))
                 .findFirst();

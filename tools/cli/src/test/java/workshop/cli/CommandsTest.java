@@ -189,7 +189,9 @@ class CommandsTest {
 
         assertThat(outlivesMain.awaitSuccess().output()).contains("Still at work after main");
         assertThat(fails.awaitExit()).isEqualTo(1);
-        assertThat(fails.output()).contains("NumberFormatException", "Mine.java:4").doesNotContain("picocli");
+        assertThat(fails.output())
+                .contains("NumberFormatException", "Mine.java:4")
+                .doesNotContain("picocli");
     }
 
     @Test
