@@ -127,6 +127,9 @@ class OrderBookCheck {
         if ("quorum".equals(lab.management().getQueue(lab.vhost(), QUEUE).getType())) {
             lab.node().saveNewQuorumQueues();
         }
+        if (!lab.node().isAtLeast("4.2")) { // the metadata store of 4.1 can forget a new queue of any type
+            lab.node().run("rabbitmqctl", "eval", "catch mnesia:sync_log().");
+        }
         lab.node().kill();
         lab.node().start();
         int survivors = lab.queues().ready(QUEUE);
