@@ -151,7 +151,6 @@ final class SendFaults {
 
     /** The queue keeps its limit, so this fault comes last. */
     void theQueueHasNoRoom() throws Exception {
-
         lab.queues().channel().queueDelete(queue); // a new queue has its policy from the start
         lab.queues().policy("full", queue, Map.of("max-length-bytes", 900, "overflow", "reject-publish"));
         Call<?> call = prepare(lab.factory(link.port()), LARGE);

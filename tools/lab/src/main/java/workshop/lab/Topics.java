@@ -7,8 +7,8 @@ public final class Topics {
     private Topics() {}
 
     public static boolean match(String pattern, String routingKey) {
-        // Most bindings differ from a key before their first wildcard. The dot in front of it may be missing: a.# takes
-        // a.
+        // Most patterns differ from a key before their first wildcard, which is quick to see.
+        // The dot in front of that wildcard is left out, because "order.#" matches "order".
         int plain = 0;
         while (plain < pattern.length() && pattern.charAt(plain) != '*' && pattern.charAt(plain) != '#') {
             plain++;
