@@ -18,6 +18,9 @@ import workshop.lab.journal.Event;
 
 /** What this lesson asks of every worker, read from the journal. An ack that is too early fails even if no crash hit it. */
 final class WorkerRules {
+    private static final String MULTIPLE =
+            "With multiple=true an ack covers all earlier deliveries, unfinished ones too.";
+
     private WorkerRules() {}
 
     static void check(List<Event> events, Orders orders) {
@@ -47,9 +50,12 @@ final class WorkerRules {
     }
 
     static void expectNothingForbidden(List<Event> events) {
+        boolean acksSeveral =
+                events.stream().anyMatch(event -> event.method() instanceof AMQP.Basic.Ack ack && ack.getMultiple());
         assertThat(events)
                 .withFailMessage("A delivery was settled twice, and for that RabbitMQ closes the channel: unknown "
-                        + "delivery tag.\nEach delivery takes one ack or one reject, and with autoAck neither.")
+                        + "delivery tag.\nEach delivery takes one ack or one reject, and with autoAck neither."
+                        + (acksSeveral ? "\n" + MULTIPLE : ""))
                 .noneMatch(WorkerRules::settlesNothing);
         assertThat(events)
                 .withFailMessage("The worker published a task itself. That copy can be lost, and no queue counts its "
@@ -131,7 +137,7 @@ final class WorkerRules {
             return loss + "With autoAck, a task counts as done as soon as it is sent.";
         }
         return ack.method() instanceof AMQP.Basic.Ack sent && sent.getMultiple()
-                ? loss + "With multiple=true an ack covers all earlier deliveries, unfinished ones too."
+                ? loss + MULTIPLE
                 : loss + "Ack a task only after its own work has returned, even if it is a redelivery.";
     }
 
