@@ -76,6 +76,11 @@ class PostboxCheck {
         faults.theQueueHasNoRoom();
         faults.thePauseIsInterrupted();
         expectDeclared(other, "send");
+
+        Receiver last = new Receiver(lab);
+        last.start(postbox, queue + ".last", body -> {});
+        last.channel().close();
+        last.expectOnStop("Other code in the program closed the channel");
     }
 
     private void sendStoresEachBody(String queue) throws Exception {

@@ -94,6 +94,7 @@ class StockDeskCheck {
             reply(requestOf(last), answer);
             last.expectAnswer(LongText.brief(answer));
         }
+        requestOf(new Customer(lab, desk, "coffee", BRIEF).expectNoAnswer()); // an earlier answer is out of date
     }
 
     /** A busy machine blurs a short wait. So a desk passes at the first timeout that shows it to be punctual. */

@@ -6,15 +6,19 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import workshop.common.Subscription;
 import workshop.lab.ExerciseCheck;
+import workshop.lab.Life;
 import workshop.lab.Sandbox;
+import workshop.lab.Wait;
 import workshop.pubsub.exercise.Refunds;
 
 @ExerciseCheck
@@ -72,6 +76,21 @@ class RefundsCheck {
                         "A stuck instance would hold back %d refunds, and %d is the most.",
                         email.latest().prefetch(), MOST_HELD)
                 .isLessThanOrEqualTo(MOST_HELD);
+        twoScreensShareAConnection();
+    }
+
+    private void twoScreensShareAConnection() throws Exception {
+        Answer program = new Life(lab).load(Answer.class, answer());
+        Connection connection = lab.factory().newConnection("two screens");
+        List<String> left = new CopyOnWriteArrayList<>();
+        List<String> right = new CopyOnWriteArrayList<>();
+        program.watch(connection.createChannel(), left::add);
+        program.watch(connection.createChannel(), right::add);
+        String refund = "a refund for both screens";
+        lab.queues().publish(Refunds.EXCHANGE, "", List.of(refund));
+        assertThat(Wait.upTo(Instance.LIMIT, () -> left.contains(refund) && right.contains(refund)))
+                .withFailMessage("Two screens share a connection, and a refund did not reach both.%n%s", OWN_QUEUE)
+                .isTrue();
     }
 
     private void startBeforeTheCheckout(Service subscriber) throws Exception {

@@ -158,11 +158,12 @@ class ReceiptsCheck {
         for (long n = 1; n <= orders; n++) {
             answer.expect().accept(n, "order " + n);
         }
-        answer.listener().handleAck(orders, /* multiple= */ true);
+        answer.listener().handleAck(orders, /* multiple= */ false);
+        answer.listener().handleAck(orders - 1, /* multiple= */ true);
 
         assertThat(told.get())
                 .withFailMessage(
-                        "%d orders were waiting, and one ack covered them all. %d customers were told.%n"
+                        "%d orders were waiting. One ack covered the newest, and the next all others. %d customers were told.%n"
                                 + "Keep each order until its answer, however many are waiting.",
                         orders, told.get())
                 .isEqualTo(orders);

@@ -87,6 +87,9 @@ class GracePeriodCheck {
         lab.journal().forgetEvents();
         Lasting.queue(queue).requireKeepsItsMessages();
         QueueRules.requireSafeDeadLetters(queue);
+        require(
+                !queue.getArguments().containsKey("x-max-length-bytes"),
+                "The queue has a limit in bytes too, so a few large orders would fill it. Limit only their number.");
 
         aRestartLosesNoOrder(lab, waiting);
     }

@@ -107,6 +107,7 @@ class PackerCheck {
         anEmptyOrderIsPacked();
         thePoisonComesAgain();
         program.clock().skipPausesExactly(() -> true); // the first orders have shown that its pauses are short enough
+        anOrderFromADelayQueueGetsASecondTry();
         aLongOrderIsPacked();
         for (Failure failure : Failure.exceptions()) {
             poisonIsDeadLettered(failure);
@@ -244,6 +245,20 @@ class PackerCheck {
                         || lab.queues().ready(DEAD) > 0
                         || !lab.journal().events(ACK.of("")).isEmpty());
         require(table.packed.contains(""), "An order with an empty text was not packed. Give each order to pack.");
+    }
+
+    private void anOrderFromADelayQueueGetsASecondTry() throws Exception {
+        String order = "the delayed order";
+        Map<String, Object> death = Map.of("queue", "lesson06.delay", "reason", "expired", "count", 1L);
+        table.failOnce(order, Failure.ILLEGAL_STATE);
+        Fixtures.send(
+                lab.queues().channel(), QUEUE, propertiesOf(order).headers(Map.of("x-death", List.of(death))), order);
+        Wait.upTo(
+                TIME_FOR_AN_ORDER,
+                () -> !channel.isOpen() || lab.queues().ready(DEAD) > 0 || table.packed.contains(order));
+        require(
+                table.packed.contains(order),
+                "An order came from a delay queue, with an x-death header. It failed once, and was not packed.");
     }
 
     private void aLongOrderIsPacked() throws Exception {

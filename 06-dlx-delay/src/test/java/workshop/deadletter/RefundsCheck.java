@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -48,7 +49,7 @@ class RefundsCheck {
             .contentEncoding("identity")
             .appId("shop")
             .timestamp(Date.from(Instant.parse("2024-03-01T12:00:00Z")))
-            .headers(Map.of("customer", 42, "x-trace", 7L))
+            .headers(headersOfManyTypes())
             .build();
 
     /** The second one comes twice, as after a resend. */
@@ -149,6 +150,12 @@ class RefundsCheck {
                 "A refund failed, and was neither retried nor parked.");
     }
 
+    private static Map<String, Object> headersOfManyTypes() {
+        Map<String, Object> headers = new HashMap<>(Map.of("customer", 42, "x-trace", 7L, "urgent", true));
+        headers.put("coupon", null); // AMQP allows a header without a value
+        return headers;
+    }
+
     private static byte[] bodyOf(AMQP.BasicProperties refund) {
         return refund.equals(FULL) ? BODY : LongText.TEXT.getBytes(UTF_8);
     }
@@ -164,7 +171,8 @@ class RefundsCheck {
                 Copies.headersOf(has)
                         .entrySet()
                         .containsAll(Copies.headersOf(sent).entrySet()),
-                "The copy of " + id + " has lost a header that it was sent with. Add yours to the others.");
+                "The copy of " + id
+                        + " has lost a header that it was sent with, or changed one. Add yours to the others.");
         require(
                 has.builder().headers(sent.getHeaders()).build().equals(sent),
                 "The copy of " + id + " has other properties than it was sent with. Change only the headers.");

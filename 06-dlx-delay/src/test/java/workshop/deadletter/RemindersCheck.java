@@ -40,10 +40,12 @@ import workshop.lab.journal.Message;
 class RemindersCheck {
     private static final Duration HOUR = Duration.ofHours(1);
 
-    /** Longest first. Two differ by whole days, two are close together, and two are the same. */
+    /** Longest first. Two differ by whole days, two pairs are close together, and two are the same. */
     private static final Map<String, Duration> DELAYS = new TreeMap<>(Map.of(
             "reminder 1",
             Duration.ofDays(30),
+            "reminder 1a",
+            Duration.ofDays(30).minusMillis(1),
             "reminder 1b",
             Duration.ofDays(1),
             "reminder 2",

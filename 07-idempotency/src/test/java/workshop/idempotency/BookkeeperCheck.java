@@ -58,6 +58,7 @@ class BookkeeperCheck extends PaymentRules {
         survivesCrashes();
         sharesItsMarkers();
         keepsOldMarkers(life);
+        meetsARefusedEntry(life);
         meetsABug(life);
     }
 
@@ -84,6 +85,18 @@ class BookkeeperCheck extends PaymentRules {
                 Integer.parseInt(books.column("SELECT count(*) FROM booked").get(0)) > markers,
                 "The table booked had %d ids, and handle deleted some. A late repeat would be booked again.",
                 markers);
+    }
+
+    /** Not every broken constraint means a repeat. */
+    private void meetsARefusedEntry(Life life) throws Exception {
+        String rule = "CREATE TRIGGER closed BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'closed'); END";
+        books.unwatched().transaction(sql -> Database.update(sql, rule));
+        Payment payment = newPayment();
+        InHand hand = queue.deliver(life, payment);
+        lab.journal().note(payment.id(), "a constraint on the table entries refuses new rows for a while");
+        Exception thrown = thrownBy(() -> handle(hand));
+        books.unwatched().transaction(sql -> Database.update(sql, "DROP TRIGGER closed"));
+        recovers(hand, payment, thrown);
     }
 
     private void meetsABug(Life life) throws Exception {
