@@ -185,11 +185,12 @@ class BatchSenderCheck {
                 "Those were left out, or were in flight: published, never confirmed, and never sent again.");
     }
 
-    /** Sending again and throwing are both right. */
+    /** It refuses the first order, and takes those behind it. Sending again and throwing are both right. */
     private void meetsAQueueThatIsFullForAMoment() throws Exception {
         FullQueue.fill(lab);
         Network network = newNetwork();
-        network.before(NACK, this::emptyTheQueue);
+        Trap room = network.before(NACK, this::emptyTheQueue);
+        network.before(PUBLISH.number(2), () -> Wait.upTo(Duration.ofSeconds(10), room::hasStruck));
         List<String> orders = orders(12);
 
         Call<?> call = send(orders, network);

@@ -29,6 +29,8 @@ class ConnectorCheck {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(15);
     /** One attempt tries every address that the client knows, so this many failures show that one is missing. */
     private static final int MOST_ATTEMPTS = 30;
+    /** Loopback too, but no link listens there. */
+    private static final String OTHER_HOST = "[::1]";
 
     interface Answer {
         Connection connect(ConnectionFactory factory, List<Address> nodes) throws Exception;
@@ -115,10 +117,12 @@ class ConnectorCheck {
         away.each(Link::takeDown);
         lab.network().leaveOnly(lab.nodes().get(2));
         List<Address> nodes = new ArrayList<>(away.addresses());
+        nodes.set(0, new Address(OTHER_HOST, away.link().port()));
         nodes.addAll(lab.network().addresses());
         Call<Connection> call = connect("Only node 6 of 6 could be reached", nodes, lab);
         assertThat(call.hasReturned() && call.result() != null)
-                .withFailMessage("Only node 6 of 6 could be reached, and connect failed. Use every node in the list.")
+                .withFailMessage("Only node 6 of 6 could be reached, and connect failed.\n"
+                        + "Use every address in the list, each with its own host.")
                 .isTrue();
         call.result().abort();
     }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -23,7 +24,7 @@ import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 
-/** Loads an answer's package afresh, and points its calls about time, maps and the default charset at {@link StandIns}. */
+/** Loads an answer's package afresh, and points its calls about time, maps and the machine at {@link StandIns}. */
 final class StandInLoader extends ClassLoader {
     private static final String STAND_INS = Type.getInternalName(StandIns.class);
     private static final String UNIT = "java/util/concurrent/TimeUnit";
@@ -33,6 +34,10 @@ final class StandInLoader extends ClassLoader {
             "java/lang/System.currentTimeMillis()J",
             "java/time/Instant.now()Ljava/time/Instant;",
             "java/nio/charset/Charset.defaultCharset()Ljava/nio/charset/Charset;",
+            "java/lang/Runtime.availableProcessors()I",
+            "java/net/InetAddress.getLocalHost()Ljava/net/InetAddress;",
+            "java/lang/System.getenv()Ljava/util/Map;",
+            "java/lang/System.getenv(Ljava/lang/String;)Ljava/lang/String;",
             "java/lang/Thread.sleep(J)V",
             "java/util/concurrent/TimeUnit.sleep(J)V",
             "java/util/concurrent/locks/LockSupport.parkNanos(J)V",
@@ -56,6 +61,11 @@ final class StandInLoader extends ClassLoader {
     /** By the number of a call's arguments, the instructions that copy its object from under them to the top of the stack. */
     private static final List<List<Integer>> COPY_OBJECT =
             List.of(List.of(DUP), List.of(DUP2, POP), List.of(DUP2_X1, POP2, DUP_X2));
+
+    private static final AtomicInteger hosts = new AtomicInteger();
+
+    /** Each program has another, as a container has after each deployment. */
+    final String hostName = "host-" + hosts.incrementAndGet();
 
     final Clock clock;
     final SharedMaps maps = new SharedMaps();

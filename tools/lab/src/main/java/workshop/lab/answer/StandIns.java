@@ -6,13 +6,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.rabbitmq.client.Channel;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Program} calls in place of the methods with the same names. The first parameter is the object that it
@@ -20,12 +25,33 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class StandIns {
     private static final StackWalker STACK = StackWalker.getInstance(RETAIN_CLASS_REFERENCE);
+    private static final List<String> HOST_VARIABLES = List.of("HOSTNAME", "COMPUTERNAME", "POD_NAME");
 
     private StandIns() {}
 
     /** Not UTF-8, so that an answer which names no charset fails wherever its check runs. */
     public static Charset defaultCharset() {
         return StandardCharsets.ISO_8859_1;
+    }
+
+    /** A large server, so that a limit which grows with the machine gets the same verdict everywhere. */
+    public static int availableProcessors(Runtime unused) {
+        return 64;
+    }
+
+    public static InetAddress getLocalHost() throws UnknownHostException {
+        return InetAddress.getByAddress(
+                loader().hostName, InetAddress.getLoopbackAddress().getAddress());
+    }
+
+    public static Map<String, String> getenv() {
+        Map<String, String> variables = new HashMap<>(System.getenv());
+        HOST_VARIABLES.forEach(name -> variables.put(name, loader().hostName));
+        return variables;
+    }
+
+    public static @Nullable String getenv(String name) {
+        return getenv().get(name);
     }
 
     public static long nanoTime() {
