@@ -11,7 +11,6 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,7 +54,6 @@ class CheckoutCheck {
         SendFaults atTheEnd = new SendFaults(
                 lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, List.of("tea", text)));
         atTheEnd.theConfirmIsLate();
-        expectNoOrderTwice(lab, "A confirm was late", "A late confirm is no sign of a loss. Throw after a timeout.");
         atTheEnd.theWaitIsInterrupted();
         atTheEnd.theConnectionBreaks();
         atTheEnd.theBrokerIsAway();
@@ -71,7 +69,12 @@ class CheckoutCheck {
                         clock,
                         (factory, text) -> checkout.send(factory, List.of("tea", text, "coffee")))
                 .theQueueHasNoRoom();
-        expectNoOrderTwice(lab, "One order was refused", "The queue had taken the others. Throw after a refusal.");
+        assertThat(lab.queues().drainTexts(Hello.QUEUE))
+                .withFailMessage(
+                        "One order was refused, and send published the others again. Now the queue has tea twice.\n"
+                                + "The queue had taken those already. Throw after a refusal.")
+                .doesNotHaveDuplicates();
+        expectNoOrderBehindTheCoffee(lab.journal());
         new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchStartingWith(text)))
                 .theQueueHasNoRoom();
         assertThat(lab.journal().openConnections())
@@ -91,14 +94,13 @@ class CheckoutCheck {
         return Stream.concat(Stream.of(first), Ledger.ids("", 137).stream()).toList();
     }
 
-    private static void expectNoOrderTwice(Sandbox lab, String fault, String advice) throws Exception {
-        List<String> stored = lab.queues().drainTexts(Hello.QUEUE);
-        for (String order : stored) {
-            assertThat(Collections.frequency(stored, order))
-                    .withFailMessage(
-                            "%s, and send published again. Now the queue has %s twice.%n%s", fault, order, advice)
-                    .isOne();
-        }
+    private static void expectNoOrderBehindTheCoffee(Journal journal) {
+        assertThat(journal.events(PUBLISH).stream()
+                        .dropWhile(PUBLISH.of("coffee").negate())
+                        .skip(1))
+                .withFailMessage("One order was refused, and send published it again behind a later one.\n"
+                        + "If the queue has room by then, the orders are out of order. Throw after a refusal.")
+                .isEmpty();
     }
 
     private void expectBatchesOfAnySize(Sandbox lab) throws Exception {

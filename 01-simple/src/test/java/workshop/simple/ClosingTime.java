@@ -21,6 +21,7 @@ final class ClosingTime extends CountDownLatch {
     private final AtomicLong looks = new AtomicLong();
     private final AtomicLong looksWithNoPause = new AtomicLong();
     private final AtomicLong timeouts = new AtomicLong();
+    private final AtomicLong interruptedWaits = new AtomicLong();
     private volatile long lastLook;
     private volatile long rushEnds;
     private volatile boolean isAwaited;
@@ -33,6 +34,7 @@ final class ClosingTime extends CountDownLatch {
 
     @Override
     public void await() throws InterruptedException {
+        countIfInterrupted();
         isAwaited = true;
         super.await();
         wasSeen = true;
@@ -40,6 +42,7 @@ final class ClosingTime extends CountDownLatch {
 
     @Override
     public boolean await(long timeout, TimeUnit unit) throws InterruptedException {
+        countIfInterrupted();
         if (unit.toMillis(timeout) <= 0) {
             return getCount() == 0;
         }
@@ -83,9 +86,20 @@ final class ClosingTime extends CountDownLatch {
         return timeouts.get() == 0 && looksWithNoPause.get() > BUSY_LOOP;
     }
 
+    /** A wait on a thread that is still marked as interrupted throws at once. */
+    boolean isAwaitedInVain() {
+        return interruptedWaits.get() > BUSY_LOOP;
+    }
+
     /** Whether the answer has learned that it has come. */
     boolean wasSeen() {
         return wasSeen;
+    }
+
+    private void countIfInterrupted() {
+        if (Thread.currentThread().isInterrupted()) {
+            interruptedWaits.incrementAndGet();
+        }
     }
 
     private boolean seen(boolean hasCome) {

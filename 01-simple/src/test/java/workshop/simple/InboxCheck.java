@@ -74,6 +74,7 @@ class InboxCheck {
             aDayOnWhichTheHandlerThrows(failure);
         }
         lab.queues().channel().queuePurge(Hello.QUEUE);
+        aDayThatIsInterrupted();
         SlowWork.requireNoAck(lab, clock, work -> {
             open(new ClosingTime(clock), order -> {
                 if (order.equals(SlowWork.MESSAGE)) {
@@ -199,6 +200,21 @@ class InboxCheck {
         refuse(
                 lab.queues().ready(Hello.QUEUE) == 0 && count(ACK.or(REJECT.and(event -> !event.isRequeue()))) > 0,
                 "The handler threw at order 6, and that order is gone from the queue. Do not catch the exception.");
+    }
+
+    /** The inbox may end, or go on waiting. */
+    private void aDayThatIsInterrupted() {
+        lab.journal().forgetEvents();
+        ClosingTime closingTime = new ClosingTime(clock);
+        Call<?> inbox = open(closingTime, order -> {});
+        Wait.upTo(LIMIT, () -> inbox.isDone() || closingTime.isWatched());
+        lab.journal().fault("the inbox's thread is interrupted");
+        inbox.thread().interrupt();
+        Wait.upTo(Duration.ofSeconds(2), () -> inbox.isDone() || closingTime.isAwaitedInVain());
+        refuse(
+                closingTime.isAwaitedInVain(),
+                "After an interrupt each wait throws at once, and run keeps a processor busy. Let the exception out.");
+        close(inbox, closingTime);
     }
 
     private Call<?> open(ClosingTime closingTime, Consumer.Handler handler) {

@@ -23,6 +23,7 @@ import workshop.lab.Wait;
 import workshop.lab.answer.Clock;
 import workshop.lab.answer.LateConfirm;
 import workshop.lab.answer.LateConfirm.End;
+import workshop.lab.answer.Resends;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 
@@ -69,6 +70,10 @@ final class SendFaults {
                 late.hadNoLimit(),
                 "send waits for the confirm of the slow order with no time limit.\n"
                         + "A broker that is short of memory sends none, and send would hang. Give the wait a timeout.");
+        refuse(
+                count(PUBLISH.of(text)) > 1,
+                "A confirm was late, and send published again. Now the queue has the slow order twice.\n"
+                        + "A late confirm is no sign of a loss. Throw after a timeout.");
     }
 
     void theWaitIsInterrupted() {
@@ -84,7 +89,15 @@ final class SendFaults {
     void theConnectionBreaks() {
         String text = "the unlucky order";
         Call<?> call = prepare(lab.factory(link.port()), text);
-        link.before(PUBLISH.of(text), link::cut);
+        Journal journal = lab.journal();
+        Predicate<Event> earlier = PUBLISH.and(event -> !event.isAbout(text));
+        link.before(PUBLISH.of(text), () -> {
+            Wait.upTo(
+                    LIMIT,
+                    () -> journal.events(CONFIRM).size()
+                            >= journal.events(earlier).size());
+            link.cut();
+        });
 
         Wait.upTo(LIMIT, call.start()::isDone);
 
@@ -98,6 +111,7 @@ final class SendFaults {
                 text,
                 "The connection broke and the unlucky order was lost, yet send returned as if all was well.\n"
                         + "Throw unless its confirm has come.");
+        Resends.requireNoneAfterItsConfirm(lab.journal().events());
     }
 
     void theBrokerIsAway() {

@@ -30,6 +30,7 @@ class PackingLineCheck {
     /** No ack is demanded in this time: a right answer may hold it back until the earlier tasks are done. */
     private static final Duration TO_GO_WRONG = Duration.ofSeconds(2);
 
+    private static final String POOL_THREAD = "a thread of the given pool";
     private static final List<String> SLOW = List.of("task 1", "task 2", "task 3");
 
     /** The errors that have reached the pool, by the simple names of their classes. */
@@ -52,6 +53,8 @@ class PackingLineCheck {
         List<CompletableFuture<Boolean>> slow =
                 SLOW.stream().map(orders::holdUp).toList();
 
+        CompletableFuture<String> thread = new CompletableFuture<>();
+        orders.onEachTry("task 4", () -> thread.complete(Thread.currentThread().getName()));
         RunningWorker line = trials.start();
         assertThat(line.prefetch)
                 .withFailMessage("With a prefetch of %d the line cannot pack four at once.", line.prefetch)
@@ -60,6 +63,11 @@ class PackingLineCheck {
         awaitTheSlowOnes(line, orders, 1);
         line.allow(TO_GO_WRONG, () -> lab.journal().count(ACK) > 0);
         line.crash("while three tasks are unfinished");
+        assertThat(thread.join())
+                .withFailMessage(
+                        "The work did not run on the pool that the line was given.\n"
+                                + "At a stop the caller waits for that pool, and then closes the channel under unfinished work.")
+                .isEqualTo(POOL_THREAD);
 
         line = trials.start(); // the same three again, and this time their neighbour fails
         orders.failOnce("task 5", new IllegalStateException("the label printer is jammed"));
@@ -124,7 +132,7 @@ class PackingLineCheck {
 
     private Executor pool(Sandbox lab) {
         ExecutorService pool = Executors.newFixedThreadPool(4, job -> {
-            Thread thread = new Thread(job, "packer");
+            Thread thread = new Thread(job, POOL_THREAD);
             thread.setUncaughtExceptionHandler(
                     (ended, error) -> letOut.add(error.getClass().getSimpleName()));
             return thread;

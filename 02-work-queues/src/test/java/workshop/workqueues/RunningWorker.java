@@ -23,7 +23,7 @@ import workshop.lab.journal.Event;
 /** One run of an answer that consumes tasks, from its start to its crash. Each wait ends with the {@link WorkerRules}. */
 final class RunningWorker {
     private static final Duration TO_ACK = Duration.ofSeconds(3);
-    private static final Duration TO_SETTLE = Duration.ofSeconds(10);
+    static final Duration TO_SETTLE = Duration.ofSeconds(10);
 
     /** Loads the answer into this life, and has it consume. */
     interface Start {

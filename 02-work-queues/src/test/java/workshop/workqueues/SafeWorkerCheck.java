@@ -31,6 +31,7 @@ class SafeWorkerCheck {
         RunningWorker worker = trials.start();
         trials.ordersAreDoneAsTheyWereSent(worker);
         trials.aFailedTaskIsTriedAgainButNotForEver(worker);
+        trials.aLongRunOfFailuresChangesNothing(worker);
         worker = trials.noFailureIsTakenForSuccess(worker, Failure.errors());
         trials.anInterruptIsNotTakenForSuccess(worker);
         trials.aSlowTaskIsNotTakenForDone(worker);

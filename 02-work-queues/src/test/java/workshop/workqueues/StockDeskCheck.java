@@ -57,6 +57,7 @@ class StockDeskCheck {
         aRushOfQuestionsLeavesNoConfusion(desk);
         customersAtTwoDesksAskAtOnce(
                 desk, program.another(lab.channel(), lab.channel()).behind(Desk.class));
+        aReplyComesBeforeThePublishHasReturned(program);
         theRequestsAndQueuesDoNotPileUp();
     }
 
@@ -176,6 +177,20 @@ class StockDeskCheck {
         for (Customer customer : customers) {
             customer.expectAnswer(customer.item + ": 5 in stock");
         }
+    }
+
+    private void aReplyComesBeforeThePublishHasReturned(Program program) throws Exception {
+        EarlyReply early = new EarlyReply(lab);
+        Desk desk = program.another(early.channel(), early.channel()).behind(Desk.class);
+        Customer customer = new Customer(lab, desk, "honey", AMPLE);
+        Message request = requestOf(customer);
+        early.send(() -> reply(request, "honey: 1 in stock"));
+        assertThat(Wait.upTo(Customer.PATIENCE, customer::hasLeft))
+                .withFailMessage(
+                        "The reply about honey came before basicPublish had returned, and the desk missed it.\n"
+                                + "Be ready for the reply before you send the request.")
+                .isTrue();
+        customer.expectAnswer("honey: 1 in stock");
     }
 
     private void theRequestsAndQueuesDoNotPileUp() {

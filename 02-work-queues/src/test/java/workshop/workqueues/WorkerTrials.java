@@ -1,6 +1,8 @@
 package workshop.workqueues;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static workshop.lab.Require.refuse;
+import static workshop.lab.Require.require;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.REJECT;
 
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import workshop.lab.Ledger;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.DeliveryLimits;
@@ -102,13 +105,15 @@ final class WorkerTrials {
     }
 
     void aFailedTaskIsTriedAgainButNotForEver(RunningWorker worker) throws Exception {
-        List<String> jamOnce = List.of("task 7", "task 8", "task 9");
+        List<String> jamOnce = List.of("task 7", "task 8", "task 9", "task 15", "task 16");
         orders.failOnce("task 7", new IllegalStateException("the label printer is jammed"));
         orders.failOnce("task 8", new UncheckedIOException(new IOException("the label printer is off")));
         orders.failOnce("task 9", new RuntimeException(new IllegalArgumentException("no such ink, for now")));
+        orders.failOnce("task 15", new UnsupportedOperationException("this printer has no colour"));
+        orders.failOnce("task 16", new IndexOutOfBoundsException("no tray is free"));
         orders.failAlways("task 10", new IllegalStateException("the label never fits"));
 
-        orders.send("task 7", "task 10", "task 8", "task 9");
+        orders.send("task 7", "task 10", "task 8", "task 9", "task 15", "task 16");
         worker.finishAll();
 
         DeliveryLimits.requireItsTriesCount(lab.journal(), "task 10");
@@ -132,6 +137,25 @@ final class WorkerTrials {
             DeliveryLimits.requireItsTriesCount(lab.journal(), parked);
         }
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
+    }
+
+    /** More than a hundred failures in a row must neither stop the worker, nor make it ever slower. */
+    void aLongRunOfFailuresChangesNothing(RunningWorker worker) throws Exception {
+        worker.clock().skipPausesExactly(() -> true);
+        for (int before = orders.tried.size(); orders.tried.size() - before < 110; ) {
+            List<String> run = Ledger.ids("bad task " + orders.sent.size() + ".", 7);
+            run.forEach(task -> orders.onEachTry(task, Failure.ILLEGAL_STATE::raise));
+            orders.send(run.toArray(String[]::new));
+            worker.finishAll();
+            run.forEach(
+                    task -> require(orders.triesOf(task) > 0, "After many failures, \"%s\" got no try at all.", task));
+        }
+        worker.clock().stopHurrying();
+        Duration pause = worker.clock().longestPause();
+        refuse(
+                pause.compareTo(RunningWorker.TO_SETTLE) > 0,
+                "After many failures the worker paused for %d seconds. The reject must come within 10, so limit the pause.",
+                pause.toSeconds());
     }
 
     /** The worker may reject the task, or stop. It must not ack it, or keep it in silence. Returns one that is running. */

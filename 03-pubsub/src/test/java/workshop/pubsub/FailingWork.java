@@ -66,6 +66,11 @@ final class FailingWork implements Consumer<String> {
                         "The handler threw, and %s was tried again and again, with no pause.%n%s",
                         event, LET_IT_THROUGH)
                 .isFalse();
+        assertThat(clock.longestPause().toNanos())
+                .withFailMessage(
+                        "The handler kept throwing at %s, and the pause grew to %d seconds. The most is 2.",
+                        event, clock.longestPause().toSeconds())
+                .isLessThan(PAUSE_LIMIT_NANOS);
     }
 
     synchronized boolean isNoLongerTried() {

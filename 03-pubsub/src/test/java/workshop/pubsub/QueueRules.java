@@ -12,6 +12,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
+import workshop.pubsub.exercise.Refunds;
 
 /** Settings of a queue whose harm would take hours to show. The journal has them, as the answer sent them. */
 final class QueueRules {
@@ -43,6 +44,10 @@ final class QueueRules {
             for (AMQP.Queue.Declare queue : declarations(lab, instance)) {
                 expectNoLimit(queue);
                 Lasting.queue(instance.queue(), queue).requireWaitsForItsConsumer();
+                refuse(
+                        List.of(Orders.EXCHANGE, Refunds.EXCHANGE)
+                                .contains(String.valueOf(arguments(queue).get("x-dead-letter-exchange"))),
+                        "The service's queue dead-letters to the fanout, so every other service would get that event again.");
                 refuse(
                         limitsDeliveries(lab, instance)
                                 && !Lasting.queue(instance.queue(), queue)

@@ -19,6 +19,7 @@ import workshop.lab.ExerciseCheck;
 import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
+import workshop.lab.answer.Failure;
 import workshop.pubsub.exercise.Refunds;
 
 @ExerciseCheck
@@ -77,6 +78,7 @@ class RefundsCheck {
                         email.latest().prefetch(), MOST_HELD)
                 .isLessThanOrEqualTo(MOST_HELD);
         twoScreensShareAConnection();
+        aScreenMeetsAFailure();
     }
 
     private void twoScreensShareAConnection() throws Exception {
@@ -90,6 +92,22 @@ class RefundsCheck {
         lab.queues().publish(Refunds.EXCHANGE, "", List.of(refund));
         assertThat(Wait.upTo(Instance.LIMIT, () -> left.contains(refund) && right.contains(refund)))
                 .withFailMessage("Two screens share a connection, and a refund did not reach both.%n%s", OWN_QUEUE)
+                .isTrue();
+    }
+
+    /** It may skip the refund, try again or stop. */
+    private void aScreenMeetsAFailure() throws Exception {
+        String refund = "a refund that is hard to show";
+        AtomicInteger tries = new AtomicInteger();
+        Instance screen = screen("screen D").startWith(event -> {
+            if (tries.incrementAndGet() == 1) {
+                Failure.ILLEGAL_STATE.raise();
+            }
+        });
+        lab.queues().publish(Refunds.EXCHANGE, "", List.of(refund));
+        assertThat(Wait.upTo(Instance.ACK_LIMIT, () -> tries.get() > 1 || (tries.get() == 1 && !screen.holds(refund))))
+                .withFailMessage("A screen's handler threw, and the screen keeps that refund unacked.\n"
+                        + "Such refunds use up the prefetch, and then the screen is on but shows nothing.")
                 .isTrue();
     }
 

@@ -1,5 +1,6 @@
 package workshop.pubsub;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.journal.Kind.ACK;
 import static workshop.lab.journal.Kind.CANCEL;
@@ -69,13 +70,32 @@ class SalesReportCheck {
                 .withFailMessage("After a second start, the report gets no new orders.")
                 .isTrue();
         expectEveryOrder(again, "The report is built afresh at each start, so it must not go on where it stopped.");
-        again.stop();
+        doesNotSkipWhatIsNoText(again);
 
         List<Failure> exceptions = Failure.exceptions();
         for (int thrown = 0; thrown < exceptions.size(); ) {
             thrown += Math.max(1, stopsOrTriesAgain(exceptions.subList(thrown, exceptions.size())));
         }
         stopsOrTriesAgain(Failure.errors());
+        process = new Life(lab); // so that no earlier report gets the interrupt
+        process.clock().interruptTheNextSleep();
+        stopsOrTriesAgain(List.of(Failure.ILLEGAL_STATE));
+    }
+
+    /** It may hand over any text for such a body, or stop. */
+    private void doesNotSkipWhatIsNoText(Instance report) throws Exception {
+        String next = "sample behind the unreadable one";
+        lab.queues().channel().basicPublish(Orders.EXCHANGE, "", null, "sample of crème".getBytes(ISO_8859_1));
+        lab.queues().publish(Orders.EXCHANGE, "", List.of(next));
+        Wait.upTo(
+                Duration.ofSeconds(3),
+                () -> !report.isRunning() || report.inbox.events().contains(next));
+        List<String> events = report.inbox.events();
+        assertThat(events.contains(next) && events.get(events.indexOf(next) - 1).startsWith("marker "))
+                .withFailMessage(
+                        "An order was not UTF-8, and the report went on without it. Hand it over with Text.show.")
+                .isFalse();
+        report.channel.getConnection().abort();
     }
 
     /** A stream sends more only after acks. */

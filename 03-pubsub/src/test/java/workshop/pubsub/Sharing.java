@@ -15,6 +15,8 @@ final class Sharing {
             "invoices-2a",
             "Invoices-1a",
             "invoices.1a",
+            "invoices 1a",
+            "invoices_1a",
             "invoices-".repeat(8) + "1",
             "invoices-".repeat(8) + "2",
             "invoices-绿",

@@ -1,15 +1,11 @@
 package workshop.routing;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static workshop.lab.Require.refuse;
-import static workshop.lab.journal.Kind.BIND;
-import static workshop.lab.journal.Kind.UNBIND;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
-import java.util.List;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
@@ -34,7 +30,7 @@ final class Declarations {
             }
             throw new AssertionError(whyClosed(channel.getCloseReason()), e);
         }
-        expectNoRemovals(lab.journal().events());
+        Lasting.requireNothingRemoved(lab.journal().events());
         Lasting.requireOfAll(lab.journal().events());
         for (Event event : lab.journal().events()) {
             if (event.method() instanceof AMQP.Queue.Declare queue && queue.getArguments() != null) {
@@ -44,32 +40,6 @@ final class Declarations {
                         event.queue());
             }
         }
-    }
-
-    /** To unbind a pattern that is wrong does no harm. To unbind one and bind it again leaves a gap. */
-    private static void expectNoRemovals(List<Event> events) {
-        Lasting.requireNothingRemoved(events);
-        List<String> bound =
-                events.stream().filter(BIND).map(Declarations::binding).toList();
-        for (Event event : events) {
-            assertThat(UNBIND.test(event) && bound.contains(binding(event)))
-                    .withFailMessage(
-                            "At its start, %s.%nThat loses the messages that come at that moment. "
-                                    + "Remove nothing: to declare what already exists does no harm.",
-                            event)
-                    .isFalse();
-        }
-    }
-
-    private static String binding(Event event) {
-        if (event.method() instanceof AMQP.Queue.Bind bind) {
-            return List.of(event.queue(), bind.getExchange(), bind.getRoutingKey())
-                    .toString();
-        }
-        return event.method() instanceof AMQP.Queue.Unbind unbind
-                ? List.of(event.queue(), unbind.getExchange(), unbind.getRoutingKey())
-                        .toString()
-                : "between two exchanges";
     }
 
     private static String whyClosed(ShutdownSignalException signal) {

@@ -11,6 +11,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,6 +25,7 @@ import workshop.lab.answer.Clock;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LateConfirm;
 import workshop.lab.answer.LateConfirm.End;
+import workshop.lab.answer.Listeners;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.routing.exercise.Dispatch;
@@ -52,8 +54,8 @@ class DispatchCheck {
         lab = sandbox;
         program = new Program(answer(), new Clock(), Sender.class);
         Shop.declareQueue(lab.queues().channel(), DRONES, Map.of());
-        Answer dispatch = start(lab.channel());
-
+        Channel channel = lab.channel();
+        Answer dispatch = start(channel);
         expectDelivered(dispatch, "post.eu", nextParcel(), Dispatch.POST);
         for (String key :
                 List.of("drone.eu", "drone.eu", "pigeon", "post", "post.eu.fast", "postal.eu", "Post.eu", "")) {
@@ -68,10 +70,12 @@ class DispatchCheck {
             expectKeptOrRefused(dispatch, "pigeon", parcel, "Or its text was changed: keep it whole, and UTF-8.");
             expectDelivered(dispatch, "post.us", parcel, Dispatch.POST);
         }
+        Listeners.requireNoPile(channel, parcels);
         theBindingsDecide(dispatch);
         aLostConnectionIsReported(dispatch);
 
         aConfirmThatDoesNotComeIsReported();
+        oneOfTwoCarriersRefuses();
         aRefusalIsReported();
     }
 
@@ -125,27 +129,47 @@ class DispatchCheck {
         }
     }
 
+    private void oneOfTwoCarriersRefuses() throws Exception {
+        Answer dispatch = start(lab.channel());
+        lab.queues().channel().queueBind(DRONES, Dispatch.EXCHANGE, "post.island");
+        String parcel = nextParcel();
+        Trap late = fill(Dispatch.POST, List.of(Dispatch.POST));
+        boolean threw = catchThrowable(() -> dispatch.send("post.island", parcel)) != null;
+        late.disarm();
+        List<String> places = placesOf(parcel);
+        refuse(
+                !threw,
+                "The post's queue was full, and the broker refused it with a nack. Yet send returned for %s.",
+                parcel);
+        refuse(
+                Collections.frequency(places, DRONES) > 1,
+                "One of two carriers refused %s, and send published it again. Now the other has it twice.%nThrow after a refusal.",
+                parcel);
+    }
+
     private void aRefusalIsReported() throws Exception {
-        lab.queues().policy("full", ".*", Map.of("max-length", 1, "overflow", "reject-publish"));
-        Channel filler = lab.queues().channel();
         for (String key : List.of("post.eu", "pigeon")) {
             Answer dispatch = start(lab.channel());
-            for (String queue : List.of(Dispatch.POST, Dispatch.LOST_AND_FOUND)) {
-                Wait.until(queue + " is full", () -> {
-                    filler.basicPublish("", queue, null, new byte[0]);
-                    return !filler.waitForConfirms(10_000);
-                });
-            }
-            // The client can miss a nack that arrives just as it starts to wait, so this one comes later.
-            Thread sender = Thread.currentThread();
-            Trap late = lab.network()
-                    .before(
-                            NACK,
-                            () -> Wait.upTo(Duration.ofSeconds(2), () -> sender.getState() != Thread.State.RUNNABLE));
+            Trap late = fill(".*", List.of(Dispatch.POST, Dispatch.LOST_AND_FOUND));
             expectKeptOrRefused(
                     dispatch, key, "The queue was full, and the broker refused it with a nack. Then throw.");
             late.disarm();
         }
+    }
+
+    /** The client can miss a nack that arrives just as it starts to wait, so the returned trap makes the next one late. */
+    private Trap fill(String pattern, List<String> queues) throws Exception {
+        lab.queues().policy("full", pattern, Map.of("max-length", 1, "overflow", "reject-publish"));
+        Channel filler = lab.queues().channel();
+        for (String queue : queues) {
+            Wait.until(queue + " is full", () -> {
+                filler.basicPublish("", queue, null, new byte[0]);
+                return !filler.waitForConfirms(10_000);
+            });
+        }
+        Thread sender = Thread.currentThread();
+        return lab.network()
+                .before(NACK, () -> Wait.upTo(Duration.ofSeconds(2), () -> sender.getState() != Thread.State.RUNNABLE));
     }
 
     private Answer start(Channel channel) throws Exception {

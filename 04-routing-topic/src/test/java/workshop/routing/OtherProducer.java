@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 public final class OtherProducer {
     static final String PREFIX = "partition ";
     static final List<String> ORDERS = IntStream.range(0, 32)
-            .mapToObj(n -> "Zoë-" + (char) ('ぁ' + n) + "-" + n)
+            .mapToObj(n -> "INV-Zoë-" + (char) ('ぁ' + n) + "-" + n)
             .toList();
 
     private OtherProducer() {}

@@ -62,7 +62,10 @@ class TimelineCheck {
 
         // In this JVM, the lab gives the answer another default charset.
         Child otherJvm = lab.launch(
-                "another producer", Map.of("-Dfile.encoding", "UTF-8"), OtherProducer.class, answer().getName());
+                "another producer",
+                Map.of("-Dfile.encoding", "UTF-8", "-Duser.language", "tr"),
+                OtherProducer.class,
+                answer().getName());
         Answer producer = new Life(lab).load(Answer.class, answer());
         Map<String, Integer> partitions = new LinkedHashMap<>();
         Stream.concat(DAYS.stream().flatMap(List::stream), ODD_IDS.stream())
@@ -152,7 +155,7 @@ class TimelineCheck {
         assertThat(there)
                 .withFailMessage(
                         "A producer in another JVM chose other partitions for ids such as %s.%n"
-                                + "Its default charset differs. Use only the id, and name the charset if you need bytes.",
+                                + "Its default charset and its language differ. Use the id as it is, and name the charset if you need bytes.",
                         OtherProducer.ORDERS.get(0))
                 .isEqualTo(here);
     }

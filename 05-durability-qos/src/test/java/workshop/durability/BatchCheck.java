@@ -27,6 +27,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
@@ -76,6 +77,7 @@ class BatchCheck {
         loseInTurn(1, 1, 2);
         loseAndThenFailToPublish();
         failToPublishANewOrder();
+        blinkAgainAndAgain();
     }
 
     @Test
@@ -210,6 +212,23 @@ class BatchCheck {
         caller.failingPublish.onTheNextPublish();
         addAndFlush(2).finish(STUCK);
         caller.assertAllInTheQueue();
+    }
+
+    private void blinkAgainAndAgain() throws Exception {
+        Clock clock = caller.batch.clock();
+        clock.skipPausesExactly(() -> true);
+        for (int blinks = 0; blinks < 8; blinks++) {
+            cutAndLetTheClientRecover();
+            addAndFlush(1).finish(STUCK);
+        }
+        clock.stopHurrying();
+        caller.assertAllInTheQueue();
+        assertThat(clock.longestPause())
+                .withFailMessage(
+                        "The link has blinked many times, and the batch now pauses for %d seconds though all is well.%n"
+                                + "Start with the shortest pause again after each success.",
+                        clock.longestPause().toSeconds())
+                .isLessThan(Sending.LIMIT);
     }
 
     private void cutAndLetTheClientRecover() {

@@ -37,6 +37,7 @@ import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
 import workshop.lab.answer.LongText;
+import workshop.lab.answer.Resends;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Journal;
 import workshop.lab.journal.Kind;
@@ -150,6 +151,9 @@ class DispatcherCheck {
                 parcels("order ", 3, missing),
                 NACK,
                 "The queue of leftovers refused order 3, yet dispatch returned. A leftover needs its confirm too.");
+        Resends.requireNoneAfterItsConfirm(lab.journal()
+                .events(event ->
+                        event.message() != null && event.message().routingKey().equals(LEFTOVERS)));
     }
 
     @Test

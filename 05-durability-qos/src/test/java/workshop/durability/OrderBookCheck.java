@@ -26,6 +26,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.answer.Lasting;
+import workshop.lab.answer.Listeners;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.journal.Journal;
@@ -93,6 +94,7 @@ class OrderBookCheck {
             Lasting.requireNoExpiration(id, properties);
         }
         Lasting.requireOfAll(lab.journal().events());
+        leavesTheStartersQueueAlone(lab);
     }
 
     @Test
@@ -149,6 +151,18 @@ class OrderBookCheck {
                 .isTrue();
     }
 
+    /** An answer that wants another type of queue may throw. */
+    private void leavesTheStartersQueueAlone(Sandbox lab) throws Exception {
+        lab.queues().channel().queueDelete(QUEUE);
+        Fixtures.declareClassic(lab, QUEUE, 0);
+        lab.journal().forgetEvents();
+        lab.journal().fault("the starter's classic queue is still there, and the program starts");
+        startTheProgram();
+        Channel channel = lab.channel();
+        Sending.start(lab, () -> record(lab, channel, "order 6", "tea")).failure(STUCK);
+        Lasting.requireNothingRemoved(lab.journal().events());
+    }
+
     private void interruptThePauseAfterARefusal(Sandbox lab) throws Exception {
         lab.journal().forgetEvents();
         Channel channel = lab.channel();
@@ -203,6 +217,7 @@ class OrderBookCheck {
                             id, ledger.sentCount(), ready)
                     .isEqualTo(ledger.sentCount());
         }
+        Listeners.requireNoPile(first, 3);
         return ledger;
     }
 

@@ -8,6 +8,7 @@ import static workshop.lab.journal.Kind.CONSUME;
 import static workshop.lab.journal.Kind.DELIVER;
 import static workshop.lab.journal.Kind.GET;
 import static workshop.lab.journal.Kind.NOTE;
+import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.RETURN;
 
@@ -35,6 +36,7 @@ import workshop.lab.Life;
 import workshop.lab.Sandbox;
 import workshop.lab.Wait;
 import workshop.lab.answer.Failure;
+import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LongText;
 import workshop.lab.answer.Program;
 import workshop.lab.answer.SlowWork;
@@ -190,6 +192,10 @@ class PackerCheck {
 
     private void assertNotDropped() {
         assertNoEarlyAck();
+        for (Event copy : lab.journal().events(PUBLISH)) {
+            Lasting.requireOfMessage(
+                    "The copy of " + copy.message().text(), copy.message().properties());
+        }
         assertThat(lab.journal().events(REJECT.and(event -> !event.isRequeue())))
                 .withFailMessage("Packing order 1 failed, and the packer rejected it without requeue.%n"
                         + "This queue has no parking queue, so the order is gone.")
@@ -210,6 +216,11 @@ class PackerCheck {
         Retries.watch(packer.clock(), tries::get, () -> hasLetGo(tries.get()), "The packer tried order 1");
 
         assertNotDropped();
+        assertThat(packer.clock().longestPause())
+                .withFailMessage(
+                        "Packing order 1 kept failing, and the pause grew to %d seconds. The most is 10.",
+                        packer.clock().longestPause().toSeconds())
+                .isLessThanOrEqualTo(TIME_TO_ACK);
         assertThat(tries.get() > 1
                         || hasLetGo(tries.get())
                         || !lab.journal().events(REJECT).isEmpty())

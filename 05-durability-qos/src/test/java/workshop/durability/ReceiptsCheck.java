@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConfirmListener;
 import com.rabbitmq.client.MessageProperties;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -155,7 +157,8 @@ class ReceiptsCheck {
         int orders = 101_000;
         AtomicInteger told = new AtomicInteger();
         Answer answer = answer(order -> told.incrementAndGet(), order -> {});
-        for (long n = 1; n <= orders; n++) {
+        WeakReference<String> first = expectWeakly(answer, 1);
+        for (long n = 2; n <= orders; n++) {
             answer.expect().accept(n, "order " + n);
         }
         answer.listener().handleAck(orders, /* multiple= */ false);
@@ -167,6 +170,23 @@ class ReceiptsCheck {
                                 + "Keep each order until its answer, however many are waiting.",
                         orders, told.get())
                 .isEqualTo(orders);
+
+        WeakReference<Object> garbage = new WeakReference<>(new Object());
+        try {
+            System.gc();
+        } finally {
+            Reference.reachabilityFence(answer);
+        }
+        assertThat(garbage.refersTo(null) && !first.refersTo(null)) // a JVM may ignore the call to gc
+                .withFailMessage(
+                        "Every customer has been told, and order 1 is still kept. Forget it, or the memory fills up.")
+                .isFalse();
+    }
+
+    private static WeakReference<String> expectWeakly(Answer answer, long number) {
+        String order = "order " + number;
+        answer.expect().accept(number, order);
+        return new WeakReference<>(order);
     }
 
     /** Does the step for 1 to count, each when it is due. That keeps two threads at work on the same orders. */

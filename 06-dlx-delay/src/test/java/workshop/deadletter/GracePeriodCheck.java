@@ -86,7 +86,7 @@ class GracePeriodCheck {
         require(waiting >= 8, "The queue has a capacity of 10, and was full after " + waiting + " orders.");
         lab.journal().forgetEvents();
         Lasting.queue(queue).requireKeepsItsMessages();
-        QueueRules.requireSafeDeadLetters(queue);
+        Lasting.queue(queue).requireSafeDeadLetters();
         require(
                 !queue.getArguments().containsKey("x-max-length-bytes"),
                 "The queue has a limit in bytes too, so a few large orders would fill it. Limit only their number.");

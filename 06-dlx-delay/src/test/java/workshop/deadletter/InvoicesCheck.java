@@ -67,6 +67,7 @@ class InvoicesCheck {
         checkOtherSettings(lab, delay, 0);
         checkOtherSettings(lab, delay, 1_000);
         checkOtherSettings(lab, Duration.ofMillis(7), deliveryLimit);
+        checkAnOldParkingQueue(lab);
     }
 
     private void declare(Sandbox lab, Duration ttl, int limit) throws Exception {
@@ -129,6 +130,15 @@ class InvoicesCheck {
             require(lab.queues().ready(queue) == 1, "declare ran again, as at a restart, and emptied " + queue + ".");
         }
         require(threw, WAITING + " exists with another delay, and declare hid that. Let the broker's error out.");
+        Lasting.requireNothingRemoved(lab.journal().events());
+    }
+
+    private void checkAnOldParkingQueue(Sandbox lab) throws Exception {
+        lab.queues().channel().queueDelete(PARKED);
+        Topology.declareQueue(lab.queues().channel(), PARKED, Map.of("x-message-ttl", 60_000));
+        lab.journal().forgetEvents();
+        boolean threw = catchThrowable(() -> declare(lab, delay, deliveryLimit)) != null;
+        require(threw, PARKED + " exists with a TTL, and declare hid that. Let the broker's error out.");
     }
 
     /** The broker refuses other settings for a queue, but the journal shows what was asked for. */
@@ -183,8 +193,8 @@ class InvoicesCheck {
                 QueueRules.requireWaitsForItsConsumer(queue);
             }
         }
-        QueueRules.requireSafeDeadLetters(queues.get(WORK));
-        QueueRules.requireSafeDeadLetters(queues.get(WAITING));
+        Lasting.queue(queues.get(WORK)).requireSafeDeadLetters();
+        Lasting.queue(queues.get(WAITING)).requireSafeDeadLetters();
         QueueRules.requireTtl(queues.get(WAITING), delay);
         require(
                 number(queues.get(WORK), "x-delivery-limit") == deliveryLimit,

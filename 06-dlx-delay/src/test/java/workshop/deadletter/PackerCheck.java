@@ -23,6 +23,7 @@ import com.rabbitmq.client.GetResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +39,7 @@ import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
 import workshop.lab.Wait;
+import workshop.lab.answer.Clock;
 import workshop.lab.answer.Failure;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.LongText;
@@ -60,6 +62,7 @@ class PackerCheck {
     }
 
     private final List<String> dead = new ArrayList<>();
+    private final Map<String, AMQP.BasicProperties> deadProperties = new HashMap<>();
     private Sandbox lab;
     private PackingTable table;
     private Channel channel;
@@ -110,7 +113,7 @@ class PackerCheck {
         anOrderFromADelayQueueGetsASecondTry();
         aLongOrderIsPacked();
         for (Failure failure : Failure.exceptions()) {
-            poisonIsDeadLettered(failure);
+            poisonIsDeadLettered(failure, program.clock());
         }
         eachHiccupGetsASecondTry();
         program.clock().stopHurrying();
@@ -190,6 +193,7 @@ class PackerCheck {
                                             letter.getProps().getHeaders().get("customer"), 42)),
                     "The copy of " + text + " has lost a header or a property. Add yours to those that it came with.");
             dead.add(text);
+            deadProperties.put(text, letter.getProps());
         }
     }
 
@@ -309,11 +313,17 @@ class PackerCheck {
         lab.journal().forgetEvents();
     }
 
-    private void poisonIsDeadLettered(Failure failure) throws Exception {
+    private void poisonIsDeadLettered(Failure failure, Clock clock) throws Exception {
+        Duration before = clock.timeSaved();
         String order = "the order with " + failure;
         table.failAlways(order, failure);
         lab.queues().publish("", QUEUE, List.of(order));
         awaitDeadLetter(order);
+        Duration pauses = clock.timeSaved().minus(before);
+        require(
+                pauses.toMillis() <= 10_000,
+                "The pauses for one order add up to %d ms. Its tries must end within 10 seconds.",
+                pauses.toMillis());
     }
 
     private void awaitDeadLetter(String order) {
@@ -354,7 +364,7 @@ class PackerCheck {
         String order = POISON.get(0);
         table.forgetTries(order);
         dead.remove(order);
-        Fixtures.send(lab.queues().channel(), QUEUE, propertiesOf(order), order);
+        Fixtures.send(lab.queues().channel(), QUEUE, deadProperties.get(order).builder(), order);
         awaitDeadLetter(order);
         require(
                 table.tries(order) > 0,

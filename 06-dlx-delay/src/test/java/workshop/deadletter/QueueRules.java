@@ -39,29 +39,12 @@ final class QueueRules {
 
     static void requireWaitsForItsConsumer(QueueInfo queue) {
         Lasting.queue(queue).requireWaitsForItsConsumer();
-        require(
-                !queue.getType().equals("quorum")
-                        || has(queue, "x-dead-letter-exchange")
-                        || number(queue, "x-delivery-limit") < 0,
-                queue.getName() + " has " + limitOf(queue) + " and no dead-letter exchange.\n"
-                        + "Each look at a message counts, and then it is gone. Turn the limit off.");
+        Lasting.queue(queue).requireSurvivesManyLooks();
     }
 
     static String limitOf(QueueInfo queue) {
         Object limit = queue.getArguments().get("x-delivery-limit");
         return limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit;
-    }
-
-    static void requireSafeDeadLetters(QueueInfo queue) {
-        require(
-                has(queue, "x-dead-letter-exchange"),
-                queue.getName() + " has no dead-letter exchange, so it drops the messages that it gives up on.");
-        require(
-                queue.getType().equals("quorum")
-                        && "at-least-once".equals(queue.getArguments().get("x-dead-letter-strategy"))
-                        && refusesWhenFull(queue),
-                queue.getName() + " can lose a dead letter on its way.\n"
-                        + "At-least-once dead-lettering needs a quorum queue, x-dead-letter-strategy and x-overflow.");
     }
 
     static void requireTtl(QueueInfo queue, Duration delay) {
@@ -70,14 +53,6 @@ final class QueueRules {
                 ttl == delay.toMillis(),
                 "The delay is " + delay.toMillis() + " ms, and " + queue.getName() + " has "
                         + (ttl == Long.MAX_VALUE ? "no x-message-ttl." : "a TTL of " + ttl + " ms."));
-    }
-
-    private static boolean has(QueueInfo queue, String argument) {
-        return queue.getArguments().containsKey(argument);
-    }
-
-    private static boolean refusesWhenFull(QueueInfo queue) {
-        return "reject-publish".equals(queue.getArguments().get("x-overflow"));
     }
 
     /** {@link Long#MAX_VALUE} if the queue has no such argument. */

@@ -152,6 +152,8 @@ class RefundsCheck {
 
     private static Map<String, Object> headersOfManyTypes() {
         Map<String, Object> headers = new HashMap<>(Map.of("customer", 42, "x-trace", 7L, "urgent", true));
+        headers.put("items", List.of(3, 8));
+        headers.put("totals", Map.of("cents", 1_250));
         headers.put("coupon", null); // AMQP allows a header without a value
         return headers;
     }

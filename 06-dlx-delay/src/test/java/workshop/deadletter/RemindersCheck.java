@@ -168,7 +168,7 @@ class RemindersCheck {
                 ttl(head, queue) <= ttl,
                 reminder + ", due in " + delay + " ms, is stuck behind one due in " + ttl(head, queue) + " ms.\n"
                         + "A message expires only when it is at the head of its queue.");
-        QueueRules.requireSafeDeadLetters(queue);
+        Lasting.queue(queue).requireSafeDeadLetters();
         require(
                 Integer.valueOf(2).equals(message.getProps().getDeliveryMode()),
                 reminder + " is not persistent, so a restart of the broker would lose it in " + DUE + ".");

@@ -152,6 +152,15 @@ class OrderDeskCheck {
         places(life, newOrder(), Hook.NONE); // before the relay runs, and it must leave that event alone
         expectBothOrNeither(
                 order, returned, "Its publish was not confirmed. Leave the event in the outbox, for the relay.");
+
+        String quick = newOrder();
+        Hook relayIsQuick = moment -> {
+            if (moment.equals("after the commit")) {
+                runTheRelay();
+            }
+        };
+        returned = thrownBy(() -> place(life, closed, quick, relayIsQuick)) == null;
+        expectBothOrNeither(quick, returned, "");
     }
 
     private void expectBothOrNeither(String order, boolean returned, String whyUnheard) throws Exception {

@@ -35,11 +35,11 @@ final class WalletAccounts {
         return new Payment("o'hara-" + ++rounds, ACCOUNT, 5_000_000_001L);
     }
 
-    /** While an account is frozen, its balance is no number, so Redis refuses to add to it. */
-    void freeze(boolean wanted) {
+    /** While an account is frozen, it has the given balance, to which Redis refuses to add. */
+    void freeze(boolean wanted, String balance) {
         if (wanted != frozen) {
             frozen = wanted;
-            redis.hset(RedisConsumer.BALANCES, ACCOUNT, frozen ? "frozen" : Long.toString(OPENING_BALANCE));
+            redis.hset(RedisConsumer.BALANCES, ACCOUNT, frozen ? balance : Long.toString(OPENING_BALANCE));
         }
     }
 

@@ -56,7 +56,8 @@ class WalletCheck {
         Checks.atEachMoment(this::losesItsConnection);
         staysDown();
         isRefused("the consumer loses its permission to change the balances", refuses -> redis.allowHashes(!refuses));
-        isRefused("the account's balance is not a number", accounts::freeze);
+        isRefused("the account's balance is not a number", refuses -> accounts.freeze(refuses, "frozen"));
+        isRefused("the account's balance would overflow", refuses -> accounts.freeze(refuses, "" + Long.MAX_VALUE));
     }
 
     private void tellsRepeatsFromNewPayments() throws Exception {

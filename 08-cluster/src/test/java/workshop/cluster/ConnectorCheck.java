@@ -8,6 +8,7 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.Recoverable;
+import com.rabbitmq.client.RecoveryDelayHandler;
 import com.rabbitmq.client.RecoveryListener;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -146,16 +147,14 @@ class ConnectorCheck {
             attempts.incrementAndGet();
             return 10;
         });
+        RecoveryDelayHandler given = factory.getRecoveryDelayHandler();
         Call<Connection> call = Call.started(lab, () -> answer().connect(factory, nodes));
         assertThat(call.endsWithin(TIME_LIMIT))
                 .withFailMessage(
                         "%s, and connect neither returned nor threw within the limit of %d s.",
                         situation, TIME_LIMIT.toSeconds())
                 .isTrue();
-        assertThat(factory.getNetworkRecoveryInterval()) // the short pause above hides this one
-                .withFailMessage(
-                        "Recovery would first pause for longer than the limit of %d s.", TIME_LIMIT.toSeconds())
-                .isLessThan(TIME_LIMIT.toMillis());
+        RecoveryPauses.requireBelow(TIME_LIMIT, factory, given);
         return call;
     }
 

@@ -34,7 +34,7 @@ final class Packing implements Consumer<String> {
     /** This one is sent in bytes that are not UTF-8. */
     static final String GARBLED = " garbled";
 
-    /** This one throws an Error the first time. */
+    /** This one always throws an Error. */
     static final String FATAL = " fatal";
 
     private static final int MOST_TRIES = 100;
@@ -62,9 +62,9 @@ final class Packing implements Consumer<String> {
             throw fail(order, new NumberFormatException("The check sends this order to see it parked"));
         } else if (order.endsWith(SHAKY) && tries(order) == 1) {
             throw fail(order, new IllegalStateException("The check fails this order once"));
-        } else if (order.endsWith(FATAL) && tries(order) == 1) {
-            journal.note(order, "pack throws an Error for \"" + order + "\"");
-            throw new StackOverflowError("The check fails this order once");
+        } else if (order.endsWith(FATAL)) {
+            noteFailure(order, "an Error");
+            Failure.STACK_OVERFLOW.raise();
         } else if (order.endsWith(JAMMED)) {
             for (Failure failure : Failure.exceptions()) {
                 if (order.contains(failure.toString())) {

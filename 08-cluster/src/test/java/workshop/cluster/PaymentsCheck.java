@@ -46,12 +46,16 @@ class PaymentsCheck {
                     other.getType().equals("quorum"),
                     "%s is not a quorum queue. A parked payment must outlive a node too.",
                     other.getName());
+            if (!other.getName().equals(QUEUE)) {
+                Lasting.queue(other).requireSurvivesManyLooks();
+            }
         }
         keepsItsPaymentsAtTheNextStart(lab);
         if (queue.getArguments().get("x-delivery-limit") instanceof Number limit
                 && limit.longValue() >= 0
                 && limit.longValue() < DEFAULT_DELIVERY_LIMIT) {
             parksWhatItGivesUpOn(limit, lab);
+            Lasting.queue(queue).requireSafeDeadLetters();
         }
         leavesTheOldQueueAlone(lab);
     }

@@ -14,11 +14,13 @@ import static workshop.lab.journal.Kind.PUBLISH;
 import static workshop.lab.journal.Kind.REJECT;
 import static workshop.lab.journal.Kind.REQUEUE;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
+import com.rabbitmq.client.RecoveryDelayHandler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -137,6 +139,7 @@ class WarehouseCheck {
             attemptsToReconnect.incrementAndGet();
             return life.hasCrashed() ? 300 : 10; // a dead program should cost little
         });
+        RecoveryDelayHandler given = factory.getRecoveryDelayHandler();
         Answer answer = life.load(Answer.class, answer());
         List<Address> nodes = node == 2 ? FourNodes.addresses(lab, network) : new ArrayList<>(network.addresses());
         Call<AutoCloseable> call = Call.started(lab, () -> answer.start(factory, nodes, pack));
@@ -159,6 +162,7 @@ class WarehouseCheck {
         assertThat(call.result())
                 .withFailMessage("start returned null, so nothing can close the warehouse.")
                 .isNotNull();
+        RecoveryPauses.requireBelow(TIME_LIMIT, factory, given);
         return call.result();
     }
 
@@ -303,6 +307,7 @@ class WarehouseCheck {
         AutoCloseable warehouse = start(life, 0, packing);
         String order = day + Packing.FATAL;
         lab.queues().publish("", Orders.QUEUE, List.of(order));
+        life.clock().skipPausesExactly(packing::hasJustFailedHere);
         Predicate<Event> reacts = ACK.of(order).or(REJECT.of(order)).or(REQUEUE.of(order));
         boolean reacted =
                 Wait.upTo(RETRY_LIMIT, () -> !lab.journal().events(reacts).isEmpty());
@@ -311,6 +316,14 @@ class WarehouseCheck {
                 reacted,
                 "pack threw an Error for %s, and the warehouse still holds it. So no other order comes.",
                 order);
+        if (lab.journal().events(REJECT.of(order)).stream().anyMatch(Event::isRequeue)) {
+            Callable<Boolean> isParked = () -> isParked(order.getBytes(UTF_8));
+            Wait.upTo(RETRY_LIMIT, () -> isParked.call() || lab.queues().consumers(Orders.QUEUE) == 0);
+            if (isParked.call()) {
+                DeliveryLimits.requireItsTriesCount(lab.journal(), order);
+            }
+        }
+        life.clock().stopHurrying();
         endAndEmptyTheQueue(warehouse);
     }
 
@@ -496,15 +509,16 @@ class WarehouseCheck {
             parked.add(message);
             Lasting.requireOfMessage("The parked copy of an order", message.getProps());
             require(
-                    message.getProps().getMessageId() != null
-                            || Objects.equals(
-                                    Objects.requireNonNullElse(
-                                                    message.getProps().getHeaders(), Map.of())
-                                            .get("customer"),
-                                    42),
-                    "The parked copy of an order has lost its id or its headers. Keep the properties that it came with.");
+                    message.getProps().getMessageId() != null || hasWhatItCameWith(message.getProps()),
+                    "The parked copy of an order has lost a header or a property. Keep those that it came with.");
         }
         return parked.stream().anyMatch(message -> Arrays.equals(message.getBody(), body));
+    }
+
+    private static boolean hasWhatItCameWith(AMQP.BasicProperties copy) {
+        return "basket 7".equals(copy.getCorrelationId())
+                && copy.getHeaders() != null
+                && Objects.equals(copy.getHeaders().get("customer"), 42);
     }
 
     private String publishAnOrder() throws Exception {
@@ -516,6 +530,7 @@ class WarehouseCheck {
     private void publishWithoutId(byte[] body) throws Exception {
         var properties = MessageProperties.PERSISTENT_BASIC
                 .builder()
+                .correlationId("basket 7")
                 .headers(Map.of("customer", 42))
                 .build();
         lab.queues().channel().basicPublish("", Orders.QUEUE, properties, body);

@@ -12,6 +12,11 @@ public final class Wait {
     private static final Duration DEADLINE = Duration.ofSeconds(45);
     private static final Duration POLL = Duration.ofMillis(5);
 
+    /** Most conditions come true within a round trip or two, and a check waits dozens of times in a row. */
+    private static final int QUICK_LOOKS = 10;
+
+    private static final Duration QUICK_POLL = Duration.ofMillis(1);
+
     private Wait() {}
 
     /** Fails the test, naming what it waited for, if that does not come true. */
@@ -44,7 +49,7 @@ public final class Wait {
         return Awaitility.await()
                 .atMost(limit)
                 .pollDelay(Duration.ZERO)
-                .pollInterval(poll)
+                .pollInterval((looks, previous) -> looks <= QUICK_LOOKS ? QUICK_POLL : poll)
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions();
     }

@@ -20,6 +20,7 @@ public final class Clock {
 
     private final AtomicLong skippedNanos = new AtomicLong();
     private final AtomicLong askedMillis = new AtomicLong();
+    private final AtomicLong longestPauseNanos = new AtomicLong();
     private final AtomicInteger skips = new AtomicInteger();
     private final AtomicInteger limitsSet = new AtomicInteger();
     private final AtomicInteger timeouts = new AtomicInteger();
@@ -79,6 +80,11 @@ public final class Clock {
         return Duration.ofMillis(askedMillis.get());
     }
 
+    /** The longest sleep that it has skipped. It shows a back-off that grows past a stated limit. */
+    public Duration longestPause() {
+        return Duration.ofNanos(longestPauseNanos.get());
+    }
+
     /** Whether the answer has waited so often and so long that it will go on waiting. */
     public boolean hasWaitedLong() {
         return skips() > 3_500
@@ -104,6 +110,7 @@ public final class Clock {
         if (nanos <= 0 || !hurried.getAsBoolean()) {
             return nanos;
         }
+        longestPauseNanos.accumulateAndGet(nanos, Math::max);
         skip(nanos);
         LockSupport.parkNanos(REAL_PAUSE);
         return 0;

@@ -12,6 +12,7 @@ public enum Failure {
     IO(() -> new UncheckedIOException(new IOException(Failure.WHY))),
     NULL_POINTER(NullPointerException::new),
     STACK_OVERFLOW(() -> new StackOverflowError(Failure.WHY)),
+    OUT_OF_MEMORY(() -> new OutOfMemoryError(Failure.WHY)),
     MISSING_CLASS(() -> new NoClassDefFoundError(Failure.WHY));
 
     private static final String WHY = "The check makes this work fail";
@@ -28,7 +29,7 @@ public enum Failure {
     }
 
     public static List<Failure> errors() {
-        return List.of(STACK_OVERFLOW, MISSING_CLASS);
+        return List.of(STACK_OVERFLOW, OUT_OF_MEMORY, MISSING_CLASS);
     }
 
     public void raise() {

@@ -73,13 +73,27 @@ public final class Lasting {
         }
     }
 
+    /** To unbind a pattern that is wrong does no harm. To unbind one and bind it again leaves a gap. */
     public static void requireNothingRemoved(List<Event> events) {
+        List<String> bound =
+                events.stream().filter(Kind.BIND).map(Lasting::binding).toList();
         for (Event event : events) {
             refuse(
-                    DELETE.or(PURGE).test(event),
+                    DELETE.or(PURGE).test(event) || (Kind.UNBIND.test(event) && bound.contains(binding(event))),
                     "Here %s.%nThat loses the messages that wait, or that come at that moment. Remove nothing.",
                     event);
         }
+    }
+
+    private static String binding(Event event) {
+        if (event.method() instanceof AMQP.Queue.Bind bind) {
+            return List.of(event.queue(), bind.getExchange(), bind.getRoutingKey())
+                    .toString();
+        }
+        return event.method() instanceof AMQP.Queue.Unbind unbind
+                ? List.of(event.queue(), unbind.getExchange(), unbind.getRoutingKey())
+                        .toString()
+                : "between two exchanges";
     }
 
     public static void requireOfMessage(String name, AMQP.BasicProperties properties) {
@@ -135,11 +149,47 @@ public final class Lasting {
     /** Whether these events declare a queue that its dead-letter exchange leads to. */
     public boolean hasAPlaceToPark(List<Event> events) {
         String exchange = String.valueOf(arguments.get("x-dead-letter-exchange"));
+        boolean needsTheKey = has("x-dead-letter-routing-key")
+                && events.stream()
+                        .anyMatch(event -> event.method() instanceof AMQP.Exchange.Declare declared
+                                && declared.getExchange().equals(exchange)
+                                && declared.getType().equals("direct"));
         return has("x-dead-letter-exchange")
                 && events.stream()
                         .anyMatch(event -> exchange.isEmpty()
                                 ? Kind.DECLARE_QUEUE.test(event) && is("x-dead-letter-routing-key", event.queue())
-                                : isBindingFrom(exchange, event));
+                                : isBindingFrom(exchange, event) && !(needsTheKey && hasAnotherKey(event)));
+    }
+
+    private boolean hasAnotherKey(Event binding) {
+        return binding.method() instanceof AMQP.Queue.Bind bind
+                && !is("x-dead-letter-routing-key", bind.getRoutingKey());
+    }
+
+    public void requireSafeDeadLetters() {
+        require(
+                has("x-dead-letter-exchange"),
+                "%s has no dead-letter exchange, so it drops the messages that it gives up on.",
+                name);
+        require(
+                is("x-queue-type", "quorum")
+                        && is("x-dead-letter-strategy", "at-least-once")
+                        && is("x-overflow", "reject-publish"),
+                "%s can lose a dead letter on its way.%n"
+                        + "At-least-once dead-lettering needs a quorum queue, x-dead-letter-strategy and x-overflow.",
+                name);
+    }
+
+    /** For a quorum queue whose messages a person may look at many times. Its default delivery limit counts too. */
+    public void requireSurvivesManyLooks() {
+        Object limit = arguments.get("x-delivery-limit");
+        require(
+                !is("x-queue-type", "quorum")
+                        || has("x-dead-letter-exchange")
+                        || (limit != null && !hasDeliveryLimit()),
+                "%s has %s and no dead-letter exchange.%nEach look at a message counts, and then it is gone. Turn the limit off.",
+                name,
+                limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit);
     }
 
     /** Whether the event binds a queue, or another exchange, to this exchange. */
