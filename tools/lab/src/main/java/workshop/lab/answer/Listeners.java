@@ -11,7 +11,7 @@ import workshop.lab.Require;
 public final class Listeners {
     private Listeners() {}
 
-    /** For a channel without recovery, on which that many calls have ended. */
+    /** For a channel without recovery, on which that many calls, or more, have ended. */
     public static void requireNoPile(Channel channel, int calls) throws ReflectiveOperationException {
         for (String kind : List.of("return", "confirm")) {
             Field listeners = ChannelN.class.getDeclaredField(kind + "Listeners"); // the client has no getter
@@ -19,11 +19,9 @@ public final class Listeners {
             int count = ((Collection<?>) listeners.get(channel)).size();
             Require.refuse(
                     count >= calls,
-                    "After %d calls the channel has %d %s listeners. They fill the memory, and each one runs every time.%n"
+                    "The calls have left %d %s listeners on the channel. They fill the memory, and each one runs every time.%n"
                             + "Add a listener once, or remove it at the end of the call.",
-                    calls,
-                    count,
-                    kind);
+                    count, kind);
         }
     }
 }
