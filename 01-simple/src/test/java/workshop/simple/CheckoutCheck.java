@@ -11,6 +11,7 @@ import static workshop.lab.journal.Kind.PUBLISH;
 
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -60,7 +61,7 @@ class CheckoutCheck {
         new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchEndingIn(text)))
                 .theConfirmIsLate();
 
-        expectBatchesOfAnySize(lab);
+        int longest = expectBatchesOfAnySize(lab);
         expectALongOrderWhole(lab);
 
         new SendFaults(
@@ -75,7 +76,11 @@ class CheckoutCheck {
                                 + "The queue had taken those already. Throw after a refusal.")
                 .doesNotHaveDuplicates();
         expectNoOrderBehindTheCoffee(lab.journal());
-        new SendFaults(lab, Hello.QUEUE, clock, (factory, text) -> checkout.send(factory, longBatchStartingWith(text)))
+        new SendFaults(
+                        lab,
+                        Hello.QUEUE,
+                        clock,
+                        (factory, text) -> checkout.send(factory, batchStartingWith(text, longest)))
                 .theQueueHasNoRoom();
         assertThat(lab.journal().openConnections())
                 .withFailMessage("send left a connection open when a batch failed, or when it was empty.\n"
@@ -89,9 +94,10 @@ class CheckoutCheck {
                 .toList();
     }
 
-    /** An answer that waits after every few orders must look at the result each time. */
-    private static List<String> longBatchStartingWith(String first) {
-        return Stream.concat(Stream.of(first), Ledger.ids("", 137).stream()).toList();
+    /** An answer that waits after every few orders must look at the result each time. The others need no room. */
+    private static List<String> batchStartingWith(String first, int size) {
+        return Stream.concat(Stream.of(first), Collections.nCopies(size - 1, "").stream())
+                .toList();
     }
 
     private static void expectNoOrderBehindTheCoffee(Journal journal) {
@@ -103,7 +109,8 @@ class CheckoutCheck {
                 .isEmpty();
     }
 
-    private void expectBatchesOfAnySize(Sandbox lab) throws Exception {
+    /** Returns the size of the longest. */
+    private int expectBatchesOfAnySize(Sandbox lab) throws Exception {
         lab.queues().drain(Hello.QUEUE);
         lab.journal().forgetEvents();
         checkout.send(lab.factory(), List.of("tea"));
@@ -114,7 +121,9 @@ class CheckoutCheck {
         if (sendsAhead(lab.journal())) { // otherwise this batch would take many seconds
             checkout.send(lab.factory(), Ledger.ids("order ", 1_037));
             expectStored(lab, "a batch of 1037 orders", 1_037);
+            return 1_037;
         }
+        return 137;
     }
 
     private void expectALongOrderWhole(Sandbox lab) throws Exception {

@@ -195,6 +195,10 @@ class InboxCheck {
         refuse(attempts.get() == 0, "On a second day, the inbox did not get order 6. Keep nothing in a static field.");
         Wait.upTo(Duration.ofSeconds(1), () -> hasLeft() || count(ACK) > 0 || attempts.get() >= HOT_LOOP);
         refuse(attempts.get() >= HOT_LOOP, "The handler threw, and order 6 was tried again and again, with no pause.");
+        refuse(
+                !Wait.upTo(SHORT_SLEEP, () -> hasLeft() || count(ACK.or(REJECT)) > 0 || attempts.get() > 1),
+                "The handler threw, and the inbox keeps order 6 unacked. It looks alive, and gets no other order.\n"
+                        + "Do not catch the exception.");
         close(inbox, closingTime);
 
         refuse(

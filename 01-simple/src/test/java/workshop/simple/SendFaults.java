@@ -13,6 +13,7 @@ import static workshop.lab.journal.Kind.RETURN;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Assertions;
@@ -32,6 +33,7 @@ final class SendFaults {
     private static final Duration LIMIT = Duration.ofSeconds(15);
     private static final Duration LONGEST_HOLD = Duration.ofMillis(1_500);
     private static final int HOT_LOOP = 100;
+    private static final int MOST_PAUSES = 300;
     private static final String RETURNS = "send returns";
 
     private static final String LARGE = "the large order" + ", and more tea".repeat(70);
@@ -90,12 +92,9 @@ final class SendFaults {
         String text = "the unlucky order";
         Call<?> call = prepare(lab.factory(link.port()), text);
         Journal journal = lab.journal();
-        Predicate<Event> earlier = PUBLISH.and(event -> !event.isAbout(text));
+
         link.before(PUBLISH.of(text), () -> {
-            Wait.upTo(
-                    LIMIT,
-                    () -> journal.events(CONFIRM).size()
-                            >= journal.events(earlier).size());
+            Wait.upTo(LIMIT, () -> allOthersAreConfirmed(journal, text));
             link.cut();
         });
 
@@ -119,8 +118,13 @@ final class SendFaults {
         down.takeDown();
         Call<?> call = prepare(lab.factory(down.port()), "the early order");
         clock.skipPauses(() -> true);
-        call.start().endsWithin(LIMIT);
+        int skipsBefore = clock.skips();
+        call.start();
+        Wait.upTo(LIMIT, () -> call.isDone() || clock.skips() - skipsBefore > MOST_PAUSES);
         clock.stopHurrying();
+        refuse(
+                !call.isDone(),
+                "The broker could not be reached, and send keeps trying. Its caller never learns why: throw.");
         refuse(
                 call.hasReturned(),
                 "The broker could not be reached, yet send returned as if all was well. Let the exception out.");
@@ -234,6 +238,12 @@ final class SendFaults {
             }
         }
         assertThat(returned && !confirmed).withFailMessage(otherwise).isFalse();
+    }
+
+    private static boolean allOthersAreConfirmed(Journal journal, String text) {
+        List<Event> confirmed =
+                journal.events(CONFIRM).stream().map(Event::answers).toList();
+        return confirmed.containsAll(journal.events(PUBLISH.and(event -> !event.isAbout(text))));
     }
 
     /** A returned message is confirmed too, after its return. */

@@ -5,6 +5,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.NoOpMetricsCollector;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -41,14 +42,11 @@ final class EarlyReply {
 
     /** Call it once the request is out. */
     void send(Call.Job reply) throws Exception {
-        Wait.upTo(LONGEST, this::isIdle);
+        Future<?> last = callbacks.submit(() -> {});
+        Wait.upTo(LONGEST, () -> last.isDone() && callbacks.getActiveCount() == 0);
         long earlier = callbacks.getCompletedTaskCount();
         reply.run();
         Wait.upTo(LONGEST, () -> callbacks.getCompletedTaskCount() > earlier);
         publishMayReturn.complete(true);
-    }
-
-    private boolean isIdle() {
-        return callbacks.getCompletedTaskCount() == callbacks.getTaskCount();
     }
 }

@@ -70,7 +70,9 @@ class PackerCheck {
 
         packer = trials.start();
         orders.send(Orders.NOT_UTF_8);
-        boolean unused = packer.awaitUnlessItStops(orders::allHaveEnded);
+        if (packer.awaitUnlessItStops(orders::allHaveEnded)) {
+            DeliveryLimits.requireItsTriesCount(lab.journal(), Orders.NOT_UTF_8);
+        }
         trials.aSlowTaskIsNotTakenForDone(packer);
     }
 }

@@ -83,7 +83,7 @@ final class WorkerTrials {
     /** Three are equal, one is empty, one is long, and one has spaces around it. Finishes what is waiting too. */
     void ordersAreDoneAsTheyWereSent(RunningWorker worker) throws Exception {
         String order = "1 × crème brûlée";
-        orders.send(order, order, "", " Gift wrap,\r\nplease\n", LongText.NAME);
+        orders.send("", " Gift wrap,\r\nplease\n", LongText.NAME, order, order);
         worker.finishAll();
         orders.sent.forEach(
                 task -> orders.expectDone(task, "Do each task, also one that has come back after a crash."));
@@ -126,14 +126,15 @@ final class WorkerTrials {
                 .allMatch(task -> orders.timesDone(task) == 1);
         orders.failAlways("task 6", new IllegalArgumentException("nowhere to ship to"));
         orders.failOnce("task 7", new NullPointerException());
-        orders.send("task 6", Orders.NOT_UTF_8, "task 7", "task 11");
+        orders.onEachTry("task 17", Failure.IO::raise);
+        orders.send("task 6", Orders.NOT_UTF_8, "task 7", "task 17", "task 11");
         worker.finishAll();
         assertThat(orders.timesDone("task 7"))
                 .withFailMessage(
                         "A new order had the same text as \"task 7\". It threw a NullPointerException once, and had no second try.\n"
                                 + "Neither that text nor that exception is a reason to give up. Let the queue count the tries.")
                 .isEqualTo(2);
-        for (String parked : List.of("task 6", Orders.NOT_UTF_8)) {
+        for (String parked : List.of("task 6", Orders.NOT_UTF_8, "task 17")) {
             DeliveryLimits.requireItsTriesCount(lab.journal(), parked);
         }
         orders.expectDone("task 11", "The tasks before it failed, but there is nothing wrong with this one.");
@@ -150,6 +151,11 @@ final class WorkerTrials {
             run.forEach(
                     task -> require(orders.triesOf(task) > 0, "After many failures, \"%s\" got no try at all.", task));
         }
+        orders.failOnce("task 31", Failure.ILLEGAL_STATE::raise);
+        orders.send("task 31");
+        worker.finishAll();
+        orders.expectDone(
+                "task 31", "It threw once, and had no second try. Earlier tasks' failures must not count for it.");
         worker.clock().stopHurrying();
         Duration pause = worker.clock().longestPause();
         refuse(

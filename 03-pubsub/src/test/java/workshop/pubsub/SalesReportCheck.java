@@ -87,9 +87,7 @@ class SalesReportCheck {
         String next = "sample behind the unreadable one";
         lab.queues().channel().basicPublish(Orders.EXCHANGE, "", null, "sample of crème".getBytes(ISO_8859_1));
         lab.queues().publish(Orders.EXCHANGE, "", List.of(next));
-        Wait.upTo(
-                Duration.ofSeconds(3),
-                () -> !report.isRunning() || report.inbox.events().contains(next));
+        Wait.upTo(ACK_LIMIT, () -> !report.isRunning() || report.inbox.events().contains(next));
         List<String> events = report.inbox.events();
         assertThat(events.contains(next) && events.get(events.indexOf(next) - 1).startsWith("marker "))
                 .withFailMessage(

@@ -38,6 +38,7 @@ final class Declarations {
                         queue.getArguments().get("x-delivery-limit") instanceof Number limit && limit.intValue() >= 0,
                         "%s has a delivery limit, so a few crashes of a consumer take a message out.",
                         event.queue());
+                Lasting.queue(event.queue(), queue).requireSurvivesManyLooks();
             }
         }
     }

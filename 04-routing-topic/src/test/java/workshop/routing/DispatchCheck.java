@@ -120,6 +120,11 @@ class DispatchCheck {
                             parcel,
                             end == End.TIMEOUT ? "timed out" : "was interrupted");
                     refuse(
+                            key.equals("post.eu")
+                                    && lab.journal().events(PUBLISH.of(parcel)).size() > 1,
+                            "The confirm of %s was late, and send published it again. The post has it twice.%nThrow instead.",
+                            parcel);
+                    refuse(
                             end == End.TIMEOUT && late.hadNoLimit(),
                             "send waits for the confirm of %s with no time limit.%n"
                                     + "If none comes, it hangs for ever. Give the wait a timeout.",

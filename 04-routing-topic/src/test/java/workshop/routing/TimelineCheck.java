@@ -42,6 +42,7 @@ class TimelineCheck {
             orders(n -> "order-" + (73_058_200 + 20 * n)),
             orders(n -> "2031-05-17/" + (4_100 + n) + "/web-shop"),
             orders(n -> "shop/europe/".repeat(6) + n + "/standard-delivery".repeat(4)),
+            orders(n -> "QX" + (char) ('A' + n / 26) + (char) ('A' + n % 26)),
             orders(n -> UUID.nameUUIDFromBytes(new byte[] {(byte) n}).toString()));
 
     /** The last one has the hash code Integer.MIN_VALUE, which Math.abs leaves negative. */

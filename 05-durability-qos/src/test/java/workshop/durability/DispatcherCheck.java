@@ -47,8 +47,9 @@ import workshop.lab.journal.Kind;
 class DispatcherCheck {
     private static final String UNHEARD =
             "The broker has answered, and dispatch still waits. An ack or a nack may cover many parcels.";
-    private static final Predicate<Event> LEFTOVER =
-            PUBLISH.and(event -> event.message().routingKey().equals(LEFTOVERS));
+    private static final Predicate<Event> LEFTOVER = PUBLISH.and(DispatcherCheck::isAboutALeftover);
+
+    private static final int MOST_TRIES = 20;
 
     private final int seed = ThreadLocalRandom.current().nextInt(1_000);
     private final String open = "north" + seed;
@@ -151,9 +152,7 @@ class DispatcherCheck {
                 parcels("order ", 3, missing),
                 NACK,
                 "The queue of leftovers refused order 3, yet dispatch returned. A leftover needs its confirm too.");
-        Resends.requireNoneAfterItsConfirm(lab.journal()
-                .events(event ->
-                        event.message() != null && event.message().routingKey().equals(LEFTOVERS)));
+        Resends.requireNoneAfterItsConfirm(lab.journal().events(DispatcherCheck::isAboutALeftover));
     }
 
     @Test
@@ -339,9 +338,12 @@ class DispatcherCheck {
         int before = journal.count(refusal);
         Sending call = depot.dispatch(parcels);
         IntSupplier refusals = () -> journal.count(refusal) - before;
-        assertThat(Retries.watch(depot.clock(), refusals, call::isDone, "dispatch sent a refused parcel"))
-                .withFailMessage("The leftovers do not take a parcel, and dispatch has tried more than 50 times.%n"
-                        + "Its caller never learns of that. Give up, and throw.")
+        Retries.watch(depot.clock(), refusals, call::isDone, "dispatch sent a refused parcel");
+        assertThat(journal.events(refusal.and(DispatcherCheck::isAboutALeftover))
+                                .size()
+                        > 1 + MOST_TRIES) // the first send may not count
+                .withFailMessage("The leftovers do not take a parcel, and dispatch has tried more than 20 times.%n"
+                        + "Its caller needs to know. Give up, and throw.")
                 .isFalse();
         if (!call.isDone()) {
             lab.network().link().cut();
@@ -349,6 +351,10 @@ class DispatcherCheck {
         assertThat(call.failure(DispatchFaults.CUT_OFF))
                 .withFailMessage(sentence)
                 .isNotNull();
+    }
+
+    private static boolean isAboutALeftover(Event event) {
+        return event.message() != null && event.message().routingKey().equals(LEFTOVERS);
     }
 
     private static boolean declares(Event event) {

@@ -25,6 +25,7 @@ import workshop.lab.Ledger;
 import workshop.lab.Link;
 import workshop.lab.Sandbox;
 import workshop.lab.Trap;
+import workshop.lab.Wait;
 import workshop.lab.answer.Lasting;
 import workshop.lab.answer.Listeners;
 import workshop.lab.answer.LongText;
@@ -66,6 +67,11 @@ class OrderBookCheck {
                 .withFailMessage(
                         "The caller tried order 1 again, and it did not reach the broker. Yet record returned.%n"
                                 + "Send it at each call, and let the exception out if the connection breaks.")
+                .isNotNull();
+        Wait.until("the client has seen the cut", () -> !second.isOpen());
+        assertThat(Sending.start(lab, () -> record(lab, second, "order 1", "tea"))
+                        .failure(STUCK))
+                .withFailMessage("The channel was closed already, yet record returned as if order 1 was safe. Throw.")
                 .isNotNull();
 
         lab.journal().forgetEvents();

@@ -92,6 +92,7 @@ class GracePeriodCheck {
                 "The queue has a limit in bytes too, so a few large orders would fill it. Limit only their number.");
 
         aRestartLosesNoOrder(lab, waiting);
+        QueueRules.requireAnOldOneIsReported(lab, OVER, () -> declare(lab, DELAY, 10));
     }
 
     private void aRestartLosesNoOrder(Sandbox lab, int waiting) throws Exception {

@@ -67,7 +67,9 @@ class InvoicesCheck {
         checkOtherSettings(lab, delay, 0);
         checkOtherSettings(lab, delay, 1_000);
         checkOtherSettings(lab, Duration.ofMillis(7), deliveryLimit);
-        checkAnOldParkingQueue(lab);
+        for (String queue : List.of(WORK, PARKED)) {
+            QueueRules.requireAnOldOneIsReported(lab, queue, () -> declare(lab, delay, deliveryLimit));
+        }
     }
 
     private void declare(Sandbox lab, Duration ttl, int limit) throws Exception {
@@ -131,14 +133,6 @@ class InvoicesCheck {
         }
         require(threw, WAITING + " exists with another delay, and declare hid that. Let the broker's error out.");
         Lasting.requireNothingRemoved(lab.journal().events());
-    }
-
-    private void checkAnOldParkingQueue(Sandbox lab) throws Exception {
-        lab.queues().channel().queueDelete(PARKED);
-        Topology.declareQueue(lab.queues().channel(), PARKED, Map.of("x-message-ttl", 60_000));
-        lab.journal().forgetEvents();
-        boolean threw = catchThrowable(() -> declare(lab, delay, deliveryLimit)) != null;
-        require(threw, PARKED + " exists with a TTL, and declare hid that. Let the broker's error out.");
     }
 
     /** The broker refuses other settings for a queue, but the journal shows what was asked for. */

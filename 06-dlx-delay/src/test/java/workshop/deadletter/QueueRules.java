@@ -1,5 +1,6 @@
 package workshop.deadletter;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static workshop.lab.Require.require;
 
 import com.rabbitmq.http.client.domain.ExchangeInfo;
@@ -7,6 +8,7 @@ import com.rabbitmq.http.client.domain.QueueInfo;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import workshop.lab.Call;
 import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
 
@@ -45,6 +47,16 @@ final class QueueRules {
     static String limitOf(QueueInfo queue) {
         Object limit = queue.getArguments().get("x-delivery-limit");
         return limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit;
+    }
+
+    /** Puts a queue with other arguments in the place of this one, and has the answer start again. */
+    static void requireAnOldOneIsReported(Sandbox lab, String queue, Call.Job start) throws Exception {
+        lab.queues().channel().queueDelete(queue);
+        Topology.declareQueue(lab.queues().channel(), queue, Map.of("x-message-ttl", 60_000));
+        lab.journal().forgetEvents();
+        boolean threw = catchThrowable(start::run) != null;
+        require(threw, queue + " exists with a TTL, and declare hid that. Let the broker's error out.");
+        lab.queues().channel().queueDelete(queue);
     }
 
     static void requireTtl(QueueInfo queue, Duration delay) {

@@ -89,14 +89,10 @@ class BookkeeperCheck extends PaymentRules {
 
     /** Not every broken constraint means a repeat. */
     private void meetsARefusedEntry(Life life) throws Exception {
-        String rule = "CREATE TRIGGER closed BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'closed'); END";
-        books.unwatched().transaction(sql -> Database.update(sql, rule));
         Payment payment = newPayment();
         InHand hand = queue.deliver(life, payment);
         lab.journal().note(payment.id(), "a constraint on the table entries refuses new rows for a while");
-        Exception thrown = thrownBy(() -> handle(hand));
-        books.unwatched().transaction(sql -> Database.update(sql, "DROP TRIGGER closed"));
-        recovers(hand, payment, thrown);
+        recovers(hand, payment, books.thrownWhileRefusing("entries", () -> handle(hand)));
     }
 
     private void meetsABug(Life life) throws Exception {

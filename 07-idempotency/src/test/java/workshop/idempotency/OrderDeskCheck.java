@@ -74,6 +74,7 @@ class OrderDeskCheck {
         Life rival = new Life(lab);
         Checks.atEachMoment(chosen -> races(life, rival, chosen));
         staysDown(life);
+        meetsARefusedEvent(life);
         keepsOrdersApart(life);
         publishesNothing(life, broker);
     }
@@ -141,6 +142,14 @@ class OrderDeskCheck {
             }
         }));
         expectBothOrNeither(order, thrown == null, "The database was down for a while. One commit must hold both.");
+    }
+
+    /** Not every broken constraint means that the order was placed before. */
+    private void meetsARefusedEvent(Life life) throws Exception {
+        String order = newOrder();
+        lab.journal().note(eventOf(order), "a constraint on the outbox refuses new rows for a while");
+        Exception thrown = database.thrownWhileRefusing("outbox", () -> place(life, publisher, order, Hook.NONE));
+        expectBothOrNeither(order, thrown == null, "The outbox refused its event. Let the exception roll it back.");
     }
 
     private void publishesNothing(Life life, Broker broker) throws Exception {

@@ -108,6 +108,15 @@ final class WatchedDatabase {
                 .toList();
     }
 
+    /** Runs the answer while a constraint refuses every new row of the table. Returns what it threw, or null. */
+    Exception thrownWhileRefusing(String table, Action answer) throws Exception {
+        String rule = "CREATE TRIGGER closed BEFORE INSERT ON " + table + " BEGIN SELECT RAISE(ABORT, 'closed'); END";
+        unwatched().transaction(sql -> Database.update(sql, rule));
+        Exception thrown = Checks.thrownBy(answer);
+        unwatched().transaction(sql -> Database.update(sql, "DROP TRIGGER closed"));
+        return thrown;
+    }
+
     /** A hook that fails once, at the chosen moment. After the commit, that is an answer lost on its way back. */
     Hook failing(Moment chosen, String message, Exception failure) {
         return moment -> {

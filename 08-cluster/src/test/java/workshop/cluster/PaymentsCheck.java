@@ -132,6 +132,7 @@ class PaymentsCheck {
                 operator.messageCount(QUEUE) == 1,
                 "A payment waited in the old classic queue, and declare deleted it.\nLet the broker's error out, so that a person moves the payments.");
         require(threw, "%s exists as a classic queue, and declare hid that. Let the broker's error out.", QUEUE);
+        Lasting.requireNothingRemoved(lab.journal().events());
     }
 
     private static void parksWhatItGivesUpOn(Number limit, Sandbox lab) throws Exception {

@@ -17,10 +17,9 @@ public final class Retries {
     private Retries() {}
 
     /**
-     * Skips the pauses that follow the first failure, until the answer has given up or has tried many times. True if it
-     * has tried many times.
+     * Skips the pauses that follow the first failure, until the answer has given up or has tried many times.
      */
-    public static boolean watch(Clock clock, IntSupplier failures, Callable<Boolean> gaveUp, String what) {
+    public static void watch(Clock clock, IntSupplier failures, Callable<Boolean> gaveUp, String what) {
         int skipsBefore = clock.skips();
         clock.skipPauses(() -> failures.getAsInt() > 0);
         Wait.upTo(LONGEST_WATCH, () -> gaveUp.call() || failures.getAsInt() > MANY);
@@ -32,6 +31,5 @@ public final class Retries {
                                 + "Such a loop keeps the broker busy. Give up after a few tries, or pause between them.",
                         what, MANY)
                 .isFalse();
-        return many;
     }
 }

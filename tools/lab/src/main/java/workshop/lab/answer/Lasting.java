@@ -180,14 +180,14 @@ public final class Lasting {
                 name);
     }
 
-    /** For a quorum queue whose messages a person may look at many times. Its default delivery limit counts too. */
+    /** A quorum queue must park what it gives up on, or never give up. Its default delivery limit counts too. */
     public void requireSurvivesManyLooks() {
         Object limit = arguments.get("x-delivery-limit");
         require(
                 !is("x-queue-type", "quorum")
                         || has("x-dead-letter-exchange")
                         || (limit != null && !hasDeliveryLimit()),
-                "%s has %s and no dead-letter exchange.%nEach look at a message counts, and then it is gone. Turn the limit off.",
+                "%s has %s and no dead-letter exchange.%nEach failed delivery and each look at a message counts, and then it is gone. Turn the limit off.",
                 name,
                 limit == null ? "the default delivery limit of 20" : "a delivery limit of " + limit);
     }

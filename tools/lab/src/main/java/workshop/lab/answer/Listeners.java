@@ -21,7 +21,8 @@ public final class Listeners {
                     count >= calls,
                     "The calls have left %d %s listeners on the channel. They fill the memory, and each one runs every time.%n"
                             + "Add a listener once, or remove it at the end of the call.",
-                    count, kind);
+                    count,
+                    kind);
         }
     }
 }

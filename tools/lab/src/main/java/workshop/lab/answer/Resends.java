@@ -26,7 +26,7 @@ public final class Resends {
                         "The broker had confirmed \"%s\", and it was published again. It can now be in its queue twice.%n"
                                 + "Never send again what a queue has taken.",
                         message.name());
-                if (CONFIRM.test(event)) {
+                if (CONFIRM.test(event) && events.contains(event.answers())) { // else it is late, from an earlier round
                     confirmed.add(identity);
                 }
             }
