@@ -12,7 +12,6 @@ import workshop.lab.Sandbox;
 import workshop.lab.answer.Lasting;
 import workshop.lab.journal.Event;
 import workshop.lab.journal.Kind;
-import workshop.pubsub.exercise.Refunds;
 
 /** Settings of a queue whose harm would take hours to show. The journal has them, as the answer sent them. */
 final class QueueRules {
@@ -45,7 +44,7 @@ final class QueueRules {
                 expectNoLimit(queue);
                 Lasting.queue(instance.queue(), queue).requireWaitsForItsConsumer();
                 refuse(
-                        List.of(Orders.EXCHANGE, Refunds.EXCHANGE)
+                        List.of(Orders.EXCHANGE, "lesson03.refunds")
                                 .contains(String.valueOf(arguments(queue).get("x-dead-letter-exchange"))),
                         "The service's queue dead-letters to the fanout, so every other service would get that event again.");
                 refuse(

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +55,20 @@ class CourseTest {
     void aClassNameThatSeveralLessonsUseIsRefused() {
         assertThatThrownBy(() -> course.exercises(List.of("packer")))
                 .hasMessageContainingAll("Several", "02.1", "06.1");
+    }
+
+    /** Else one broken answer would stop the checks of other exercises. */
+    @Test
+    void noTestButItsOwnCheckUsesAnExercise() {
+        for (Exercise exercise : course.exercises()) {
+            Pattern use = Pattern.compile("\\.exercise\\." + exercise.className() + "\\b");
+
+            assertThat(TextFiles.classesBelow(exercise.lesson().folder().resolve("src/test/java")))
+                    .as("the users of " + exercise)
+                    .filteredOn(source -> !exercise.isStage()
+                            && use.matcher(TextFiles.read(source)).find())
+                    .isSubsetOf(List.of(exercise.check()));
+        }
     }
 
     /** Windows does not replace a file that is open. */
