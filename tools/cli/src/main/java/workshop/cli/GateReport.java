@@ -76,6 +76,7 @@ final class GateReport {
                 .filter(source -> !TextFiles.bareCode(source).equals(TextFiles.bareCode(exercise.solution())))
                 .ifPresent(source -> answers.add(
                         Answer.accepted("the solution as first released", Map.of(exercise.file(), source))));
+        judge.prepareFor(exercise); // as watch does after a verdict
         for (Answer answer : answers) {
             expectVerdict(
                     answer.name(),

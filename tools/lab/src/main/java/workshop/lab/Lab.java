@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import workshop.lab.server.Backend;
+import workshop.lab.server.LabException;
 import workshop.lab.server.Management;
 import workshop.lab.server.Node;
 import workshop.lab.server.Plan;
@@ -53,9 +54,7 @@ public final class Lab {
                 Wait.until(node + " sees the whole cluster", () -> runningNodesSeenBy(node) == size);
             }
         }
-        List<String> unused = unusedVhosts.computeIfAbsent(size, n -> new ArrayList<>());
-        unused.forEach(vhost -> deleteVhost(nodes, vhost));
-        unused.clear();
+        deleteUnusedVhosts(nodes);
         // After a restart the dead-letter workers start again, and we may just have deleted their queues.
         int restarts = nodes.stream().mapToInt(node -> node.launches() - 1).sum();
         if (restarts > restartsSeen.getOrDefault(size, 0)) {
@@ -63,6 +62,24 @@ public final class Lab {
             restartsSeen.put(size, restarts);
         }
         return nodes;
+    }
+
+    /** For a pause between tests: does the clean-up that the next test on a single node would begin with. */
+    public static synchronized void tidyUp() {
+        List<Node> single = clusters.get(1);
+        try {
+            if (single != null && single.get(0).isRunning()) {
+                deleteUnusedVhosts(single);
+            }
+        } catch (HttpException | LabException e) {
+            // The next test tries again, and reports what is wrong with the server.
+        }
+    }
+
+    private static void deleteUnusedVhosts(List<Node> nodes) {
+        List<String> unused = unusedVhosts.computeIfAbsent(nodes.size(), n -> new ArrayList<>());
+        unused.forEach(vhost -> deleteVhost(nodes, vhost));
+        unused.clear();
     }
 
     /**

@@ -2,6 +2,7 @@ package workshop.cli.course;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,13 @@ public final class Lesson {
                         Stream.of(folder.resolve("src/main/resources")))
                 .flatMap(place -> TextFiles.below(place, "").stream())
                 .toList();
+    }
+
+    /** Differs after any change to a source, except to an exercise's own file. */
+    public Map<Path, String> statesBesideTheAnswers() {
+        return Saves.states(TextFiles.below(folder.resolve("src"), ".java").stream()
+                .filter(file -> !isExerciseFile(file))
+                .toList());
     }
 
     boolean isExerciseFile(Path file) {

@@ -59,10 +59,14 @@ public final class Saves {
         return users.isEmpty() ? lesson.exercises() : users;
     }
 
-    /** When each of the learner's files was saved, and its length. */
     private static Map<Path, String> look(Lesson lesson) {
+        return states(lesson.editableFiles());
+    }
+
+    /** When each file was saved, and its length. */
+    static Map<Path, String> states(List<Path> files) {
         Map<Path, String> states = new HashMap<>();
-        for (Path path : lesson.editableFiles()) {
+        for (Path path : files) {
             File file = path.toFile();
             long modified = file.lastModified();
             if (modified != 0) {

@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import workshop.cli.course.Servers;
 import workshop.cli.judge.Verdict.Kind;
+import workshop.lab.Lab;
 import workshop.lab.Wait;
 import workshop.lab.answer.Options;
 
@@ -90,9 +91,13 @@ final class CheckerMain {
     /** Sends the verdict, and then whether this JVM can take another check. */
     private static void answer(Verdict verdict) {
         reply(verdict.kind() + "\t" + verdict.message().replaceAll("\\R", "\2"));
-        reply(Boolean.toString(!verdict.equals(FLOOD)
+        boolean reusable = !verdict.equals(FLOOD)
                 && verdict.kind() != Kind.COULD_NOT_RUN
-                && Wait.upTo(Duration.ofSeconds(1), Duration.ofMillis(20), CheckerMain::nothingIsLeftRunning)));
+                && Wait.upTo(Duration.ofSeconds(1), Duration.ofMillis(20), CheckerMain::nothingIsLeftRunning);
+        if (reusable) {
+            Lab.tidyUp(); // while the learner reads the verdict
+        }
+        reply(Boolean.toString(reusable));
     }
 
     /** False while a thread still runs the lesson's code or holds a connection: that could spoil the next check. */

@@ -14,6 +14,11 @@ import java.util.List;
 public record Compiled(String className, List<Path> classPath) {
     static final String LOADER = "lesson";
 
+    /** The folder that it was compiled into. */
+    Path classes() {
+        return classPath.get(0);
+    }
+
     /** Loads it in a loader of its own, which also becomes this thread's. */
     public Class<?> load() throws IOException, ClassNotFoundException {
         return load(classPath, Compiled.class.getClassLoader());

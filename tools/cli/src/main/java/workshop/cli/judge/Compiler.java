@@ -100,15 +100,18 @@ public final class Compiler {
                     .flatMap(List::stream)
                     .filter(place -> !libraries.entries().contains(place))
                     .toList();
-            String name = sourceRoot
-                    .relativize(entry)
-                    .toString()
-                    .replaceAll("\\.java$", "")
-                    .replaceAll("[/\\\\]", ".");
-            return new Compiled(name, classPath);
+            return new Compiled(className(sourceRoot, entry), classPath);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static String className(Path sourceRoot, Path source) {
+        return sourceRoot
+                .relativize(source)
+                .toString()
+                .replaceAll("\\.java$", "")
+                .replaceAll("[/\\\\]", ".");
     }
 
     private static List<Path> folders(List<Path> modules, List<String> names) {

@@ -5,11 +5,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import workshop.cli.course.Course;
 import workshop.cli.course.Exercise;
+import workshop.cli.course.Lesson;
 import workshop.cli.course.Progress;
 import workshop.cli.course.TextFiles;
 import workshop.cli.judge.Verdict.Kind;
@@ -31,6 +33,7 @@ public final class Judge implements AutoCloseable {
     private final Map<ClassPath, Compiler> compilers = new HashMap<>();
     private volatile @Nullable Checker checker;
     private volatile Duration patience = PATIENCE;
+    private @Nullable PreparedChecks prepared;
     private boolean couldNotRun;
     /** The stage after the one that has just passed, and the fingerprint of the code that passed. */
     private String unlocked = "";
@@ -116,9 +119,10 @@ public final class Judge implements AutoCloseable {
         Verdict verdict;
         try {
             Checker ready = readyChecker(exercise);
-            Compiled check = compilers
-                    .computeIfAbsent(ready.classPath, classPath -> new Compiler(course.root(), classPath))
-                    .compile(job.test(), exercise.lesson(), files);
+            Optional<Compiled> quick = prepared == null ? Optional.empty() : prepared.around(exercise, files);
+            Compiled check = quick.isPresent()
+                    ? quick.get()
+                    : compiler(ready.classPath).compile(job.test(), exercise.lesson(), files);
             verdict = ready.run(new Request(
                     exercise.servers(), exercise.toString(), job.replayFile(), job.earlierStagesPassed(), check));
         } catch (Compiler.Failure e) {
@@ -143,10 +147,16 @@ public final class Judge implements AutoCloseable {
         }
     }
 
-    /** Replaces the servers ahead of the next check, if the last answer left something running on them. */
+    /** Compiles the lesson's checks ahead, and replaces the servers if the last answer left something running on them. */
     public void prepareFor(Exercise exercise) throws InterruptedException {
-        if (!couldNotRun) { // else the learner must first mend the machine
-            readyChecker(exercise);
+        if (couldNotRun) {
+            return; // the learner must first mend the machine
+        }
+        ClassPath classPath = readyChecker(exercise).classPath;
+        Lesson lesson = exercise.lesson();
+        boolean isCompiledWhole = exercise.isStage() || lesson.catalogue().ownLibraries();
+        if (!isCompiledWhole && (prepared == null || !prepared.isUpToDateFor(lesson))) {
+            prepared = new PreparedChecks(compiler(classPath), lesson);
         }
     }
 
@@ -163,6 +173,10 @@ public final class Judge implements AutoCloseable {
         if (last != null) {
             last.stop();
         }
+    }
+
+    private Compiler compiler(ClassPath classPath) {
+        return compilers.computeIfAbsent(classPath, libraries -> new Compiler(course.root(), libraries));
     }
 
     private Checker readyChecker(Exercise exercise) throws InterruptedException {
