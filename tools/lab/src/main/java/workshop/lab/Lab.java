@@ -26,6 +26,8 @@ public final class Lab {
     private static final Object backendLock = new Object();
 
     private static final Object postgresLock = new Object();
+    private static int vhostsCreated;
+    private static @Nullable String spareVhost;
     private static @Nullable Backend backend;
     private static @Nullable Server redis;
     private static @Nullable Postgres postgres;
@@ -64,16 +66,29 @@ public final class Lab {
         return nodes;
     }
 
-    /** For a pause between tests: does the clean-up that the next test on a single node would begin with. */
-    public static synchronized void tidyUp() {
+    /** For a pause between tests: does what the next test on a single node would begin with. */
+    public static synchronized void prepareNextTest() {
         List<Node> single = clusters.get(1);
         try {
-            if (single != null && single.get(0).isRunning()) {
+            if (single != null && single.get(0).isServing()) {
                 deleteUnusedVhosts(single);
+                spareVhost = takeVhost(single);
             }
         } catch (HttpException | LabException e) {
             // The next test tries again, and reports what is wrong with the server.
         }
+    }
+
+    /** A virtual host that no test has used. */
+    static synchronized String takeVhost(List<Node> nodes) {
+        String spare = spareVhost;
+        if (spare != null && nodes.size() == 1) {
+            spareVhost = null;
+            return spare;
+        }
+        String vhost = "test-" + ++vhostsCreated;
+        nodes.get(0).management().createVhost(vhost); // also grants its creator, guest, every permission
+        return vhost;
     }
 
     private static void deleteUnusedVhosts(List<Node> nodes) {

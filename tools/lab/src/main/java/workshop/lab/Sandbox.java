@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,15 +27,14 @@ import workshop.lab.server.Server;
 
 /** One test's own virtual host on the lab's broker. Closing it ends all that was opened through it. */
 public final class Sandbox implements AutoCloseable {
-    private static final AtomicInteger opened = new AtomicInteger();
     private static final Path FOLDERS = Leash.temporaryFolder();
 
     private static volatile Consumer<Sandbox> watcher = sandbox -> {};
 
     final Journal journal = new Journal();
-    private final String vhost = "test-" + opened.incrementAndGet();
+    private final String vhost;
     private final Resources resources = new Resources();
-    private final Stores stores = new Stores(vhost.replace('-', '_'));
+    private final Stores stores;
     private final Queues queues = new Queues(this);
     private final List<Link> links = new CopyOnWriteArrayList<>();
     private final List<Node> nodes;
@@ -46,7 +44,8 @@ public final class Sandbox implements AutoCloseable {
 
     private Sandbox(List<Node> nodes) {
         this.nodes = nodes;
-        management().createVhost(vhost); // also grants its creator, guest, every permission
+        vhost = Lab.takeVhost(nodes);
+        stores = new Stores(vhost.replace('-', '_'));
         nodes.forEach(node -> closeLater(node.recordFaultsIn(journal)));
         network = newNetwork();
     }

@@ -95,7 +95,7 @@ final class CheckerMain {
                 && verdict.kind() != Kind.COULD_NOT_RUN
                 && Wait.upTo(Duration.ofSeconds(1), Duration.ofMillis(20), CheckerMain::nothingIsLeftRunning);
         if (reusable) {
-            Lab.tidyUp(); // while the learner reads the verdict
+            Lab.prepareNextTest(); // while the learner reads the verdict
         }
         reply(Boolean.toString(reusable));
     }
