@@ -6,6 +6,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -21,6 +22,9 @@ import workshop.lab.server.Leash;
 
 /** The wait from saving an exercise to its verdict, in copies of the workshop: one for watch and one for Maven. */
 final class Verdicts implements AutoCloseable {
+    /** No one saves in the instant of a verdict, and watch uses that time to prepare the next check. */
+    private static final Duration TIME_TO_EDIT = Duration.ofSeconds(1);
+
     private final Course watched = copy();
     private final Process watch;
     private final BufferedReader screen;
@@ -51,7 +55,7 @@ final class Verdicts implements AutoCloseable {
     }
 
     /** Saves each exercise of lessons 01 to 04 as it is now, and then solved. */
-    Map<String, Spread> overAllExercises() throws IOException {
+    Map<String, Spread> overAllExercises() throws IOException, InterruptedException {
         List<Double> asTheyAre = new ArrayList<>();
         List<Double> solved = new ArrayList<>();
         for (Exercise exercise : firstFourLessons(watched)) {
@@ -65,11 +69,12 @@ final class Verdicts implements AutoCloseable {
                 Spread.of(solved));
     }
 
-    private double solve(Exercise exercise) throws IOException {
+    private double solve(Exercise exercise) throws IOException, InterruptedException {
         return save(exercise, exercise.solution(), "✓ ");
     }
 
-    private double save(Exercise exercise, String text, String mark) throws IOException {
+    private double save(Exercise exercise, String text, String mark) throws IOException, InterruptedException {
+        Thread.sleep(TIME_TO_EDIT.toMillis());
         long start = System.nanoTime();
         TextFiles.write(exercise.file(), text + "// save " + ++saves + "\n");
         String verdict = readUpTo(exercise.toString());
