@@ -11,6 +11,11 @@
   </parent>
   <artifactId>cli</artifactId>
 
+  <properties>
+    <!-- These tests start late and the build waits for them, so they run in two JVMs. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>workshop</groupId>
